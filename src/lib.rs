@@ -1,0 +1,8 @@
+//! An auto-grader for data-science exercises and labs.
+
+pub mod points;
+pub mod random;
+pub mod reference;
+pub mod report;
+pub mod text;
+pub mod value;

@@ -1,0 +1,3 @@
+//! The mathematics, a file per topic, with no input or output.
+
+pub mod closeness;

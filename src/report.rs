@@ -1,0 +1,246 @@
+//! The result of grading one submission. Every output format renders from this plain data, which
+//! holds nothing that the student may not see.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::points::Points;
+
+/// The version of the JSON layout.
+pub const SCHEMA: u32 = 1;
+
+/// One graded submission.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Report {
+    /// The version of the JSON layout.
+    pub schema: u32,
+    /// The pack's name.
+    pub pack: String,
+    /// The pack's title.
+    pub title: String,
+    /// Whose numbers were used; `None` means the textbook's.
+    pub student: Option<String>,
+    /// Points earned so far.
+    pub score: Points,
+    /// Points on offer.
+    pub max_score: Points,
+    /// Points that await a marker.
+    pub pending: Points,
+    /// Points that labcheck failed to judge. While there are any, `score` is not a result.
+    pub ungraded: Points,
+    /// The exercises, in the pack's order.
+    pub exercises: Vec<ExerciseReport>,
+    /// The submission's files that were graded, as the student named them.
+    pub files: Vec<String>,
+    /// Where the lab's results came from, if there were any.
+    pub lab_source: Option<LabSource>,
+    /// The guards around the student's code; empty when none was run.
+    pub protections: Vec<Protection>,
+    /// Remarks that belong to no single part.
+    pub notes: Vec<String>,
+}
+
+/// One exercise of a [`Report`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ExerciseReport {
+    /// The exercise's id.
+    pub id: String,
+    /// The exercise's title.
+    pub title: String,
+    /// Points earned so far.
+    pub score: Points,
+    /// Points on offer.
+    pub max_score: Points,
+    /// The parts, in the spec's order.
+    pub parts: Vec<PartReport>,
+}
+
+/// One scored part.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PartReport {
+    /// The part's id within its exercise.
+    pub id: String,
+    /// How the part is answered.
+    pub kind: Kind,
+    /// The verdict.
+    pub status: Status,
+    /// The id of the known mistake that gives this answer.
+    pub mistake: Option<String>,
+    /// Points earned: `None` when ungraded, and zero so far when pending.
+    pub score: Option<Points>,
+    /// Points on offer.
+    pub max_score: Points,
+    /// Plain text for the student. It may quote them, so each format escapes it.
+    pub message: String,
+    /// The mistake as a past-tense phrase, such as "divided by n − 1".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mistake_title: Option<String>,
+    /// What the student typed or wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answer: Option<String>,
+    /// The place in the student's files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    /// What shows the failure.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+}
+
+/// How a part is answered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// A number, list, choice, grouping or example in the answers file.
+    #[default]
+    Typed,
+    /// A query.
+    Sql,
+    /// Calls to the student's functions.
+    Lab,
+    /// Prose, for a person to mark.
+    Written,
+}
+
+/// The verdict on a part.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    /// Right.
+    Correct,
+    /// Right given the student's own earlier wrong answers.
+    Carried,
+    /// Readable, and not right.
+    Wrong,
+    /// Blank, absent or still the starter.
+    #[default]
+    Missing,
+    /// Unreadable or ambiguous.
+    Invalid,
+    /// labcheck's failure, not the student's.
+    Ungraded,
+    /// Awaits a marker: a written answer, or a part that the students' copy of the course withholds.
+    Pending,
+    /// Scored by a person.
+    Marked,
+}
+
+impl Status {
+    /// Whether the student has nothing left to do here.
+    pub fn is_settled(self) -> bool {
+        matches!(self, Self::Correct | Self::Pending | Self::Marked)
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A place in a submission.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    /// The path within the submission, with `/` between folders.
+    pub file: String,
+    /// Counted from 1.
+    pub line: Option<usize>,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}", self.file),
+            None => f.write_str(&self.file),
+        }
+    }
+}
+
+/// Something shown under a message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+pub enum Evidence {
+    /// Text to show exactly, unwrapped: a call to paste, a result, a traceback.
+    Code {
+        /// What it is, in a word or two.
+        label: String,
+        /// The text, perhaps of several lines.
+        text: String,
+    },
+    /// Rows of a table.
+    Table {
+        /// The table's name.
+        label: String,
+        /// The headings.
+        columns: Vec<String>,
+        /// The cells, as text.
+        rows: Vec<Vec<String>>,
+    },
+}
+
+/// Where a lab's results came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LabSource {
+    /// labcheck ran the student's code.
+    Code,
+    /// The student supplied `outputs.jsonl`, which cannot meet hidden cases.
+    Outputs,
+}
+
+/// One guard around a student's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protection {
+    /// Each call has a time limit.
+    Time,
+    /// Prints are discarded and results are limited in size.
+    Output,
+    /// None of the user's environment variables are passed on.
+    Environment,
+    /// Memory is limited.
+    Memory,
+    /// It reads only its submission and the installation, and writes only to a capped scratch folder.
+    Files,
+    /// It cannot open a socket.
+    Network,
+    /// It cannot start or signal a process, or outlive labcheck.
+    Processes,
+    /// It runs as an unprivileged user.
+    User,
+}
+
+impl fmt::Display for Protection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl Report {
+    /// Every part, with its exercise.
+    pub fn parts(&self) -> impl Iterator<Item = (&ExerciseReport, &PartReport)> {
+        self.exercises.iter().flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)))
+    }
+
+    /// Whether any part has this status.
+    pub fn has(&self, status: Status) -> bool {
+        self.parts().any(|(_, part)| part.status == status)
+    }
+
+    /// Works the totals out from the parts.
+    pub fn total(&mut self) {
+        for exercise in &mut self.exercises {
+            exercise.score = exercise.parts.iter().filter_map(|part| part.score).sum();
+            exercise.max_score = exercise.parts.iter().map(|part| part.max_score).sum();
+        }
+        self.score = self.exercises.iter().map(|exercise| exercise.score).sum();
+        self.max_score = self.exercises.iter().map(|exercise| exercise.max_score).sum();
+        self.pending = self.points_in(Status::Pending);
+        self.ungraded = self.points_in(Status::Ungraded);
+    }
+
+    /// The points on offer in the parts with this status.
+    pub fn points_in(&self, status: Status) -> Points {
+        self.parts().filter(|(_, part)| part.status == status).map(|(_, part)| part.max_score).sum()
+    }
+}

@@ -1,0 +1,50 @@
+//! Small jobs on text that every layer needs.
+
+use std::borrow::Cow;
+
+/// A file's bytes as text with `\n` line ends: UTF-8, or UTF-16 when a byte-order mark says so.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// At most `limit` characters, ending in an ellipsis when cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// Spells out the characters that could steer a terminal, reorder a line or break XML.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| {
+        (c.is_control() && c != '\n' && c != '\t')
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
+    if !text.contains(steers) {
+        return text.into();
+    }
+    text.chars().map(|c| if steers(c) { c.escape_unicode().to_string() } else { c.to_string() }).collect()
+}
+
+/// How alike two names are, from 0 to 1, whatever their letter case.
+pub fn likeness(a: &str, b: &str) -> f32 {
+    let (a, b) = (clip(a, 80).to_lowercase(), clip(b, 80).to_lowercase());
+    similar::TextDiff::from_chars(a.as_str(), b.as_str()).ratio()
+}
+
+/// What to say after an unknown name: the known one it resembles, or else all of them.
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let scored = known.iter().rev().map(|candidate| (likeness(name, candidate), candidate));
+    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((likeness, nearest)) if likeness >= 0.7 => format!("did you mean `{nearest}`?"),
+        Some(_) => format!("choose from {}", known.join(", ")),
+        None => "none is defined here".to_owned(),
+    }
+}
+
+/// "1 row", "2 rows".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

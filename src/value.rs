@@ -1,0 +1,164 @@
+//! The one data type that givens, formulas, answers and lab calls share.
+
+use std::fmt;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+/// Values by name, in the order they were written.
+pub type Dict = IndexMap<String, Value>;
+
+/// A Python-like value. Cloning one is cheap.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    #[default]
+    None,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(Arc<str>),
+    List(Arc<[Value]>),
+    Dict(Arc<Dict>),
+}
+
+impl Value {
+    pub fn dict<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Self {
+        Self::Dict(Arc::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect()))
+    }
+
+    /// The value as a number, counting `True` as 1 as Python does.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(flag) => Some(f64::from(u8::from(flag))),
+            Self::Int(whole) => Some(whole as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::Str(text) = self { Some(text) } else { None }
+    }
+
+    pub fn as_list(&self) -> Option<&[Value]> {
+        if let Self::List(items) = self { Some(items) } else { None }
+    }
+
+    pub fn as_dict(&self) -> Option<&Dict> {
+        if let Self::Dict(entries) = self { Some(entries) } else { None }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.as_dict()?.get(key)
+    }
+
+    /// A flat list of numbers.
+    pub fn as_numbers(&self) -> Option<Vec<f64>> {
+        self.as_list()?.iter().map(Self::as_f64).collect()
+    }
+
+    /// Everything inside that is not itself a list or a dict, in order.
+    pub fn leaves(&self) -> Vec<&Value> {
+        match self {
+            Self::List(items) => items.iter().flat_map(Self::leaves).collect(),
+            Self::Dict(entries) => entries.values().flat_map(Self::leaves).collect(),
+            leaf => vec![leaf],
+        }
+    }
+
+    /// The value as Python source that gives it back exactly.
+    pub fn to_python(&self) -> String {
+        Spelling { value: self, exact: true }.to_string()
+    }
+}
+
+/// A number as people write it: six significant digits, and more only to keep its whole part.
+pub fn format_number(number: f64) -> String {
+    if !number.is_finite() || number.abs() >= 1e15 {
+        return format!("{number:e}");
+    }
+    let rounded = if number.abs() >= 1e5 { format!("{number:.1}") } else { format!("{number:.5e}") };
+    // Adding zero turns -0 into 0.
+    let rounded = rounded.parse().unwrap_or(number) + 0.0;
+    if rounded != 0.0 && rounded.abs() < 1e-6 { format!("{rounded:e}") } else { rounded.to_string() }
+}
+
+struct Spelling<'a> {
+    value: &'a Value,
+    exact: bool,
+}
+
+impl fmt::Display for Spelling<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let inner = |value| Spelling { value, exact: self.exact };
+        let quoted = |text: &str| serde_json::Value::from(text);
+        let comma = |position| if position == 0 { "" } else { ", " };
+        match self.value {
+            Value::None => f.write_str("None"),
+            Value::Bool(flag) => f.write_str(if *flag { "True" } else { "False" }),
+            Value::Int(whole) => write!(f, "{whole}"),
+            Value::Float(number) if !number.is_finite() => f.write_str(&number.to_string().to_lowercase()),
+            Value::Float(number) if self.exact => write!(f, "{number:?}"),
+            Value::Float(number) => f.write_str(&format_number(*number)),
+            Value::Str(text) => write!(f, "{}", quoted(text)),
+            Value::List(items) => {
+                f.write_str("[")?;
+                for (position, item) in items.iter().enumerate() {
+                    write!(f, "{}{}", comma(position), inner(item))?;
+                }
+                f.write_str("]")
+            }
+            Value::Dict(entries) => {
+                f.write_str("{")?;
+                for (position, (key, item)) in entries.iter().enumerate() {
+                    write!(f, "{}{}: {}", comma(position), quoted(key), inner(item))?;
+                }
+                f.write_str("}")
+            }
+        }
+    }
+}
+
+/// For prose: numbers are rounded by [`format_number`], and a string on its own has no quotes.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Str(text) => f.write_str(text),
+            value => Spelling { value, exact: false }.fmt(f),
+        }
+    }
+}
+
+macro_rules! convert {
+    ($($source:ty => |$name:ident| $value:expr),* $(,)?) => {
+        $(impl From<$source> for Value {
+            fn from($name: $source) -> Self {
+                $value
+            }
+        })*
+    };
+}
+
+convert! {
+    bool => |flag| Value::Bool(flag),
+    i64 => |whole| Value::Int(whole),
+    usize => |count| Value::Int(count as i64),
+    f64 => |number| Value::Float(number),
+    &str => |text| Value::Str(text.into()),
+    String => |text| Value::Str(text.into()),
+    Dict => |entries| Value::Dict(Arc::new(entries)),
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Self {
+        items.into_iter().collect()
+    }
+}
+
+impl<T: Into<Value>> FromIterator<T> for Value {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::List(items.into_iter().map(Into::into).collect())
+    }
+}
