@@ -4,5 +4,6 @@ pub mod points;
 pub mod random;
 pub mod reference;
 pub mod report;
+pub mod submission;
 pub mod text;
 pub mod value;

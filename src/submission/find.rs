@@ -1,0 +1,197 @@
+//! Picks the file that a student meant, under the names that browsers, editors and LMSs give it.
+
+use super::files::{Files, Unreadable, depth};
+use super::notebook;
+use crate::text;
+
+/// What a search for one file came to.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Found {
+    /// The student's work.
+    File { path: String, text: String },
+    /// Blank, or still as it was handed out.
+    Starter { path: String },
+    /// Nothing has a name like it.
+    Absent,
+    /// The likeliest file cannot be read.
+    Unreadable { path: String, why: Unreadable },
+    /// Several files could be it.
+    Unclear { why: String },
+}
+
+/// How a file's name stands to the wanted one, best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    Exact,
+    OtherCase,
+    Copy,
+    Notebook,
+    NotebookCopy,
+}
+
+/// The most rival files that a message names.
+const MAX_NAMED: usize = 4;
+
+/// Finds `wanted`. Among edited files the closest name wins, and then the shallowest.
+pub fn find(files: &Files, wanted: &str, starter: Option<&str>) -> Found {
+    let mut candidates: Vec<_> =
+        files.list().filter_map(|(path, _)| Some(((likeness(path, wanted)?, depth(path)), path))).collect();
+    candidates.sort_unstable();
+    let mut untouched = None;
+    for rivals in candidates.chunk_by(|a, b| a.0 == b.0) {
+        let mut edited: Option<(&str, String)> = None;
+        for &((likeness, _), path) in rivals {
+            let text = match read(files, path, likeness) {
+                Ok(text) => text,
+                Err(why) => return Found::Unreadable { path: path.to_owned(), why },
+            };
+            if same_words(&text, "") || starter.is_some_and(|starter| same_words(&text, starter)) {
+                untouched.get_or_insert(path);
+            } else if edited.as_ref().is_some_and(|(_, first)| first.trim_end() != text.trim_end()) {
+                let mut names: Vec<&str> = rivals.iter().map(|rival| rival.1).collect();
+                if names.len() > MAX_NAMED {
+                    names.splice(MAX_NAMED.., ["…"]);
+                }
+                let names = names.join(", ");
+                let why =
+                    format!("several different files could be {wanted} ({names}); keep one, named {wanted}");
+                return Found::Unclear { why };
+            } else {
+                edited.get_or_insert((path, text));
+            }
+        }
+        if let Some((path, text)) = edited {
+            return Found::File { path: path.to_owned(), text };
+        }
+    }
+    untouched.map_or(Found::Absent, |path| Found::Starter { path: path.to_owned() })
+}
+
+/// Files of the same type as `wanted` that are not among the `claimed` paths. Those that [`find`]
+/// weighs, and empty and hidden ones, are left out.
+pub fn strays(files: &Files, wanted: &str, claimed: &[&str]) -> Vec<String> {
+    let wanted_name = wanted.to_lowercase();
+    let (wanted_stem, wanted_type) = stem_and_type(&wanted_name);
+    let could_be_work = |path: &str| {
+        let name = file_name(path).to_lowercase();
+        let (stem, kind) = stem_and_type(without_txt(&name));
+        kind == wanted_type
+            || (wanted_type, kind) == ("py", "ipynb")
+            || (kind.is_empty() && is_copy_of(stem, wanted_stem))
+            || stem == wanted_name
+    };
+    let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
+    files
+        .list()
+        .filter(|&(path, size)| size > 0 && !claimed.contains(&path) && !is_hidden(path))
+        .filter(|(path, _)| could_be_work(path) && likeness(path, wanted).is_none())
+        .map(|(path, _)| path.to_owned())
+        .collect()
+}
+
+fn read(files: &Files, path: &str, likeness: Likeness) -> Result<String, Unreadable> {
+    let text = text::decode(&files.read(path)?);
+    if likeness >= Likeness::Notebook { notebook::code(&text) } else { Ok(text) }
+}
+
+fn likeness(path: &str, wanted: &str) -> Option<Likeness> {
+    let name = file_name(path);
+    if name == wanted {
+        return Some(Likeness::Exact);
+    }
+    let (name, wanted) = (name.to_lowercase(), wanted.to_lowercase());
+    if name == wanted {
+        return Some(Likeness::OtherCase);
+    }
+    let (wanted_stem, wanted_type) = stem_and_type(&wanted);
+    // Windows hides the type, so people add it again; Canvas numbers a copy before the last dot.
+    let (outer_stem, outer_type) = stem_and_type(&name);
+    if (outer_type == "txt" || outer_type == wanted_type) && is_copy_of(outer_stem, &wanted) {
+        return Some(Likeness::Copy);
+    }
+    match stem_and_type(without_txt(&name)) {
+        (stem, _) if !is_copy_of(stem, wanted_stem) => None,
+        (_, kind) if kind == wanted_type => Some(Likeness::Copy),
+        (stem, "ipynb") if wanted_type == "py" => {
+            Some(if stem == wanted_stem { Likeness::Notebook } else { Likeness::NotebookCopy })
+        }
+        _ => None,
+    }
+}
+
+/// Whether `stem` is `original`, alone or with endings such as ` (1)`, `-2`, ` - copy` or a UUID.
+fn is_copy_of(stem: &str, original: &str) -> bool {
+    let Some(ending) = stem.strip_prefix(original) else { return false };
+    let is_uuid = ending.len() == 37 && ending.chars().all(|c| c == '-' || c.is_ascii_hexdigit());
+    let separators = [' ', '-', '(', ')'];
+    let is_counter = |word: &str| word == "copy" || word.chars().all(|c| c.is_ascii_digit());
+    ending.is_empty()
+        || is_uuid
+        || (ending.starts_with(separators) && ending.split(separators).all(is_counter))
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn without_txt(name: &str) -> &str {
+    name.strip_suffix(".txt").unwrap_or(name)
+}
+
+fn stem_and_type(name: &str) -> (&str, &str) {
+    name.rsplit_once('.').unwrap_or((name, ""))
+}
+
+fn same_words(a: &str, b: &str) -> bool {
+    a.split_whitespace().eq(b.split_whitespace())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn files(contents: &[(&str, &str)]) -> Files {
+        Files::from_memory(contents.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())))
+    }
+
+    fn chosen(contents: &[(&str, &str)]) -> String {
+        match find(&files(contents), "data.py", Some("def f():\n    ...\n")) {
+            Found::File { path, .. } => path,
+            other => format!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn finds_a_file_under_its_usual_disguises() {
+        let names = "hw/lab/data.py|Data.PY|data (1).py|data-1.py|data (1)-2.py|data - Copy.py|data.py.txt\
+                     |data.py-1.txt|data.py.py|data-0b9d3c52-7a41-4c1e-9f60-2d8e5a7b1c34.py";
+        for name in names.split('|') {
+            assert_eq!(chosen(&[(name, "x = 1")]), name);
+        }
+        for name in ["database.py", "data2.py", "data.csv", "data.txt", "__MACOSX/data.py"] {
+            assert_eq!(chosen(&[(name, "x = 1")]), "Absent");
+        }
+    }
+
+    #[test]
+    fn prefers_edited_then_exact_then_shallow() {
+        assert_eq!(chosen(&[("data.py", "def f(): ..."), ("data-1.py", "x = 1")]), "data-1.py");
+        assert_eq!(chosen(&[("data.py", "x = 2"), ("data-1.py", "x = 1")]), "data.py");
+        assert_eq!(chosen(&[("old/data.py", "x = 2"), ("data.py", "x = 1")]), "data.py");
+        assert_eq!(chosen(&[("data.py", " \r\n")]), r#"Starter { path: "data.py" }"#);
+    }
+
+    #[test]
+    fn does_not_guess_between_different_copies() {
+        assert_eq!(chosen(&[("data-1.py", "x = 1"), ("data-2.py", "x = 1\n")]), "data-1.py");
+        assert!(chosen(&[("data-1.py", "x = 1"), ("data-2.py", "x = 2")]).contains("data-1.py, data-2.py"));
+    }
+
+    #[test]
+    fn strays_are_unclaimed_files_of_the_same_type() {
+        let names =
+            ["data-1.py", "helper.py", "lab6_final.py", "lab.ipynb", "data.txt", "data.csv", ".ci/a.py"];
+        let all = files(&names.map(|name| (name, "x = 1")));
+        assert_eq!(strays(&all, "data.py", &["helper.py"]), ["data.txt", "lab.ipynb", "lab6_final.py"]);
+    }
+}

@@ -1,0 +1,5 @@
+//! Reads a student's files.
+
+pub mod files;
+pub mod find;
+mod notebook;
