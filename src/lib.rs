@@ -3,6 +3,7 @@
 pub mod points;
 pub mod random;
 pub mod reference;
+pub mod render;
 pub mod report;
 pub mod submission;
 pub mod text;

@@ -1,0 +1,63 @@
+//! Self-contained pages. `maud` escapes every value, so a student's text stays text.
+
+mod report;
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+pub use self::report::report;
+use super::plain::{MAX_PROSE, bounded};
+
+/// The shell that every page shares.
+///
+/// `page.css` styles headings, tables, `.card`, `.muted`, `.scroll` and `.figures`, and gives an element whose
+/// class is a status that status's colour as `var(--tone)`. Every rule, in `style` too, begins with `.labcheck`,
+/// so that a page shown in a notebook's cell restyles nothing around it.
+#[derive(Default)]
+pub struct Page<'a> {
+    /// The name of the browser's tab.
+    pub title: &'a str,
+    /// This page's own CSS.
+    pub style: &'static str,
+    /// This page's own JavaScript; a page without any forbids scripts.
+    pub script: Option<&'static str>,
+}
+
+impl Page<'_> {
+    /// The whole document around `content`.
+    pub fn around(&self, content: Markup) -> String {
+        let scripts = if self.script.is_some() { "; script-src 'unsafe-inline'" } else { "" };
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta name="color-scheme" content="light dark";
+                    meta http-equiv="Content-Security-Policy"
+                        content={ "default-src 'none'; style-src 'unsafe-inline'" (scripts) };
+                    title { (bounded(self.title, MAX_PROSE)) }
+                    style { (PreEscaped(include_str!("page.css"))) (PreEscaped(self.style)) }
+                }
+                body {
+                    // The second and third classes keep a notebook from typesetting a student's dollar signs.
+                    main.labcheck.tex2jax_ignore.mathjax_ignore { (content) }
+                    @if let Some(script) = self.script { script { (PreEscaped(script)) } }
+                }
+            }
+        };
+        page.into_string() + "\n"
+    }
+}
+
+/// A message, with what it quotes in backticks set as code.
+pub fn prose(text: &str) -> Markup {
+    let text = bounded(text, MAX_PROSE);
+    let paired = text.matches('`').count().is_multiple_of(2);
+    html! {
+        @if paired {
+            @for (index, piece) in text.split('`').enumerate() {
+                @if index % 2 == 1 { code { (piece) } } @else { (piece) }
+            }
+        } @else { (text) }
+    }
+}

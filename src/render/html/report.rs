@@ -1,0 +1,132 @@
+//! One student's report.
+
+use maud::{Markup, html};
+
+use super::{Page, prose};
+use crate::points::Points;
+use crate::render::plain::{self, MAX_EVIDENCE, MAX_PROSE, MAX_ROWS, bounded, one_line};
+use crate::render::words::{self, Finding};
+use crate::report::{Evidence, ExerciseReport, Kind, Report, Status};
+
+/// The report as a page.
+pub fn report(report: &Report) -> String {
+    let score = words::score(report);
+    let page = Page {
+        title: &format!("{}: {score}", report.title),
+        style: include_str!("report.css"),
+        script: None,
+    };
+    page.around(html! {
+        header {
+            h1 { (one_line(&report.title)) }
+            p.muted { (bounded(&words::numbers(report), MAX_PROSE)) }
+            p.score { (score) }
+            (meter(report))
+            @for sentence in words::open_points(report) { p { (sentence) } }
+            @for remark in words::remarks(report) { p.note { (prose(remark)) } }
+        }
+        @for each in &report.exercises { (exercise(each)) }
+        (footer(report))
+    })
+}
+
+/// Points earned and points still open, as shares of a bar. The text beside it says the same.
+fn meter(report: &Report) -> Markup {
+    let shares = [("correct", report.score), ("pending", report.pending), ("ungraded", report.ungraded)];
+    html! {
+        div.meter aria-hidden="true" {
+            @for (class, points) in shares {
+                @if points > Points::ZERO {
+                    @let percent = 100.0 * points.as_f64() / report.max_score.as_f64();
+                    span.(class) style=(format!("width:{percent:.1}%")) {}
+                }
+            }
+        }
+    }
+}
+
+/// An exercise with nothing to read in it starts folded.
+fn exercise(exercise: &ExerciseReport) -> Markup {
+    let status = words::exercise_status(exercise);
+    let commented = exercise.parts.iter().any(|part| part.status == Status::Marked);
+    html! {
+        details.card open[commented || !status.is_settled()] {
+            summary.(status) {
+                span.sign role="img" aria-label=(status) { (words::sign(status)) }
+                h2 { (one_line(&exercise.id)) " " (one_line(&exercise.title)) }
+                span.points { (words::exercise_points(exercise)) }
+            }
+            ul.parts { @for each in words::findings(exercise) { (finding(&each)) } }
+        }
+    }
+}
+
+fn finding(finding: &Finding) -> Markup {
+    let part = finding.part;
+    let names: Vec<String> = finding.parts().map(|part| one_line(&part.id)).collect();
+    let answer = part.answer.as_deref();
+    html! {
+        li.(part.status) {
+            div.head {
+                span.sign aria-hidden="true" { (words::sign(part.status)) }
+                span.what {
+                    b { (names.join(", ")) }
+                    @if let (Kind::Typed, Some(answer)) = (part.kind, answer) {
+                        " = " code { (bounded(answer, MAX_PROSE)) }
+                    }
+                    " " span.verdict { (one_line(&words::verdict(part))) }
+                    @if let Some(location) = part.location.as_ref().filter(|_| !part.status.is_settled()) {
+                        " " span.muted { (one_line(&location.to_string())) }
+                    }
+                }
+                span.points { (finding.points()) }
+            }
+            @if !part.message.is_empty() { p { (prose(&part.message)) } }
+            @match (part.kind, answer) {
+                (Kind::Written, Some(answer)) => blockquote { (bounded(answer.trim(), MAX_EVIDENCE)) },
+                (Kind::Sql, Some(query)) => (code("your query", query)),
+                _ => {}
+            }
+            @for run in part.evidence.chunk_by(|a, b| std::mem::discriminant(a) == std::mem::discriminant(b)) {
+                div.figures[!matches!(run[0], Evidence::Code { .. })] { @for piece in run { (evidence(piece)) } }
+            }
+        }
+    }
+}
+
+fn evidence(evidence: &Evidence) -> Markup {
+    match evidence {
+        Evidence::Code { label, text } => code(label, text),
+        Evidence::Table { label, columns, rows } => html! {
+            div.scroll {
+                table {
+                    caption { (one_line(label)) }
+                    thead { tr { @for column in columns { th scope="col" { (one_line(column)) } } } }
+                    tbody {
+                        @for row in rows.iter().take(MAX_ROWS) {
+                            tr { @for cell in row { td { (one_line(cell)) } } }
+                        }
+                        @if let Some(remark) = plain::table_remark(rows.len()) {
+                            tr { td.muted colspan=(columns.len().max(1)) { (remark) } }
+                        }
+                    }
+                }
+            }
+        },
+    }
+}
+
+fn code(label: &str, text: &str) -> Markup {
+    html! { figure { figcaption { (one_line(label)) } pre { (bounded(text.trim_end(), MAX_EVIDENCE)) } } }
+}
+
+fn footer(report: &Report) -> Markup {
+    let files: Vec<String> = report.files.iter().map(|file| one_line(file)).collect();
+    let guards: Vec<String> = report.protections.iter().map(ToString::to_string).collect();
+    html! {
+        footer.muted {
+            @if !files.is_empty() { "Files graded: " (files.join(", ")) ". " }
+            @if !guards.is_empty() { "Protections around the code: " (guards.join(", ")) "." }
+        }
+    }
+}

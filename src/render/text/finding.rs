@@ -1,0 +1,75 @@
+//! One verdict as a paragraph, with its evidence.
+
+use textwrap::core::display_width;
+
+use super::{BOLD, DIM, Screen, colour, paint};
+use crate::render::plain::{self, MAX_PROSE, one_line};
+use crate::render::words::{self, Finding};
+use crate::report::{Evidence, Kind};
+use crate::text::{clip, count};
+
+const INDENT: &str = "  ";
+const GAP: &str = "    ";
+/// The most characters of a typed answer that its heading repeats.
+const MAX_ANSWER: usize = 32;
+
+pub(super) fn describe(screen: &mut Screen, finding: &Finding) {
+    let part = finding.part;
+    let mut subject = paint(BOLD, &one_line(&finding.id()));
+    if !finding.others.is_empty() {
+        subject += &format!(" and {}", count(finding.others.len(), "more part"));
+    } else if let (Kind::Typed, Some(answer)) = (part.kind, &part.answer) {
+        subject += &format!(" = {}", one_line(&clip(answer, MAX_ANSWER)));
+    }
+    let style = colour(part.status);
+    let mut heading = vec![subject, paint(style, &one_line(&words::verdict(part))), finding.points()];
+    heading.extend(part.location.iter().map(|location| paint(DIM, &one_line(&location.to_string()))));
+    screen.prose(&heading.join("  "), &format!("{} ", paint(style, words::sign(part.status))), INDENT);
+    if !part.message.is_empty() {
+        screen.prose(&plain::bounded(&part.message, MAX_PROSE), INDENT, INDENT);
+    }
+}
+
+/// Code keeps its lines, so that it can be pasted. Tables stand side by side where they fit.
+pub(super) fn evidence(screen: &mut Screen, evidence: &[Evidence]) {
+    let is_table = |piece: &Evidence| matches!(piece, Evidence::Table { .. });
+    for run in evidence.chunk_by(|a, b| is_table(a) == is_table(b)) {
+        let blocks: Vec<_> = run.iter().map(plain::evidence).collect();
+        if is_table(&run[0]) { tables(screen, blocks) } else { labelled(screen, &blocks) }
+    }
+}
+
+fn labelled(screen: &mut Screen, blocks: &[(String, Vec<String>)]) {
+    let width = blocks.iter().map(|(label, _)| display_width(label)).max().unwrap_or(0);
+    for (label, lines) in blocks {
+        if let [line] = &lines[..] {
+            screen.line(&format!("{GAP}{}  {line}", paint(DIM, &plain::pad(label, width))));
+            continue;
+        }
+        screen.line(&format!("{GAP}{}", paint(DIM, label)));
+        for line in lines {
+            screen.line(format!("{GAP}{INDENT}{line}").trim_end());
+        }
+    }
+}
+
+fn tables(screen: &mut Screen, blocks: Vec<(String, Vec<String>)>) {
+    let widest = |lines: &[String]| lines.iter().map(|line| display_width(line)).max().unwrap_or(0);
+    let mut bands: Vec<Vec<String>> = Vec::new();
+    for (label, rows) in blocks {
+        let block = [vec![paint(DIM, &label)], rows].concat();
+        match bands.last_mut() {
+            Some(band) if widest(band) + widest(&block) + 2 * GAP.len() <= screen.width => {
+                let left = widest(band);
+                band.resize(band.len().max(block.len()), String::new());
+                for (line, right) in band.iter_mut().zip(block) {
+                    *line = format!("{}{GAP}{right}", plain::pad(line, left));
+                }
+            }
+            _ => bands.push(block),
+        }
+    }
+    for line in bands.concat() {
+        screen.line(format!("{GAP}{line}").trim_end());
+    }
+}

@@ -1,0 +1,117 @@
+//! The terminal report: what went wrong, then each exercise in a line, the score and the next step.
+
+mod finding;
+mod next_step;
+mod overview;
+
+use anstyle::{AnsiColor, Style};
+
+use super::plain::{self, MAX_PROSE};
+use super::words::{self, Finding};
+use crate::report::{Report, Status};
+use crate::text::count;
+
+/// A report of at most this many parts shows each of them in full.
+const FEW_PARTS: usize = 4;
+/// A longer report shows the evidence of this many failures.
+const WITH_EVIDENCE: usize = 2;
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+/// The report for a terminal `width` columns wide, with colour codes.
+pub fn report(report: &Report, width: usize) -> String {
+    let mut screen = Screen { text: String::new(), width };
+    let numbers = plain::bounded(&words::numbers(report), MAX_PROSE).replace('\n', " ");
+    screen.prose(
+        &format!("{}  {}", paint(BOLD, &plain::one_line(&report.title)), paint(DIM, &numbers)),
+        "",
+        "",
+    );
+
+    let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
+    let in_full = report.parts().count() <= FEW_PARTS;
+    let mut with_evidence = 0;
+    let mut held_back = Vec::new();
+    for finding in findings.iter().filter(|finding| in_full || needs_explaining(finding)) {
+        screen.line("");
+        finding::describe(&mut screen, finding);
+        if finding.part.evidence.is_empty() {
+            continue;
+        }
+        if in_full || with_evidence < WITH_EVIDENCE {
+            finding::evidence(&mut screen, &finding.part.evidence);
+            with_evidence += 1;
+        } else {
+            held_back.push(finding.id());
+        }
+    }
+    if let Some(first) = held_back.first() {
+        let failures = count(held_back.len(), "more failure");
+        let id = plain::one_line(first);
+        screen.line("");
+        screen.prose(
+            &format!("To see the evidence for {failures}, check one part at a time: --only {id}"),
+            "",
+            "",
+        );
+    }
+    if !in_full {
+        screen.line("");
+        overview::exercises(&mut screen, report);
+    }
+
+    screen.line("");
+    for remark in words::remarks(report) {
+        screen.prose(&plain::bounded(remark, MAX_PROSE), "Note: ", "      ");
+    }
+    let score = paint(BOLD, &format!("{}.", words::score(report)));
+    screen.prose(&[vec![score], words::open_points(report)].concat().join(" "), "", "");
+    next_step::suggest(&mut screen, report, &findings);
+    plain::defuse(&screen.text)
+}
+
+/// Whether a part gets a paragraph of its own, and not only a place in its exercise's line.
+fn needs_explaining(finding: &Finding) -> bool {
+    let part = finding.part;
+    match part.status {
+        Status::Carried => true,
+        Status::Marked => !part.message.is_empty(),
+        status => words::is_failure(status),
+    }
+}
+
+/// The lines written so far.
+struct Screen {
+    text: String,
+    width: usize,
+}
+
+impl Screen {
+    fn line(&mut self, line: &str) {
+        self.text.push_str(line);
+        self.text.push('\n');
+    }
+
+    /// Wrapped text, with a prefix for its first line and one for the rest.
+    fn prose(&mut self, text: &str, first: &str, rest: &str) {
+        for line in plain::wrap(text, self.width, first, rest) {
+            self.line(&line);
+        }
+    }
+}
+
+fn paint(style: Style, text: &str) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+fn colour(status: Status) -> Style {
+    match status {
+        Status::Correct | Status::Marked => AnsiColor::Green.on_default(),
+        Status::Wrong | Status::Invalid => AnsiColor::Red.on_default().bold(),
+        Status::Carried => AnsiColor::Cyan.on_default(),
+        Status::Missing => AnsiColor::Yellow.on_default(),
+        Status::Ungraded => AnsiColor::Magenta.on_default().bold(),
+        Status::Pending => Style::new(),
+    }
+}

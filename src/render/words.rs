@@ -1,0 +1,145 @@
+//! What every format says about a report, so that they all say the same.
+
+use crate::points::Points;
+use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status};
+
+/// Parts that share a verdict and its cause, such as all those that one syntax error fails.
+pub struct Finding<'a> {
+    pub exercise: &'a ExerciseReport,
+    /// The first of the parts, which speaks for them all.
+    pub part: &'a PartReport,
+    pub others: Vec<&'a PartReport>,
+}
+
+impl<'a> Finding<'a> {
+    pub fn parts(&self) -> impl Iterator<Item = &'a PartReport> {
+        std::iter::once(self.part).chain(self.others.iter().copied())
+    }
+
+    /// The first part's full id, as `--only` takes it.
+    pub fn id(&self) -> String {
+        part_id(self.exercise, self.part)
+    }
+
+    pub fn points(&self) -> String {
+        let score = self.parts().filter_map(|part| part.score).sum();
+        points(self.part.status, score, self.parts().map(|part| part.max_score).sum())
+    }
+}
+
+/// An exercise's parts in order, with the failures that say the same thing put together.
+pub fn findings(exercise: &ExerciseReport) -> Vec<Finding<'_>> {
+    let mut findings: Vec<Finding> = Vec::new();
+    for part in &exercise.parts {
+        match findings.iter_mut().find(|finding| same_cause(finding.part, part)) {
+            Some(finding) => finding.others.push(part),
+            None => findings.push(Finding { exercise, part, others: Vec::new() }),
+        }
+    }
+    findings
+}
+
+fn same_cause(a: &PartReport, b: &PartReport) -> bool {
+    // Two typed answers can earn the same sentence and still be separate slips, on separate lines.
+    (is_failure(a.status) || a.status == Status::Missing)
+        && (a.status, &a.mistake, &a.message, &a.answer, &a.location)
+            == (b.status, &b.mistake, &b.message, &b.answer, &b.location)
+}
+
+/// Whether the part was attempted and needs looking into.
+pub fn is_failure(status: Status) -> bool {
+    matches!(status, Status::Wrong | Status::Invalid | Status::Ungraded)
+}
+
+pub fn part_id(exercise: &ExerciseReport, part: &PartReport) -> String {
+    format!("{}.{}", exercise.id, part.id)
+}
+
+/// A sign for the status, so that colour is never the only cue.
+pub fn sign(status: Status) -> &'static str {
+    match status {
+        Status::Correct | Status::Marked => "✓",
+        Status::Carried => "→",
+        Status::Wrong => "✗",
+        Status::Missing => "○",
+        Status::Invalid => "?",
+        Status::Ungraded => "!",
+        Status::Pending => "…",
+    }
+}
+
+/// Whether the students' copy of the course cannot judge this part.
+pub fn is_withheld(part: &PartReport) -> bool {
+    part.status == Status::Pending && part.kind != Kind::Written
+}
+
+/// "wrong: sample-sd", "correct".
+pub fn verdict(part: &PartReport) -> String {
+    match &part.mistake {
+        Some(mistake) => format!("{}: {mistake}", part.status),
+        None if is_withheld(part) => "withheld".to_owned(),
+        None => part.status.to_string(),
+    }
+}
+
+/// "2/3", but never a zero for points that are still open.
+pub fn points(status: Status, score: Points, max_score: Points) -> String {
+    match status {
+        Status::Pending | Status::Ungraded => format!("–/{max_score}"),
+        _ => format!("{score}/{max_score}"),
+    }
+}
+
+/// An exercise's "7/12"; no score stands while one of its parts is ungraded.
+pub fn exercise_points(exercise: &ExerciseReport) -> String {
+    points(exercise_status(exercise), exercise.score, exercise.max_score)
+}
+
+/// The status that most needs attention among an exercise's parts.
+pub fn exercise_status(exercise: &ExerciseReport) -> Status {
+    use Status::{Carried, Correct, Invalid, Marked, Missing, Pending, Ungraded, Wrong};
+    [Ungraded, Wrong, Invalid, Missing, Carried, Correct, Marked]
+        .into_iter()
+        .find(|&status| exercise.parts.iter().any(|part| part.status == status))
+        .unwrap_or(Pending)
+}
+
+/// Whose numbers the report is about.
+pub fn numbers(report: &Report) -> String {
+    match &report.student {
+        Some(student) => format!("{}, numbers for {student}", report.pack),
+        None => format!("{}, textbook numbers", report.pack),
+    }
+}
+
+/// "Score 61/100", qualified while points are open.
+pub fn score(report: &Report) -> String {
+    let so_far = if report.has(Status::Pending) { " so far" } else { "" };
+    if report.has(Status::Ungraded) {
+        format!("No score yet ({}/{} so far)", report.score, report.max_score)
+    } else {
+        format!("Score {}/{}{so_far}", report.score, report.max_score)
+    }
+}
+
+/// A sentence for each kind of points that are neither earned nor lost.
+pub fn open_points(report: &Report) -> Vec<String> {
+    let withheld: Points =
+        report.parts().filter(|(_, part)| is_withheld(part)).map(|(_, part)| part.max_score).sum();
+    [
+        (report.ungraded, "could not be graded. That is labcheck's failure, not a fault in the work."),
+        (report.pending - withheld, "for written answers will come from a marker."),
+        (withheld, "will be judged after you hand in: this copy of the course cannot check them."),
+    ]
+    .into_iter()
+    .filter(|(points, _)| *points > Points::ZERO)
+    .map(|(points, fate)| format!("{points} point{} {fate}", if points.as_f64() == 1.0 { "" } else { "s" }))
+    .collect()
+}
+
+/// The report's notes, and where the lab's results came from if not from its code.
+pub fn remarks(report: &Report) -> impl Iterator<Item = &str> {
+    let outputs = (report.lab_source == Some(LabSource::Outputs))
+        .then_some("The lab was graded from the outputs you supplied; no code was run.");
+    report.notes.iter().map(String::as_str).chain(outputs)
+}
