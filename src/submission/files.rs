@@ -14,13 +14,13 @@ pub const MAX_ENTRIES: usize = 5_000;
 const CLUTTER: [&str; 6] =
     [".git", "__MACOSX", "__pycache__", ".ipynb_checkpoints", "node_modules", "site-packages"];
 /// What a virtual or conda environment has at its top.
-const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+pub(super) const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
 /// Why a file could not be read. The text follows the file's name: "data.py is larger than …".
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreadable {
-    #[error("is larger than {} MB; hand in a smaller file", MAX_FILE_BYTES >> 20)]
-    TooLarge,
+    #[error("is larger than {} MB; hand in a smaller file", .0 >> 20)]
+    TooLarge(u64),
     #[error("is a link that does not lead to a file in the submission; hand in the file itself")]
     Link,
     #[error("is damaged ({0}); save it again")]
@@ -117,11 +117,23 @@ impl Files {
     /// Adds files held in memory, each with its bytes or the reason that it has none.
     pub fn extend(&mut self, files: impl IntoIterator<Item = (String, Result<Vec<u8>, Unreadable>)>) {
         for (path, bytes) in files.into_iter().filter(|(path, _)| !path.split('/').any(is_clutter)) {
-            let size = bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+            let size = match &bytes {
+                Ok(bytes) => bytes.len() as u64,
+                Err(Unreadable::TooLarge(limit)) => limit + 1,
+                Err(_) => 0,
+            };
             let content = bytes.map_or_else(Content::Refused, Content::Memory);
             self.entries.push(Entry { path, size, content });
         }
         self.sort();
+    }
+
+    /// Adds one file from disk, under another name.
+    pub fn add_from_disk(&mut self, path: &str, place: &Path) -> io::Result<()> {
+        let size = fs::metadata(place)?.len();
+        self.entries.push(Entry { path: path.to_owned(), size, content: Content::Disk(place.to_owned()) });
+        self.sort();
+        Ok(())
     }
 
     /// Drops the files under `folder`, when that lies inside the submission.
@@ -147,16 +159,25 @@ impl Files {
         self.gap.as_deref()
     }
 
+    /// Records a reason why [`Self::list`] may lack some files. The first one is kept.
+    pub fn note_gap(&mut self, why: String) {
+        self.gap.get_or_insert(why);
+    }
+
     /// The bytes of a listed file.
     pub fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        self.read_up_to(path, MAX_FILE_BYTES)
+    }
+
+    pub(super) fn read_up_to(&self, path: &str, limit: u64) -> Result<Vec<u8>, Unreadable> {
         let found =
             self.entries.binary_search_by(|entry| shallow_first(&entry.path).cmp(&shallow_first(path)));
         let entry = &self.entries[found.map_err(|_| io::Error::from(io::ErrorKind::NotFound))?];
         match &entry.content {
             Content::Refused(why) => Err(why.clone()),
-            _ if entry.size > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
+            _ if entry.size > limit => Err(Unreadable::TooLarge(limit)),
             Content::Memory(bytes) => Ok(bytes.clone()),
-            Content::Disk(place) => read_bounded(File::open(place)?, entry.size),
+            Content::Disk(place) => read_bounded(File::open(place)?, entry.size, limit),
         }
     }
 
@@ -167,13 +188,13 @@ impl Files {
 }
 
 /// Reads a file that claims to have `size` bytes, whatever it turns out to have.
-pub fn read_bounded(source: impl Read, size: u64) -> Result<Vec<u8>, Unreadable> {
-    if size > MAX_FILE_BYTES {
-        return Err(Unreadable::TooLarge);
+pub fn read_bounded(source: impl Read, size: u64, limit: u64) -> Result<Vec<u8>, Unreadable> {
+    if size > limit {
+        return Err(Unreadable::TooLarge(limit));
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
-    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES { Err(Unreadable::TooLarge) } else { Ok(bytes) }
+    source.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit { Err(Unreadable::TooLarge(limit)) } else { Ok(bytes) }
 }
 
 /// Whether a file or folder of this name was made by a tool.
@@ -248,7 +269,10 @@ mod tests {
     fn refuses_a_huge_file_unread() {
         let folder = folder_with(&[]);
         File::create(folder.path().join("data.py")).unwrap().set_len(MAX_FILE_BYTES + 1).unwrap();
-        assert_eq!(Files::from_folder(folder.path()).unwrap().read("data.py"), Err(Unreadable::TooLarge));
+        assert_eq!(
+            Files::from_folder(folder.path()).unwrap().read("data.py"),
+            Err(Unreadable::TooLarge(MAX_FILE_BYTES))
+        );
     }
 
     #[cfg(unix)]
