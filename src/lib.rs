@@ -1,5 +1,6 @@
 //! An auto-grader for data-science exercises and labs.
 
+pub mod class;
 pub mod points;
 pub mod random;
 pub mod reference;

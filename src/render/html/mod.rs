@@ -1,9 +1,11 @@
 //! Self-contained pages. `maud` escapes every value, so a student's text stays text.
 
+mod class;
 mod report;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::class::class;
 pub use self::report::report;
 use super::plain::{MAX_PROSE, bounded};
 

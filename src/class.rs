@@ -1,0 +1,135 @@
+//! The result of grading a class, as plain data for the gradebook and the class page.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::points::Points;
+use crate::report::LabSource;
+
+/// A graded class.
+#[derive(Clone, Debug, Default)]
+pub struct Class {
+    /// The pack's title.
+    pub title: String,
+    /// Points on offer.
+    pub max_score: Points,
+    /// The exercises' ids.
+    pub exercises: Vec<String>,
+    /// The submissions by id, then the people who handed in nothing.
+    pub rows: Vec<Row>,
+    /// Every part, in the pack's order.
+    pub parts: Vec<PartSummary>,
+    /// Wrong answers that are right for a classmate's numbers.
+    pub coincidences: Vec<Coincidence>,
+}
+
+impl Class {
+    /// The rows with this standing.
+    pub fn with(&self, standing: Standing) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| row.standing == standing)
+    }
+}
+
+/// How far a student's grade has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    /// Nothing is open. Only these scores go to an LMS.
+    Final,
+    /// Written answers await a marker.
+    Pending,
+    /// The instructor must look before there is a score.
+    Held,
+    /// labcheck failed to grade some of it.
+    Ungraded,
+    /// On the roster, with no submission.
+    #[default]
+    Absent,
+}
+
+impl Standing {
+    /// Every standing, from the most settled.
+    pub const ALL: [Self; 5] = [Self::Final, Self::Pending, Self::Held, Self::Ungraded, Self::Absent];
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// One student of a [`Class`].
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    /// The id that the download or the roster gives.
+    pub id: String,
+    /// Empty when unknown.
+    pub name: String,
+    /// How far the grade has come.
+    pub standing: Standing,
+    /// Points earned so far; `None` unless the row is final or pending.
+    pub score: Option<Points>,
+    /// Points that await a marker.
+    pub pending: Option<Points>,
+    /// Points earned in each exercise that has a score; empty when none has.
+    pub exercises: Vec<Option<Points>>,
+    /// Whether it came late, if the LMS says.
+    pub late: Option<bool>,
+    /// Where the lab's results came from.
+    pub lab_source: Option<LabSource>,
+    /// The files that were graded.
+    pub files: Vec<String>,
+    /// Why the row is held or ungraded.
+    pub causes: Vec<String>,
+    /// What else the instructor should know.
+    pub notes: Vec<String>,
+    /// The student's folder of reports, if there are any.
+    pub folder: Option<String>,
+}
+
+impl Row {
+    /// The causes and notes as one text.
+    pub fn remarks(&self) -> String {
+        [&self.causes[..], &self.notes].concat().join("; ")
+    }
+}
+
+/// How a class did in one part.
+#[derive(Clone, Debug, Default)]
+pub struct PartSummary {
+    /// The exercise's id.
+    pub exercise: String,
+    /// The part's id.
+    pub id: String,
+    /// Students who earned all its points.
+    pub full: usize,
+    /// Students who answered and earned fewer.
+    pub short: usize,
+    /// Students who did not answer.
+    pub missing: usize,
+    /// Students for whom it is pending or ungraded.
+    pub open: usize,
+    /// Each named mistake's title, and how many made it.
+    pub mistakes: Vec<(String, usize)>,
+    /// Wrong answers with no known cause that several students gave, and how many did.
+    pub unexplained: Vec<(String, usize)>,
+}
+
+impl PartSummary {
+    /// Students whose score in this part is known.
+    pub fn judged(&self) -> usize {
+        self.full + self.short + self.missing
+    }
+}
+
+/// A student whose wrong answers in several exercises are right for one classmate's numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Coincidence {
+    /// Who gave the answers.
+    pub student: String,
+    /// Whose numbers they fit.
+    pub classmate: String,
+    /// In which exercises.
+    pub exercises: Vec<String>,
+}

@@ -1,0 +1,266 @@
+//! The instructor's page for a whole class.
+
+use std::cmp::Reverse;
+
+use maud::{Markup, html};
+
+use super::{Page, prose};
+use crate::class::{Class, PartSummary, Row, Standing};
+use crate::points::Points;
+use crate::render::plain::one_line;
+use crate::text::count;
+
+const BINS: usize = 10;
+/// The most entries in a list of mistakes, answers or students to look at.
+const MAX_LISTED: usize = 12;
+/// The rows that show before the reader asks for all. Laying out thousands takes seconds.
+const FIRST_ROWS: usize = 300;
+
+/// The class as a page, to be saved beside `students/`.
+pub fn class(class: &Class) -> String {
+    let title = format!("{}: class results", class.title);
+    let page =
+        Page { title: &title, style: include_str!("class.css"), script: Some(include_str!("class.js")) };
+    page.around(html! {
+        header {
+            h1 { (one_line(&class.title)) }
+            ul.standings {
+                @for standing in Standing::ALL {
+                    @let number = class.with(standing).count();
+                    @if number > 0 { li.(tone(standing)) { b { (number) } " " (meaning(standing)) } }
+                }
+            }
+        }
+        (attention(class))
+        (distribution(class))
+        div.columns {
+            (ranking("Commonest mistakes", &class.parts, |part| &part.mistakes, |title| html! { (one_line(title)) }))
+            (ranking("Shared answers with no known cause", &class.parts, |part| &part.unexplained, |answer| {
+                html! { "answered " code { (one_line(answer)) } }
+            }))
+        }
+        (coincidences(class))
+        (parts(class))
+        (students(class))
+    })
+}
+
+fn meaning(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Final => "final",
+        Standing::Pending => "awaiting marks",
+        Standing::Held => "held for review",
+        Standing::Ungraded => "not graded",
+        Standing::Absent => "handed in nothing",
+    }
+}
+
+/// The status whose colour a standing shares.
+fn tone(standing: Standing) -> &'static str {
+    match standing {
+        Standing::Final => "correct",
+        Standing::Pending => "pending",
+        Standing::Held => "wrong",
+        Standing::Ungraded => "ungraded",
+        Standing::Absent => "missing",
+    }
+}
+
+fn attention(class: &Class) -> Markup {
+    let rows: Vec<&Row> = class.with(Standing::Held).chain(class.with(Standing::Ungraded)).collect();
+    html! {
+        @if !rows.is_empty() {
+            section.card {
+                h2 { "No score until you act" }
+                ul {
+                    @for row in rows.iter().take(MAX_LISTED) {
+                        li { b { (link(row)) } " " (one_line(&row.name)) ": " (prose(&row.causes.join("; "))) }
+                    }
+                    @if rows.len() > MAX_LISTED { li { (rows.len() - MAX_LISTED) " more, in the table of students" } }
+                }
+            }
+        }
+    }
+}
+
+fn distribution(class: &Class) -> Markup {
+    let mut scores: Vec<f64> = class.rows.iter().filter_map(|row| row.score).map(Points::as_f64).collect();
+    scores.sort_by(f64::total_cmp);
+    let (Some(lowest), Some(highest)) = (scores.first(), scores.last()) else { return html! {} };
+    let median = f64::midpoint(scores[(scores.len() - 1) / 2], scores[scores.len() / 2]);
+    let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+    let edge = |bin: usize| class.max_score.share(bin as f64 / BINS as f64);
+    let mut bins = [0; BINS];
+    for score in &scores {
+        bins[(1..BINS).filter(|bin| edge(*bin).as_f64() <= *score).count()] += 1;
+    }
+    let tallest = bins.into_iter().max().unwrap_or(1);
+    html! {
+        section {
+            h2 { "Scores" @if class.with(Standing::Pending).next().is_some() { " so far" } }
+            p {
+                "Median " b { (Points::from(median)) } " of " (class.max_score) ", mean " (format!("{mean:.1}"))
+                ", from " (lowest) " to " (highest) ", over " (count(scores.len(), "student")) "."
+            }
+            ol.histogram {
+                @for (bin, students) in bins.into_iter().enumerate() {
+                    li {
+                        span.range { (edge(bin)) "–" wbr; (edge(bin + 1)) }
+                        span.bar style=(format!("--share:{:.3}", students as f64 / tallest as f64)) {}
+                        span { (students) span.unseen { " students" } }
+                    }
+                }
+            }
+            p.muted { "A score on a boundary counts in the higher range." }
+        }
+    }
+}
+
+fn ranking(
+    heading: &str,
+    parts: &[PartSummary],
+    counts: fn(&PartSummary) -> &[(String, usize)],
+    says: fn(&str) -> Markup,
+) -> Markup {
+    let mut entries: Vec<_> =
+        parts.iter().flat_map(|part| counts(part).iter().map(move |(what, n)| (part, what, *n))).collect();
+    entries.sort_by_key(|(.., students)| Reverse(*students));
+    html! {
+        section {
+            h2 { (heading) }
+            @if entries.is_empty() { p.muted { "None." } } @else {
+                ol.ranking {
+                    @for (part, what, students) in entries.into_iter().take(MAX_LISTED) {
+                        li {
+                            b { (percent(students, part.judged())) } " "
+                            span {
+                                (says(what)) " "
+                                span.muted { (count(students, "student")) " in " (one_line(&part.exercise)) "." (one_line(&part.id)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn coincidences(class: &Class) -> Markup {
+    html! {
+        @if !class.coincidences.is_empty() {
+            section {
+                h2 { "Answers that fit a classmate's numbers" }
+                p.muted { "This says what agrees, not why. No score is changed by it." }
+                ul {
+                    @for each in &class.coincidences {
+                        li {
+                            "In " (one_line(&each.exercises.join(", "))) ", answers from " b { (one_line(&each.student)) }
+                            " are wrong for their own numbers and right for those of " b { (one_line(&each.classmate)) } "."
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn parts(class: &Class) -> Markup {
+    html! {
+        section {
+            h2 { "Success in each part" }
+            p.muted {
+                "The share with full points, of the students whose score in the part is known. "
+                span.key.correct {} " full points " span.key.wrong {} " fewer " span.key.missing {} " no answer "
+                span.key.pending {} " still open"
+            }
+            div.columns {
+                @for parts in class.parts.chunk_by(|a, b| a.exercise == b.exercise) {
+                    table.rates {
+                        caption { (one_line(&parts[0].exercise)) }
+                        @for part in parts { (rate(part)) }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn rate(part: &PartSummary) -> Markup {
+    let PartSummary { full, short, missing, open, .. } = *part;
+    let counts = format!("{full} full points, {short} fewer, {missing} no answer, {open} open");
+    html! {
+        tr {
+            th scope="row" { (one_line(&part.id)) }
+            td {
+                div.stack role="img" aria-label=(counts) title=(counts) {
+                    @for (tone, students) in [("correct", full), ("wrong", short), ("missing", missing), ("pending", open)] {
+                        @if students > 0 { span.(tone) style={ "flex:" (students) } {} }
+                    }
+                }
+            }
+            // Until all are marked, the only known scores may be the blanks.
+            td.number { @if open > 0 && full + short == 0 { "–" } @else { (percent(full, part.judged())) } }
+        }
+    }
+}
+
+fn students(class: &Class) -> Markup {
+    let heading = |name: &str, is_number: bool| {
+        html! {
+            th.number[is_number] scope="col" { button type="button" { (one_line(name)) } }
+        }
+    };
+    let points = |points: Option<Points>| html! { td.number { @if let Some(points) = points { (points) } } };
+    html! {
+        section {
+            h2 #students-heading { "Students" }
+            p #controls hidden {
+                label { "Filter " input #filter type="search"; } " "
+                span #shown .muted role="status" {} " "
+                button #all type="button" { "Show all" }
+            }
+            noscript { style { ".labcheck tr[hidden] { display: table-row }" } }
+            div.scroll tabindex="0" role="region" aria-labelledby="students-heading" {
+                table #students data-first=(FIRST_ROWS) {
+                    thead { tr {
+                        @for name in ["Student", "Name", "Status"] { (heading(name, false)) }
+                        @for name in ["Score", "Pending"] { (heading(name, true)) }
+                        @for name in &class.exercises { (heading(name, true)) }
+                        (heading("Notes", false))
+                    } }
+                    tbody {
+                        @for (position, row) in class.rows.iter().enumerate() {
+                            tr hidden[position >= FIRST_ROWS] {
+                                th scope="row" { (link(row)) }
+                                td { (one_line(&row.name)) }
+                                td.(tone(row.standing)) { (row.standing) @if row.late == Some(true) { ", late" } }
+                                (points(row.score))
+                                (points(row.pending))
+                                @for at in 0..class.exercises.len() { (points(row.exercises.get(at).copied().flatten())) }
+                                td { (prose(&row.remarks())) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A folder's name holds nothing that a URL would have to escape but spaces, which browsers take.
+fn link(row: &Row) -> Markup {
+    html! {
+        @if let Some(folder) = &row.folder {
+            a href={ "students/" (folder) "/report.html" } { (one_line(&row.id)) }
+        } @else { (one_line(&row.id)) }
+    }
+}
+
+fn percent(some: usize, all: usize) -> String {
+    match 100.0 * some as f64 / all as f64 {
+        _ if all == 0 => "–".to_owned(),
+        share if some > 0 && share < 1.0 => "<1%".to_owned(),
+        share if some < all && share > 99.0 => ">99%".to_owned(),
+        share => format!("{share:.0}%"),
+    }
+}
