@@ -1,3 +1,8 @@
 //! The mathematics, a file per topic, with no input or output.
 
 pub mod closeness;
+pub mod kmeans;
+pub mod matrix;
+pub mod moments;
+pub mod partition;
+pub mod scaler;

@@ -1,0 +1,96 @@
+//! Lloyd's k-means. Points and centers must be equally wide.
+
+use super::matrix::{Matrix, squared_distance};
+use super::moments;
+
+/// One assign-then-update cycle.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cycle {
+    /// The assignment that this cycle used.
+    pub labels: Vec<usize>,
+    /// The centers after its update.
+    pub centers: Matrix,
+}
+
+/// Each point's nearest center; a tie goes to the lowest index.
+pub fn assign(points: &Matrix, centers: &Matrix) -> Vec<usize> {
+    let nearest = |point| {
+        let distances = centers.rows().map(|center| squared_distance(point, center)).enumerate();
+        distances.fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best }).0
+    };
+    points.rows().map(nearest).collect()
+}
+
+/// The mean of each center's points. A center with none stays where it was.
+pub fn update(points: &Matrix, labels: &[usize], centers: &Matrix) -> Matrix {
+    let (mut sums, mut sizes) = (Matrix::zeros(centers.len(), centers.width()), vec![0_usize; centers.len()]);
+    for (point, &label) in points.rows().zip(labels) {
+        sizes[label] += 1;
+        sums.row_mut(label).iter_mut().zip(point).for_each(|(sum, value)| *sum += value);
+    }
+    for (label, size) in sizes.into_iter().enumerate() {
+        match size {
+            0 => sums.row_mut(label).copy_from_slice(centers.row(label)),
+            _ => sums.row_mut(label).iter_mut().for_each(|sum| *sum /= size as f64),
+        }
+    }
+    sums
+}
+
+/// The total squared distance between points and the centers that their labels name.
+pub fn objective(points: &Matrix, labels: &[usize], centers: &Matrix) -> f64 {
+    moments::sum(points.rows().zip(labels).map(|(point, &label)| squared_distance(point, centers.row(label))))
+}
+
+/// Every cycle up to the first whose centers repeat, and at most `steps` of them.
+pub fn cycles(points: &Matrix, initial: &Matrix, steps: usize) -> Vec<Cycle> {
+    let (mut run, mut cycles) = (Lloyd::new(points, initial.clone()), Vec::new());
+    let mut moved = true;
+    while moved && cycles.len() < steps {
+        moved = run.cycle();
+        cycles.push(Cycle { labels: run.labels_used().to_vec(), centers: run.centers().clone() });
+    }
+    cycles
+}
+
+/// A run of k-means, between cycles.
+pub struct Lloyd<'a> {
+    points: &'a Matrix,
+    centers: Matrix,
+    labels: Vec<usize>,
+    labels_used: Vec<usize>,
+}
+
+impl<'a> Lloyd<'a> {
+    pub fn new(points: &'a Matrix, centers: Matrix) -> Self {
+        Self { points, labels: assign(points, &centers), labels_used: Vec::new(), centers }
+    }
+
+    /// Moves the centers to their means and reassigns the points. Says whether any center moved.
+    pub fn cycle(&mut self) -> bool {
+        let centers = update(self.points, &self.labels, &self.centers);
+        let moved = centers != self.centers;
+        self.labels_used = std::mem::replace(&mut self.labels, assign(self.points, &centers));
+        self.centers = centers;
+        moved
+    }
+
+    pub fn centers(&self) -> &Matrix {
+        &self.centers
+    }
+
+    /// Each point's nearest center.
+    pub fn labels(&self) -> &[usize] {
+        &self.labels
+    }
+
+    /// The labels whose means the centers are.
+    pub fn labels_used(&self) -> &[usize] {
+        &self.labels_used
+    }
+
+    /// The total squared distance between points and their nearest centers.
+    pub fn objective(&self) -> f64 {
+        objective(self.points, &self.labels, &self.centers)
+    }
+}
