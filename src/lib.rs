@@ -1,6 +1,7 @@
 //! An auto-grader for data-science exercises and labs.
 
 pub mod class;
+pub mod figure;
 pub mod formula;
 pub mod points;
 pub mod random;
