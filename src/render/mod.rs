@@ -1,5 +1,6 @@
 //! Views of a report or a sheet, a file for each format. Nothing here reads or writes a file.
 
+pub mod ci;
 pub mod html;
 mod plain;
 pub mod text;

@@ -2,6 +2,7 @@
 
 use crate::points::Points;
 use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status};
+use crate::text::count;
 
 /// Parts that share a verdict and its cause, such as all those that one syntax error fails.
 pub struct Finding<'a> {
@@ -19,6 +20,14 @@ impl<'a> Finding<'a> {
     /// The first part's full id, as `--only` takes it.
     pub fn id(&self) -> String {
         part_id(self.exercise, self.part)
+    }
+
+    /// The first part's full id, and how many others there are.
+    pub fn subject(&self) -> String {
+        match self.others.len() {
+            0 => self.id(),
+            others => format!("{} and {}", self.id(), count(others, "more part")),
+        }
     }
 
     pub fn points(&self) -> String {
@@ -102,6 +111,13 @@ pub fn exercise_status(exercise: &ExerciseReport) -> Status {
         .into_iter()
         .find(|&status| exercise.parts.iter().any(|part| part.status == status))
         .unwrap_or(Pending)
+}
+
+/// The ids of the parts still to do, if there are any.
+pub fn missing_names(exercise: &ExerciseReport) -> Option<String> {
+    let missing = exercise.parts.iter().filter(|part| part.status == Status::Missing);
+    let names: Vec<&str> = missing.map(|part| part.id.as_str()).collect();
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// Whose numbers the report is about.

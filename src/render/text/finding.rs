@@ -6,7 +6,7 @@ use super::{BOLD, DIM, Screen, colour, paint};
 use crate::render::plain::{self, MAX_PROSE, one_line};
 use crate::render::words::{self, Finding};
 use crate::report::{Evidence, Kind};
-use crate::text::{clip, count};
+use crate::text::clip;
 
 const INDENT: &str = "  ";
 const GAP: &str = "    ";
@@ -15,10 +15,8 @@ const MAX_ANSWER: usize = 32;
 
 pub(super) fn describe(screen: &mut Screen, finding: &Finding) {
     let part = finding.part;
-    let mut subject = paint(BOLD, &one_line(&finding.id()));
-    if !finding.others.is_empty() {
-        subject += &format!(" and {}", count(finding.others.len(), "more part"));
-    } else if let (Kind::Typed, Some(answer)) = (part.kind, &part.answer) {
+    let mut subject = paint(BOLD, &one_line(&finding.subject()));
+    if let (Kind::Typed, Some(answer)) = (part.kind, &part.answer) {
         subject += &format!(" = {}", one_line(&clip(answer, MAX_ANSWER)));
     }
     let style = colour(part.status);
@@ -53,23 +51,37 @@ fn labelled(screen: &mut Screen, blocks: &[(String, Vec<String>)]) {
     }
 }
 
-fn tables(screen: &mut Screen, blocks: Vec<(String, Vec<String>)>) {
-    let widest = |lines: &[String]| lines.iter().map(|line| display_width(line)).max().unwrap_or(0);
+fn tables(screen: &mut Screen, tables: Vec<(String, Vec<String>)>) {
+    let blocks: Vec<Vec<String>> = tables
+        .into_iter()
+        .map(|(label, rows)| [vec![paint(DIM, &format!("{label}:"))], rows].concat())
+        .collect();
+    // The last two, which are the ones to compare, stay together when not all fit.
+    let needed: usize = blocks.iter().map(|block| widest(block) + GAP.len()).sum();
+    let (inputs, results) =
+        blocks.split_at(if needed > screen.width { blocks.len().saturating_sub(2) } else { 0 });
+    for line in [side_by_side(inputs, screen.width), side_by_side(results, screen.width)].concat() {
+        screen.line(format!("{GAP}{line}").trim_end());
+    }
+}
+
+fn side_by_side(blocks: &[Vec<String>], width: usize) -> Vec<String> {
     let mut bands: Vec<Vec<String>> = Vec::new();
-    for (label, rows) in blocks {
-        let block = [vec![paint(DIM, &label)], rows].concat();
+    for block in blocks {
         match bands.last_mut() {
-            Some(band) if widest(band) + widest(&block) + 2 * GAP.len() <= screen.width => {
+            Some(band) if widest(band) + widest(block) + 2 * GAP.len() <= width => {
                 let left = widest(band);
                 band.resize(band.len().max(block.len()), String::new());
                 for (line, right) in band.iter_mut().zip(block) {
                     *line = format!("{}{GAP}{right}", plain::pad(line, left));
                 }
             }
-            _ => bands.push(block),
+            _ => bands.push(block.clone()),
         }
     }
-    for line in bands.concat() {
-        screen.line(format!("{GAP}{line}").trim_end());
-    }
+    bands.concat()
+}
+
+fn widest(lines: &[String]) -> usize {
+    lines.iter().map(|line| display_width(line)).max().unwrap_or(0)
 }

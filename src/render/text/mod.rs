@@ -9,7 +9,6 @@ use anstyle::{AnsiColor, Style};
 use super::plain::{self, MAX_PROSE};
 use super::words::{self, Finding};
 use crate::report::{Report, Status};
-use crate::text::count;
 
 /// A report of at most this many parts shows each of them in full.
 const FEW_PARTS: usize = 4;
@@ -32,7 +31,7 @@ pub fn report(report: &Report, width: usize) -> String {
     let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
     let in_full = report.parts().count() <= FEW_PARTS;
     let mut with_evidence = 0;
-    let mut held_back = Vec::new();
+    let mut held_back = None;
     for finding in findings.iter().filter(|finding| in_full || needs_explaining(finding)) {
         screen.line("");
         finding::describe(&mut screen, finding);
@@ -43,18 +42,12 @@ pub fn report(report: &Report, width: usize) -> String {
             finding::evidence(&mut screen, &finding.part.evidence);
             with_evidence += 1;
         } else {
-            held_back.push(finding.id());
+            held_back.get_or_insert(finding.id());
         }
     }
-    if let Some(first) = held_back.first() {
-        let failures = count(held_back.len(), "more failure");
-        let id = plain::one_line(first);
+    if let Some(id) = held_back {
         screen.line("");
-        screen.prose(
-            &format!("To see the evidence for {failures}, check one part at a time: --only {id}"),
-            "",
-            "",
-        );
+        screen.prose(&format!("For a part's evidence, add its id: --only {}", plain::one_line(&id)), "", "");
     }
     if !in_full {
         screen.line("");

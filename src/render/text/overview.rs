@@ -27,20 +27,24 @@ pub(super) fn exercises(screen: &mut Screen, report: &Report) {
             screen.line(&line);
             screen.prose(&tally, "    ", "    ");
         }
-        let missing = exercise.parts.iter().filter(|part| part.status == Status::Missing);
-        let names: Vec<String> = missing.map(|part| one_line(&part.id)).collect();
-        if !names.is_empty() {
-            screen.prose(&names.join(", "), "    to do: ", "           ");
+        if let Some(names) = words::missing_names(exercise) {
+            screen.prose(&plain::bounded(&names, plain::MAX_PROSE), "    to do: ", "           ");
         }
     }
 }
 
-/// "2 correct, 1 wrong, 1 pending".
+/// "2 of 3 right, 1 pending". What became of the others is told above or below.
 fn tally(exercise: &ExerciseReport) -> String {
-    use Status::{Carried, Correct, Invalid, Marked, Missing, Pending, Ungraded, Wrong};
-    let counted = [Correct, Carried, Wrong, Invalid, Ungraded, Missing, Pending, Marked].map(|status| {
-        let number = exercise.parts.iter().filter(|part| part.status == status).count();
-        (number > 0).then(|| paint(colour(status), &format!("{number} {status}")))
-    });
-    counted.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let number =
+        |statuses: &[Status]| exercise.parts.iter().filter(|part| statuses.contains(&part.status)).count();
+    let not_right = number(&[Status::Wrong, Status::Invalid, Status::Missing]);
+    let right = number(&[Status::Correct, Status::Carried]);
+    let unjudged =
+        [Status::Ungraded, Status::Pending, Status::Marked].map(|status| (number(&[status]), status));
+    let unjudged = unjudged
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, status)| format!("{number} {status}"));
+    let right = (right + not_right > 0).then(|| format!("{right} of {} right", right + not_right));
+    right.into_iter().chain(unjudged).collect::<Vec<_>>().join(", ")
 }

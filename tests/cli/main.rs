@@ -1,0 +1,3 @@
+//! labcheck as its users meet it, a module for each feature.
+
+mod render;

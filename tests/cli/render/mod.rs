@@ -1,0 +1,7 @@
+//! Every view, on reports made by hand.
+
+mod ci;
+mod html;
+mod readers;
+mod samples;
+mod text;
