@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::figure::Figure;
 use crate::points::Points;
 
 /// The version of the JSON layout.
@@ -175,6 +176,13 @@ pub enum Evidence {
         columns: Vec<String>,
         /// The cells, as text.
         rows: Vec<Vec<String>>,
+    },
+    /// A picture.
+    Figure {
+        /// What it is, in a word or two.
+        label: String,
+        /// What to draw.
+        figure: Figure,
     },
 }
 

@@ -3,5 +3,6 @@
 pub mod ci;
 pub mod html;
 mod plain;
+pub mod sheet;
 pub mod text;
 mod words;

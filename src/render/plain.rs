@@ -86,6 +86,7 @@ pub fn evidence(evidence: &Evidence) -> (String, Vec<String>) {
         Evidence::Code { label, text } => {
             (one_line(label), bounded(text, MAX_EVIDENCE).lines().map(str::to_owned).collect())
         }
+        Evidence::Figure { label, figure } => (one_line(label), vec![bounded(&figure.alt, MAX_PROSE)]),
         Evidence::Table { label, columns, rows } => {
             let shown = std::iter::once(columns).chain(rows.iter().take(MAX_ROWS));
             let cells: Vec<Vec<String>> =

@@ -8,6 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub use self::class::class;
 pub use self::report::report;
 use super::plain::{MAX_PROSE, bounded};
+use crate::figure::Figure;
 
 /// The shell that every page shares.
 ///
@@ -49,6 +50,11 @@ impl Page<'_> {
         };
         page.into_string() + "\n"
     }
+}
+
+/// A figure, as its description.
+pub(super) fn picture(figure: &Figure) -> Markup {
+    html! { i { (bounded(&figure.alt, MAX_PROSE)) } }
 }
 
 /// A message, with what it quotes in backticks set as code.

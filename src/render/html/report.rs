@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Page, prose};
+use super::{Page, picture, prose};
 use crate::points::Points;
 use crate::render::plain::{self, MAX_EVIDENCE, MAX_PROSE, MAX_ROWS, bounded, one_line};
 use crate::render::words::{self, Finding};
@@ -97,6 +97,9 @@ fn finding(finding: &Finding) -> Markup {
 fn evidence(evidence: &Evidence) -> Markup {
     match evidence {
         Evidence::Code { label, text } => code(label, text),
+        Evidence::Figure { label, figure } => {
+            html! { figure { figcaption { (one_line(label)) } (picture(figure)) } }
+        }
         Evidence::Table { label, columns, rows } => html! {
             div.scroll {
                 table {

@@ -1,5 +1,7 @@
 //! One verdict as a paragraph, with its evidence.
 
+use std::mem::discriminant;
+
 use textwrap::core::display_width;
 
 use super::{BOLD, DIM, Screen, colour, paint};
@@ -30,10 +32,15 @@ pub(super) fn describe(screen: &mut Screen, finding: &Finding) {
 
 /// Code keeps its lines, so that it can be pasted. Tables stand side by side where they fit.
 pub(super) fn evidence(screen: &mut Screen, evidence: &[Evidence]) {
-    let is_table = |piece: &Evidence| matches!(piece, Evidence::Table { .. });
-    for run in evidence.chunk_by(|a, b| is_table(a) == is_table(b)) {
+    for run in evidence.chunk_by(|a, b| discriminant(a) == discriminant(b)) {
         let blocks: Vec<_> = run.iter().map(plain::evidence).collect();
-        if is_table(&run[0]) { tables(screen, blocks) } else { labelled(screen, &blocks) }
+        match run[0] {
+            Evidence::Code { .. } => labelled(screen, &blocks),
+            Evidence::Table { .. } => tables(screen, blocks),
+            Evidence::Figure { .. } => {
+                screen.prose("For a picture: --format html --output report.html", GAP, GAP)
+            }
+        }
     }
 }
 

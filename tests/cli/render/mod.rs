@@ -4,4 +4,5 @@ mod ci;
 mod html;
 mod readers;
 mod samples;
+mod sheet;
 mod text;
