@@ -57,6 +57,14 @@ fn reference_functions_define_their_edge_cases() {
         kmeans([0, 2, 8, 10], [0, 10]) => {"centers": [1.0, 9.0], "labels": [0, 0, 1, 1], "sse": 4.0, "history": [4.0, 4.0]}
         kmeans_cycles([[0], [2]], [[1], [1]]) => [{"labels": [0, 0], "centers": [[1.0], [1.0]], "sse": 2.0}]
         fit_scaler([[0.1, 0], [0.1, 0], [0.1, 0]]) => {"mean": [0.1, 0.0], "scale": [1.0, 1.0]}
+        linkage([0, 1, 5, 5], "complete") => [[2, 3, 0.0, 2], [0, 1, 1.0, 2], [4, 5, 5.0, 4]]
+        [linkage([7], "single"), agglomerative([7], 1, "average")] => [[], [0]]
+        [agglomerative([9, 0, 8], k, "single") for k in [1, 2, 3]] => [[0, 0, 0], [0, 1, 0], [0, 1, 2]]
+        [silhouette([0, 1, 4], [0, 0, 1]), silhouette([1, 1, 1], [0, 0, 1])] => [[0.75, 0.6666666666666666, 0.0], [0.0, 0.0, 0.0]]
+        silhouette([0, 1], [0, 1]) => [0.0, 0.0]
+        best_clustering([0, 1, 2], 2) => {"labels": [0, 0, 1], "sse": 0.5}
+        [len(unique(best_clustering([4] * (range(5) > -1), k).labels)) for k in range(1, 6)] => [1, 2, 3, 4, 5]
+        best_clustering(range(14) + 10 ** 9, 7).sse => 3.5
         transform([1000], fit_scaler([0, 2])) => [999.0]
         [inertia([0, 2, 9], ["a", "a", "b"]), distortion([0, 2, 9], [5, 5, -1])] => [2.0, 1.0]
     "#;
@@ -88,6 +96,13 @@ fn errors_name_their_cause() {
         sum([2 ** 62, 2 ** 62]) => too large
         int(1e19) => too large
         sorted([1, "a"]) => have no order
+        silhouette(x, [1, 1, 1]) => one cluster
+        agglomerative(x, 4, "single") => `k` is 4
+        linkage(x, "ward") => choose "single"
+        best_clustering(range(40), 3) => too many to search exactly
+        kmeans(X, [1, 2]) => rows of width 2 meet rows of width 1
+        kmeans([[]], [[]]) => the matrix is empty
+        inertia(x, [0]) => give one each
         integers(3) => nothing can be drawn here
         "#,
     );

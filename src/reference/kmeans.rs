@@ -1,7 +1,10 @@
 //! Lloyd's k-means. Points and centers must be equally wide.
 
+use std::array::from_fn;
+
 use super::matrix::{Matrix, squared_distance};
 use super::moments;
+use super::panel::{LANES, Panel};
 
 /// One assign-then-update cycle.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,11 +17,23 @@ pub struct Cycle {
 
 /// Each point's nearest center; a tie goes to the lowest index.
 pub fn assign(points: &Matrix, centers: &Matrix) -> Vec<usize> {
-    let nearest = |point| {
-        let distances = centers.rows().map(|center| squared_distance(point, center)).enumerate();
-        distances.fold((0, f64::INFINITY), |best, next| if next.1 < best.1 { next } else { best }).0
-    };
-    points.rows().map(nearest).collect()
+    nearest(&Panel::new(points, centers.len()), points.len(), centers).0
+}
+
+/// The nearest center to each of a panel's `count` points, and their total squared distance.
+fn nearest(panel: &Panel, count: usize, centers: &Matrix) -> (Vec<usize>, f64) {
+    let start = ([0; LANES], [f64::INFINITY; LANES]);
+    let blocks = panel.map_blocks(|block| {
+        panel.fold(block, centers.values(), start, |(labels, least), center, squares| {
+            let nearer = |lane: usize| squares[lane] < least[lane];
+            (
+                from_fn(|lane| if nearer(lane) { center } else { labels[lane] }),
+                from_fn(|lane| if nearer(lane) { squares[lane] } else { least[lane] }),
+            )
+        })
+    });
+    let labels = blocks.iter().flat_map(|(labels, _)| *labels).take(count).collect();
+    (labels, moments::sum(blocks.iter().flat_map(|(_, least)| *least).take(count)))
 }
 
 /// The mean of each center's points. A center with none stays where it was.
@@ -56,22 +71,29 @@ pub fn cycles(points: &Matrix, initial: &Matrix, steps: usize) -> Vec<Cycle> {
 /// A run of k-means, between cycles.
 pub struct Lloyd<'a> {
     points: &'a Matrix,
+    panel: Panel,
     centers: Matrix,
     labels: Vec<usize>,
     labels_used: Vec<usize>,
+    objective: f64,
 }
 
 impl<'a> Lloyd<'a> {
     pub fn new(points: &'a Matrix, centers: Matrix) -> Self {
-        Self { points, labels: assign(points, &centers), labels_used: Vec::new(), centers }
+        let panel = Panel::new(points, centers.len());
+        let (labels, objective) = nearest(&panel, points.len(), &centers);
+        Self { points, panel, centers, labels, labels_used: Vec::new(), objective }
     }
 
     /// Moves the centers to their means and reassigns the points. Says whether any center moved.
     pub fn cycle(&mut self) -> bool {
         let centers = update(self.points, &self.labels, &self.centers);
         let moved = centers != self.centers;
-        self.labels_used = std::mem::replace(&mut self.labels, assign(self.points, &centers));
-        self.centers = centers;
+        self.labels_used.clone_from(&self.labels);
+        if moved {
+            (self.labels, self.objective) = nearest(&self.panel, self.points.len(), &centers);
+            self.centers = centers;
+        }
         moved
     }
 
@@ -91,6 +113,6 @@ impl<'a> Lloyd<'a> {
 
     /// The total squared distance between points and their nearest centers.
     pub fn objective(&self) -> f64 {
-        objective(self.points, &self.labels, &self.centers)
+        self.objective
     }
 }

@@ -2,7 +2,11 @@
 
 pub mod closeness;
 pub mod kmeans;
+pub mod linkage;
 pub mod matrix;
 pub mod moments;
+pub mod optimum;
+mod panel;
 pub mod partition;
 pub mod scaler;
+pub mod silhouette;

@@ -5,9 +5,11 @@ use crate::formula::budget::check_size;
 use crate::formula::scalar::{self, finite};
 use crate::formula::{Error, Result, array, describe, fail};
 use crate::reference::kmeans::{self, Lloyd};
+use crate::reference::linkage::{self, Method};
 use crate::reference::matrix::{Matrix, squared_distance};
 use crate::reference::partition::Partition;
 use crate::reference::scaler::Scaler;
+use crate::reference::{optimum, silhouette};
 use crate::value::Value;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -22,6 +24,10 @@ pub const FUNCTIONS: &[Function] = &[
     function("distortion", "X, labels", |call| {
         labelled(call).and_then(|(x, clusters)| finite(clusters.distortion(&x)))
     }),
+    function("best_clustering", "X, k", best_clustering),
+    function("linkage", "X, method", merges),
+    function("agglomerative", "X, k, method", agglomerative),
+    function("silhouette", "X, labels", silhouettes),
 ];
 
 const DEFAULT_STEPS: usize = 50;
@@ -29,6 +35,8 @@ const DEFAULT_STEPS: usize = 50;
 const MAX_COORDINATE: f64 = 1e100;
 /// What a distance costs besides its coordinates, in operations.
 const PAIR_OVERHEAD: usize = 16;
+/// What a look-up in a large table costs, in operations.
+const LOOK_UP: usize = 30;
 
 /// A list of rows, or a flat list of one-dimensional points.
 fn points(value: &Value) -> Result<Matrix> {
@@ -119,7 +127,7 @@ fn lloyd<T>(
     if initial.len() > points.len() {
         fail!("there are {} centers for {} points; use fewer centers", initial.len(), points.len());
     }
-    let cost = [points.len(), initial.len() + PAIR_OVERHEAD, points.width() + PAIR_OVERHEAD];
+    let cost = [points.len() + PAIR_OVERHEAD, initial.len() + PAIR_OVERHEAD, points.width() + PAIR_OVERHEAD];
     call.budget.compute(&cost)?;
     let (mut run, mut records) = (Lloyd::new(points, initial), Vec::new());
     for _ in 0..steps {
@@ -155,4 +163,67 @@ fn kmeans_cycles(call: &mut Call) -> Result<Value> {
         ]))
     })?;
     Ok(cycles.into())
+}
+
+fn cluster_count(call: &Call, points: &Matrix) -> Result<usize> {
+    let k = count(call.get(1))?;
+    if !(1..=points.len()).contains(&k) {
+        fail!("`k` is {k}; choose from 1 to the number of points, {}", points.len());
+    }
+    Ok(k)
+}
+
+fn labels(clusters: &Partition) -> Value {
+    clusters.labels().iter().copied().collect()
+}
+
+fn best_clustering(call: &mut Call) -> Result<Value> {
+    let points = points(call.get(0))?;
+    let k = cluster_count(call, &points)?;
+    let Some(splits) = optimum::splits(points.len(), k) else {
+        fail!(
+            "{} points in {k} clusters are too many to search exactly; use 17 or fewer, or kmeans",
+            points.len()
+        );
+    };
+    call.budget.compute(&[splits, LOOK_UP])?;
+    let clusters = optimum::best_clustering(&points, k);
+    Ok(Value::dict([("labels", labels(&clusters)), ("sse", finite(clusters.inertia(&points))?)]))
+}
+
+/// The linkage method in `slot`, with the work of running it paid for.
+fn method(call: &mut Call, slot: usize, points: &Matrix) -> Result<Method> {
+    let method = match call.get(slot).as_str() {
+        Some("single") => Method::Single,
+        Some("complete") => Method::Complete,
+        Some("average") => Method::Average,
+        _ => fail!(r#"the method is {}; choose "single", "complete" or "average""#, describe(call.get(slot))),
+    };
+    if points.len() > linkage::MAX_POINTS {
+        fail!("there are too many points (over {}); use a sample", linkage::MAX_POINTS);
+    }
+    call.budget.compute(&[points.len(), points.len(), points.width() + 2 * LOOK_UP])?;
+    Ok(method)
+}
+
+fn merges(call: &mut Call) -> Result<Value> {
+    let points = points(call.get(0))?;
+    let row = |linkage::Merge { clusters: [a, b], height, size }| {
+        vec![Value::from(a), b.into(), height.into(), size.into()]
+    };
+    Ok(linkage::linkage(&points, method(call, 1, &points)?).into_iter().map(row).collect())
+}
+
+fn agglomerative(call: &mut Call) -> Result<Value> {
+    let points = points(call.get(0))?;
+    Ok(labels(&linkage::agglomerative(&points, cluster_count(call, &points)?, method(call, 2, &points)?)))
+}
+
+fn silhouettes(call: &mut Call) -> Result<Value> {
+    let (points, clusters) = labelled(call)?;
+    call.budget.compute(&[points.len(), points.len(), points.width() + PAIR_OVERHEAD])?;
+    match silhouette::silhouette(&points, &clusters) {
+        Some(scores) => floats(&scores),
+        None => fail!("all the points are in one cluster, so none has another to compare; give two or more"),
+    }
 }
