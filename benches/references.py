@@ -74,7 +74,9 @@ def main() -> None:
     runs = parser.parse_args().runs
     command = ["cargo", "bench", "--quiet", "--bench", "references", "--", "--stdin"]
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=ROOT, stdin=pipe, stdout=pipe, text=True) as ours:
+    with subprocess.Popen(
+        command, cwd=ROOT, stdin=pipe, stdout=pipe, text=True
+    ) as ours:
         assert ours.stdin is not None and ours.stdout is not None
         print(f"{'':34}{'labcheck':>11}{'peer':>11}{'speed-up':>10}")
         for job in JOBS:

@@ -1,3 +1,7 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
+
 use super::*;
 
 fn scope(name: &str) -> Option<Value> {
@@ -149,4 +153,62 @@ fn draws_never_change() {
         [integers(100), integers(-5, 5, size=(2, 3)), uniform(1, 2, size=2), choice(["a", "b", "c"], size=4), choice(9, size=5, replace=False), choice(X), permutation(6), permutation(x)] => [60, [[0, -4, 1], [2, -1, -4]], [1.6998882595197884, 1.8197332962052142], ["c", "a", "b", "c"], [4, 0, 6, 2, 3], [1, 2], [2, 0, 1, 4, 3, 5], [1, 3, 2]]
     "#;
     check_values(cases, |source| Formula::parse(source)?.draw(&scope, &mut Stream::new(&["golden"])));
+}
+
+/// Well-formed formulas that put awkward values into every operator and function.
+fn any_formula() -> impl Strategy<Value = String> {
+    let words = |text: &'static str, between: &str| select(text.split(between).collect::<Vec<_>>());
+    let atoms = r#"0 1 2 -1 3 0.5 -0.0 1e308 1e-320 9223372036854775807 (-9223372036854775807-1) True None
+        "" "é" "single" "average" [] [[]] [[],[]] [0] [0,1,0] [True,False,True] x X X [X,X] ragged {} {"a":x}"#;
+    let atoms = select(atoms.split_whitespace().collect::<Vec<_>>()).prop_map(str::to_owned);
+    atoms.prop_recursive(3, 12, 3, move |inner| {
+        let operators = words("+ - * / // % ** @ & | ^ << >> < == in and or", " ");
+        let forms = r#"(-A);(~A);(not A);A[B];A[B:C];A[::B];A[B, C];A[:, B];A[None, B];[A, B];(A).a;(A if B else C);[x for x in A if B];[C for x, X in A];f"{(A):.2f}";sum(A, axis=B);argmin(A, axis=B);concatenate([A, B], axis=C)"#;
+        let names = select(functions::all().map(|function| function.name).collect::<Vec<_>>());
+        prop_oneof![
+            (inner.clone(), operators, inner.clone()).prop_map(|(a, operator, b)| format!("({a} {operator} {b})")),
+            (words(forms, ";"), inner.clone(), inner.clone(), inner.clone())
+                .prop_map(|(form, a, b, c)| form.replace('A', &a).replace('B', &b).replace('C', &c)),
+            (names, prop::collection::vec(inner, 1..4))
+                .prop_map(|(name, arguments)| format!("{name}({})", arguments.join(", "))),
+        ]
+    })
+}
+
+fn check_outcome(source: &str) {
+    match Formula::parse(source).and_then(|formula| formula.draw(&scope, &mut Stream::new(&["any"]))) {
+        Ok(value) => assert!(value.leaves().iter().filter_map(|leaf| leaf.as_f64()).all(f64::is_finite)),
+        Err(error) => assert!(!error.to_string().contains(char::is_control), "{error}"),
+    }
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn any_formula_has_a_finite_value_or_a_one_line_error(source in any_formula()) {
+        check_outcome(&source);
+    }
+
+    #[test]
+    fn so_does_a_damaged_one(source in any_formula(), at: prop::sample::Index, damage in select(&['(', ']', '"', '{', '\\', '\n', '\0', ':', '*', '#', 'é', '\u{1b}', '\u{feff}'][..])) {
+        let mut letters: Vec<char> = source.chars().collect();
+        *at.get_mut(&mut letters) = damage;
+        check_outcome(&String::from_iter(letters));
+    }
+}
+
+#[test]
+fn the_manual_lists_every_function() {
+    let manual = include_str!("../../docs/formulas.md");
+    for function in functions::all() {
+        assert!(manual.contains(&format!("`{}(", function.name)), "{}", function.name);
+    }
+}
+
+#[test]
+fn the_manuals_examples_hold() {
+    let examples = include_str!("../../docs/formulas.md").lines().filter_map(|line| line.split_once("  # "));
+    let checked = examples.map(|(source, shown)| assert_eq!(evaluate(source).unwrap().to_string(), shown));
+    assert!(checked.count() > 5);
 }

@@ -2,9 +2,16 @@
 
 use std::array::from_fn;
 
+use rayon::prelude::*;
+
 use super::matrix::{Matrix, squared_distance};
 use super::moments;
 use super::panel::{LANES, Panel};
+
+/// With this many coordinates, the centers are summed in parallel.
+const LARGE_UPDATE: usize = 1 << 17;
+/// The points are shared out the same way for any number of threads, so round-off is the same too.
+const SHARES: usize = 8;
 
 /// One assign-then-update cycle.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,11 +45,30 @@ fn nearest(panel: &Panel, count: usize, centers: &Matrix) -> (Vec<usize>, f64) {
 
 /// The mean of each center's points. A center with none stays where it was.
 pub fn update(points: &Matrix, labels: &[usize], centers: &Matrix) -> Matrix {
-    let (mut sums, mut sizes) = (Matrix::zeros(centers.len(), centers.width()), vec![0_usize; centers.len()]);
-    for (point, &label) in points.rows().zip(labels) {
-        sizes[label] += 1;
-        sums.row_mut(label).iter_mut().zip(point).for_each(|(sum, value)| *sum += value);
-    }
+    let add = |sums: &mut Matrix, label: usize, row: &[f64]| {
+        sums.row_mut(label).iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+    };
+    let sum_from = |first: usize, count: usize| {
+        let mut sums = Matrix::zeros(centers.len(), centers.width());
+        for (point, &label) in points.rows().zip(labels).skip(first).take(count) {
+            add(&mut sums, label, point);
+        }
+        sums
+    };
+    let mut sums = if points.values().len() < LARGE_UPDATE {
+        sum_from(0, labels.len())
+    } else {
+        let count = labels.len().div_ceil(SHARES);
+        let shares: Vec<Matrix> =
+            (0..SHARES).into_par_iter().map(|share| sum_from(share * count, count)).collect();
+        let mut sums = Matrix::zeros(centers.len(), centers.width());
+        for (label, row) in shares.iter().flat_map(|share| share.rows().enumerate()) {
+            add(&mut sums, label, row);
+        }
+        sums
+    };
+    let mut sizes = vec![0_usize; centers.len()];
+    labels.iter().for_each(|label| sizes[*label] += 1);
     for (label, size) in sizes.into_iter().enumerate() {
         match size {
             0 => sums.row_mut(label).copy_from_slice(centers.row(label)),

@@ -43,8 +43,11 @@ const fn function(
     Function { name, parameters, run }
 }
 
+pub fn all() -> impl Iterator<Item = &'static Function> {
+    TABLES.into_iter().flatten()
+}
+
 pub fn find(name: &str) -> Result<&'static Function> {
-    let all = || TABLES.into_iter().flatten();
     match all().find(|function| function.name == name) {
         Some(function) => Ok(function),
         None => fail!("unknown function `{name}`; {}", text::suggest(name, all().map(|known| known.name))),
