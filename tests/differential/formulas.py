@@ -10,7 +10,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from support import Refused, agree, check, evaluate, plain
+from support import Refusal, agree, check, evaluate, plain
 
 FORMULAS = 1500
 BATCH = 50
@@ -25,7 +25,7 @@ GIVEN: dict[str, Any] = {
 
 # Each <x> grows into a rule of that name, and the first line of a rule ends the growth.
 # Functions that round differently from NumPy's come only at the top, so that no last
-# bit decides a comparison.
+# bit decides a comparison. A matrix keeps a row, since an empty list has no width.
 RULES = {
     "op": "+; -; *; //; %; +; -; *",
     "test": "<; <=; >; >=; ==; !=",
@@ -64,8 +64,8 @@ RULES = {
         [i + j for i, row in enumerate(<matrix>) for j in row]""",
     "matrix": """X; Y; Y
         [v, w * <number>]; (<matrix> <op> <vector>); (<matrix> <op> <matrix>)
-        (<vector>)[:, None] <op> <vector>; (<matrix>) @ Y; Y[<mask>, None, 0]
-        Y[<slice>, :2][:, [1, 0, 0]]; (<matrix>)[::-1, <slice>]; diff(<matrix>)
+        concatenate([<vector>, [1]])[:, None] <op> <vector>; (<matrix>) @ Y; Y[None, <mask> | (v > 2)][0]
+        Y[<index> % 3:, :2][:, [1, 0, 0]]; (<matrix>)[::-1, <slice>]; diff(<matrix>)
         concatenate([<matrix>, <matrix>], axis=<axis>); argsort(<matrix>)""",
     "any": "<number>; <vector>; <matrix>",
     "top": """<any>; <any>; <any>; <any>; <truth>; <mask>; <any> / <any>; sqrt(<any>)
@@ -109,6 +109,7 @@ NAMESPACE: dict[str, Any] = {
     "max": extreme(np.max, np.maximum),
     "argsort": lambda items: np.argsort(items, kind="stable"),
     "range": np.arange,
+    "shape": lambda items: np.array(np.shape(items)),
     "round": lambda x, *places: np.round(x) if np.ndim(x) else round(x, *places),
     "sorted": lambda items, reverse=False: np.array(sorted(items, reverse=reverse)),
 }
@@ -140,10 +141,8 @@ def main() -> None:
                 check(source, GIVEN, value)
             sys.exit(f"these agree one by one, but not together: {sources}")
     for formula in (formula for formula, value in cases if value is None):
-        try:
-            sys.exit(f"{formula} should fail, but gave {evaluate(formula, GIVEN)}")
-        except Refused:
-            pass
+        if not isinstance(got := evaluate(formula, GIVEN), Refusal):
+            sys.exit(f"{formula} should fail, but gave {got}")
 
 
 if __name__ == "__main__":

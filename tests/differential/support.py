@@ -7,14 +7,18 @@ import math
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 
-class Refused(Exception):
-    """labcheck gave an error in place of a value."""
+@dataclass
+class Refusal:
+    """labcheck's error, in place of a value."""
+
+    message: str
 
 
 def plain(value: Any) -> Any:
@@ -36,7 +40,7 @@ def evaluate(formula: str, given: dict[str, Any]) -> Any:
             command, capture_output=True, encoding="utf-8", check=False
         )
     if done.returncode == 2:
-        raise Refused(done.stderr)
+        return Refusal(done.stderr)
     done.check_returncode()
     return json.loads(done.stdout)
 

@@ -69,6 +69,7 @@ fn round(call: &mut Call) -> Result<Value> {
                 let up = 2 * rest > unit || (2 * rest == unit && units % 2 != 0);
                 scalar::whole(i64::try_from((units + i128::from(up)) * unit).ok())
             }
+            (None, Ok(_)) if number(x)?.fract() == 0.0 => Ok(x.clone()),
             // Python rounds the exact binary value, as printing does: 2.675 gives 2.67.
             (None, Ok(places)) => finite(format!("{:.places$}", number(x)?).parse().unwrap_or(f64::NAN)),
             (None, Err(_)) => {
