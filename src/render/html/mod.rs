@@ -52,9 +52,9 @@ impl Page<'_> {
     }
 }
 
-/// A figure, as its description.
+/// A figure, drawn in place.
 pub(super) fn picture(figure: &Figure) -> Markup {
-    html! { i { (bounded(&figure.alt, MAX_PROSE)) } }
+    PreEscaped(super::plot::svg(figure))
 }
 
 /// A message, with what it quotes in backticks set as code.

@@ -57,7 +57,10 @@ fn as_a_page() {
     let page = sheet::html(&sheet_of(PROMPT));
     assert_eq!(page.matches("<math").count(), 3);
     assert!(
-        page.contains("<msqrt>") && page.contains("$5 or $10") && page.contains("Inertia falls from 4 to 1.")
+        page.contains("<msqrt>")
+            && page.contains("<svg")
+            && page.contains("$5 or $10")
+            && page.contains("Inertia falls from 4 to 1.")
     );
     assert!(page.contains("href=\"https://example.org/notes\"") && !page.contains("figure:"));
 }
