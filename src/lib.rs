@@ -1,13 +1,22 @@
 //! An auto-grader for data-science exercises and labs.
 
+pub mod call;
 pub mod class;
+pub mod cli;
 pub mod figure;
 pub mod formula;
+pub mod grade;
+pub mod handout;
+pub mod instance;
+pub mod judge;
+pub mod number;
 pub mod points;
 pub mod random;
 pub mod reference;
 pub mod render;
 pub mod report;
+pub mod run;
+pub mod spec;
 pub mod submission;
 pub mod text;
 pub mod value;

@@ -1,6 +1,11 @@
 //! Reads a student's files.
 
+pub mod answers;
 pub mod archive;
 pub mod files;
 pub mod find;
 mod notebook;
+pub mod outputs;
+pub mod work;
+
+pub use work::Submission;

@@ -1,0 +1,42 @@
+//! `labcheck hint`
+
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+
+use super::{Shared, output};
+use crate::handout;
+use crate::instance::Instance;
+use crate::render::sheet::Section;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labcheck hint G15.01\n  labcheck hint G15.01.scale --number 2")]
+pub struct Args {
+    /// An exercise, or one of its parts
+    id: String,
+    /// Which hint; later ones say more
+    #[arg(long, short, value_name = "N", default_value = "1")]
+    number: std::num::NonZeroUsize,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
+    let chosen = shared.choose_here(Some(&args.id))?;
+    let target = chosen.pack.target(&args.id).map_err(|unknown| anyhow!(unknown))?;
+    let hints = handout::hints(
+        &Instance::new(&chosen.pack, target.exercise, chosen.student.as_deref())?,
+        target.part,
+    )?;
+    let (total, number) = (hints.len(), args.number.get().min(hints.len()));
+    let next = match total {
+        0 => "There are no hints for this.".to_owned(),
+        _ if number < total => {
+            format!("Hint {number} of {total}. For the next, add `--number {}`.", number + 1)
+        }
+        _ => format!("Hint {number} of {total}. `labcheck solution {}` has the working.", target.exercise.id),
+    };
+    let hint = hints.into_iter().take(number).next_back();
+    output::print_sections(
+        hint.into_iter().chain([Section { markdown: next, ..Section::default() }]).collect(),
+    )?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,60 @@
+//! `labcheck init`
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Shared, output};
+use crate::handout;
+use crate::instance::normal_id;
+use crate::submission::files::Files;
+use crate::submission::work::declared;
+use crate::text::printable;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labcheck init hw\n  labcheck init hw --pack clustering --student s1042")]
+pub struct Args {
+    /// The folder to write to; files that are there already are left as they are
+    dir: PathBuf,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
+    let dir = args.dir.display();
+    let existing = if args.dir.exists() { shared.files(&args.dir)? } else { Files::default() };
+    // A workspace in a folder below is another workspace.
+    let is_workspace = args.dir.join(crate::submission::answers::TOML_FILE).exists();
+    let existing = if is_workspace { existing } else { Files::default() };
+    let chosen = shared.choose(&existing, None)?;
+    let (pack_line, student_line) = declared(&existing);
+    let is_same_pack = pack_line.is_none_or(|line| line.eq_ignore_ascii_case(&chosen.pack.name));
+    let is_same_student = student_line.as_deref().map(normal_id) == chosen.student.as_deref().map(normal_id);
+    ensure!(
+        !is_workspace || (is_same_pack && is_same_student),
+        "{dir} holds answers for another pack or student, and was left as it is; give a new folder"
+    );
+
+    let files = handout::workspace(&chosen.pack, chosen.student.as_deref())?;
+    fs::create_dir_all(&args.dir).with_context(|| format!("cannot make the folder {dir}"))?;
+    let mut message = String::new();
+    for (name, text) in &files {
+        let path = args.dir.join(name);
+        let done = match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+            Ok(()) => "wrote",
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => "kept ",
+            Err(error) => return Err(error).with_context(|| format!("cannot write {}", path.display())),
+        };
+        message += &format!("{done} {}\n", path.display());
+    }
+    let course =
+        shared.course.as_ref().map(|course| format!(" --course {}", course.display())).unwrap_or_default();
+    let sheet = args.dir.join(&files[0].0);
+    message += &format!(
+        "\nNext: open {}, fill in your answers, and run `labcheck check {dir}{course}`.\n",
+        sheet.display()
+    );
+    output::print(&printable(&message))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,68 @@
+//! The command line: a file per command. All printing and every exit status are decided here.
+
+mod cases;
+mod check;
+mod hint;
+mod init;
+mod output;
+mod shared;
+mod show;
+mod solution;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use shared::Shared;
+
+/// The work was graded, and not all of it is right.
+const NOT_ALL_RIGHT: u8 = 1;
+/// labcheck could not do its job.
+const OUR_FAILURE: u8 = 2;
+
+/// Grades data-science exercises and labs, and names each mistake.
+#[derive(Parser)]
+#[command(name = "labcheck", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a workspace: the problems, a blank answers file and the starters
+    Init(init::Args),
+    /// Grade one submission
+    Check(check::Args),
+    /// Print the problems
+    Show(show::Args),
+    /// Print a hint for an exercise or a part
+    Hint(hint::Args),
+    /// Print a worked solution
+    Solution(solution::Args),
+    /// Print the lab's calls as JSON Lines, to answer them in another language
+    Cases(cases::Args),
+}
+
+/// Runs the command line, and gives its exit status.
+pub fn main() -> ExitCode {
+    let Cli { command, shared } = Cli::parse();
+    let run = || match command {
+        Command::Init(args) => init::run(&args, &shared),
+        Command::Check(args) => check::run(&args, &shared),
+        Command::Show(args) => show::run(&args, &shared),
+        Command::Hint(args) => hint::run(&args, &shared),
+        Command::Solution(args) => solution::run(&args, &shared),
+        Command::Cases(args) => cases::run(&args, &shared),
+    };
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
+        Ok(Ok(status)) => status,
+        Ok(Err(error)) => {
+            output::error(&error);
+            OUR_FAILURE.into()
+        }
+        Err(_) => OUR_FAILURE.into(),
+    }
+}

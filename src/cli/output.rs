@@ -1,0 +1,39 @@
+//! Writing to the terminal.
+
+use std::io::{ErrorKind, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::render::sheet::{self, Section, Sheet};
+use crate::text::printable;
+
+/// Colour codes are dropped unless this is a terminal. A reader that has gone away is no failure.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = anstream::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    print(&(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+pub fn print_sections(sections: Vec<Section>) -> Result<()> {
+    print(&sheet::terminal(&Sheet { title: String::new(), sections }, width()))
+}
+
+pub fn error(error: &anyhow::Error) {
+    let style = Style::new().bold().fg_color(Some(AnsiColor::Red.into()));
+    // There is nowhere left to report a failure to write this.
+    _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", printable(&format!("{error:#}")));
+}
+
+/// The width to wrap prose to.
+pub fn width() -> usize {
+    terminal_size::terminal_size_of(std::io::stdout())
+        .map_or(100, |(width, _)| usize::from(width.0).clamp(40, 100))
+}

@@ -1,0 +1,102 @@
+//! The options that every command takes, and what follows from them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::grade::Settings;
+use crate::spec::{Course, Pack};
+use crate::submission::files::Files;
+use crate::submission::work::declared;
+
+const DEFAULT_PACK: &str = "g15";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Shared {
+    /// A course folder, with exercises/ and rubrics/ [default: the built-in packs]
+    #[arg(long, global = true, value_name = "DIR", env = "LABCHECK_COURSE", hide_env_values = true)]
+    pub course: Option<PathBuf>,
+    /// The assignment [default: the `pack` line of the answers, else g15]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub pack: Option<String>,
+    /// Whose numbers to use [default: the `student` line of the answers, else the textbook's]
+    #[arg(long, global = true, value_name = "ID")]
+    pub student: Option<String>,
+    /// The Python that runs labs [default: the one on PATH]
+    #[arg(long, global = true, value_name = "PATH", env = "LABCHECK_PYTHON", hide_env_values = true)]
+    pub python: Option<std::ffi::OsString>,
+}
+
+/// A pack, and whose numbers.
+pub struct Chosen {
+    pub pack: Pack,
+    pub student: Option<String>,
+    /// Why the submission's `pack` line was not followed.
+    pub note: Option<String>,
+}
+
+impl Shared {
+    pub fn course(&self) -> Result<Course> {
+        let Some(folder) = &self.course else { return Ok(Course::BuiltIn) };
+        ensure!(folder.is_dir(), "there is no course folder {}", folder.display());
+        Ok(Course::Folder(folder.clone()))
+    }
+
+    /// The pack that `--pack` names or, without it, the course's default.
+    pub fn pack_name(&self, course: &Course) -> String {
+        let packs = course.packs();
+        let only = if let [only] = &packs[..] { Some(only.clone()) } else { None };
+        self.pack.clone().or(only).unwrap_or_else(|| DEFAULT_PACK.to_owned())
+    }
+
+    pub fn settings(&self, course: &Course) -> Settings {
+        let python = self.python.as_ref().filter(|python| !python.is_empty()).map(PathBuf::from);
+        Settings { python, private: course.private_folders(), ..Settings::default() }
+    }
+
+    /// A submission's files, without the course if that lies among them.
+    pub fn files(&self, folder: &Path) -> Result<Files> {
+        ensure!(!folder.is_file(), "{} is a file; give the folder that holds it", folder.display());
+        let mut files = Files::from_folder(folder)
+            .with_context(|| format!("cannot open the folder {}", folder.display()))?;
+        self.course()?.private_folders().iter().for_each(|private| files.exclude(private));
+        Ok(files)
+    }
+
+    /// The options win over the submission's own lines. With neither, an exercise `id` picks its pack.
+    pub fn choose(&self, files: &Files, id: Option<&str>) -> Result<Chosen> {
+        let course = self.course()?;
+        let (line, student) = declared(files);
+        let student = self.student.clone().or(student).filter(|student| !student.trim().is_empty());
+        let packs = course.packs();
+        let line = line.filter(|_| self.pack.is_none());
+        let known = line.as_ref().and_then(|line| packs.iter().find(|pack| pack.eq_ignore_ascii_case(line)));
+        let mut pack = course.load(known.unwrap_or(&self.fallback_pack(&course, line.is_some())))?;
+        if let Some(id) = id.filter(|id| self.pack.is_none() && pack.target(id).is_err()) {
+            let mut others = packs.iter().filter_map(|name| course.load(name).ok());
+            pack = others.find(|other| other.target(id).is_ok()).unwrap_or(pack);
+        }
+        let note = line.filter(|_| known.is_none()).map(|line| {
+            let (line, packs) = (crate::text::clip(&line, 40), packs.join(", "));
+            format!("The `pack` line says `{line}`, which is not one of these: {packs}. Correct it, or add --course. This is pack {}.", pack.name)
+        });
+        Ok(Chosen { pack, student, note })
+    }
+
+    /// A slip in the `pack` line is the student's, so it must not end the run.
+    fn fallback_pack(&self, course: &Course, has_line: bool) -> String {
+        let (name, packs) = (self.pack_name(course), course.packs());
+        packs.first().filter(|_| has_line && !packs.contains(&name)).cloned().unwrap_or(name)
+    }
+
+    /// For commands with no folder of their own: a workspace in the current one supplies the defaults.
+    pub fn choose_here(&self, id: Option<&str>) -> Result<Chosen> {
+        let answers = [crate::submission::answers::TOML_FILE, crate::submission::answers::JSON_FILE];
+        let is_workspace = answers.iter().any(|name| Path::new(name).is_file());
+        let chosen =
+            self.choose(&if is_workspace { self.files(Path::new("."))? } else { Files::default() }, id)?;
+        chosen.note.iter().for_each(|note| anstream::eprintln!("{}", crate::text::printable(note)));
+        Ok(chosen)
+    }
+}

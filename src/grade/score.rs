@@ -1,0 +1,65 @@
+//! From a verdict to points and a message.
+
+use crate::instance::Instance;
+use crate::judge::Verdict;
+use crate::points::Points;
+use crate::report::{PartReport, Status};
+use crate::spec::{CARRIED, Part, PartKind, Problem, common};
+use crate::text::clip;
+
+const MAX_TYPED_ANSWER: usize = 2000;
+/// Some forty pages.
+const MAX_WRITTEN_ANSWER: usize = 100_000;
+
+pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<PartReport, Problem> {
+    let Verdict { status, mistake, detail, is_guess, answer, location, evidence } = verdict;
+    let share = |id: &str| part.rule.credit.get(id).copied();
+    let score = match (status, &mistake) {
+        (Status::Ungraded, _) => None,
+        (Status::Correct, _) => Some(part.rule.points),
+        (Status::Carried, _) => Some(part.rule.points.share(share(CARRIED).unwrap_or(1.0))),
+        (Status::Wrong, Some(id)) if !is_guess => Some(part.rule.points.share(share(id).unwrap_or(0.0))),
+        _ => Some(Points::ZERO),
+    };
+    let known = part.mistakes.iter().find(|known| Some(&known.id) == mistake.as_ref());
+    let feedback =
+        known.map(|known| known.feedback.render(&[&instance.shown])).transpose()?.unwrap_or_default();
+    let message =
+        [feedback.split_whitespace().collect::<Vec<_>>().join(" "), detail].join(" ").trim().to_owned();
+    let title = |id: &String| match (known, common::ALL.iter().find(|(common, _)| common == id)) {
+        (Some(known), _) => known.title.clone(),
+        (None, Some((_, title))) => (*title).to_owned(),
+        (None, None) => id.replace('-', " "),
+    };
+    let longest = if matches!(part.kind, PartKind::Written) { MAX_WRITTEN_ANSWER } else { MAX_TYPED_ANSWER };
+    Ok(PartReport {
+        id: part.id.clone(),
+        kind: part.kind.in_report(),
+        max_score: part.rule.points,
+        message: if message.is_empty() && status == Status::Correct { "Right.".to_owned() } else { message },
+        mistake_title: mistake.as_ref().map(title),
+        answer: answer.map(|answer| clip(&answer, longest).into_owned()),
+        status,
+        mistake,
+        score,
+        location,
+        evidence,
+    })
+}
+
+/// All that a student learns from a hidden case: the property, and the mistake's name.
+pub fn from_hidden_case(
+    instance: &Instance<'_>,
+    part: &Part,
+    mistake: Option<&str>,
+) -> Result<Verdict, Problem> {
+    let property = part.ask.render(&[&instance.shown])?.split_whitespace().collect::<Vec<_>>().join(" ");
+    let how = common::ALL.iter().find(|(id, _)| Some(*id) == mistake).map_or("failed", |(_, title)| title);
+    Ok(Verdict::wrong(mistake, format!("It passed the public cases, and {how} on a hidden one. {property}")))
+}
+
+/// A lower-case cause as a sentence.
+pub fn sentence(cause: &str) -> String {
+    let mut letters = cause.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}

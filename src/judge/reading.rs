@@ -1,0 +1,186 @@
+//! A typed answer read in the form that its part asks for.
+
+use super::matching::{flattened, paired, renumbered, same};
+use crate::spec::{Form, Problem};
+use crate::submission::answers::spelling::{self, Commas};
+use crate::text::{clip, count};
+use crate::value::{Dict, Value};
+
+/// A part's form, with one student's numbers filled in.
+pub enum Asked {
+    Number,
+    List { any_order: bool, like: Option<Value> },
+    Choice(Vec<Value>),
+    Grouping { items: Vec<Value>, numbered: Option<usize> },
+}
+
+pub enum Misread {
+    /// Not a value of the kind asked for.
+    Invalid(String),
+    /// Readable, but in a shape that no right answer has.
+    Misshapen(String),
+}
+
+impl Asked {
+    pub fn new(form: &Form, shown: &Dict, reference: Option<&Value>) -> Result<Self, Problem> {
+        let list = |formula: &crate::spec::Expr| match formula.eval(&[shown])? {
+            Value::List(items) => Ok(items.to_vec()),
+            other => Err(formula.failure(format!("this gives {other}; make it give a list"))),
+        };
+        let like = reference.map(flattened);
+        Ok(match form {
+            Form::Number if like.as_ref().is_none_or(|like| like.as_list().is_none()) => Self::Number,
+            Form::Number => Self::List { any_order: false, like },
+            Form::List { any_order } => Self::List { any_order: *any_order, like },
+            Form::Choice { options } => Self::Choice(list(options)?),
+            Form::Grouping { items, numbered } => Self::Grouping {
+                items: list(items)?,
+                numbered: match numbered {
+                    Some(formula) => formula.eval(&[shown])?.as_f64().map(|clusters| clusters as usize),
+                    None => None,
+                },
+            },
+        })
+    }
+
+    /// Each value that the text may mean, the likeliest first.
+    pub fn read(&self, text: &str) -> Result<Vec<Value>, Misread> {
+        match self {
+            Self::Number => Ok(vec![spelling::number(text).map_err(Misread::Invalid)?]),
+            Self::List { like, .. } => list(text, like.as_ref()).map(|list| vec![list]),
+            Self::Choice(options) => choice(text, options).map(|option| vec![option]),
+            Self::Grouping { items, numbered } => grouping(text, items, *numbered),
+        }
+    }
+
+    /// Whether a value that was read is the reference, given the rule for one pair of numbers.
+    pub fn matches(&self, typed: &Value, reference: &Value, numbers: &dyn Fn(f64, f64) -> bool) -> bool {
+        let exactly = &|a, b| a == b;
+        match (self, typed.as_list(), reference.as_list()) {
+            (Self::List { any_order: true, .. }, Some(typed), Some(_)) => {
+                let reference = flattened(reference);
+                paired(typed, reference.as_list().unwrap_or_default(), |a, b| same(a, b, numbers))
+            }
+            (Self::Grouping { numbered: None, .. }, _, Some(reference)) => {
+                same(typed, &renumbered(reference), exactly)
+            }
+            (Self::Grouping { .. } | Self::Choice(_), ..) => same(typed, reference, exactly),
+            _ => same(typed, &flattened(reference), numbers),
+        }
+    }
+}
+
+fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
+    let read = |commas| spelling::list(text, commas).map(|list| flattened(&list));
+    let separated = read(Commas::Separate).map_err(Misread::Invalid)?;
+    let Some(like) = like else { return Ok(separated) };
+    let wanted = like.leaves();
+    if wanted.iter().all(|leaf| matches!(leaf, Value::Int(_) | Value::Float(_))) {
+        if let Some(word) = separated.leaves().iter().find_map(|leaf| leaf.as_str()) {
+            return Err(Misread::Invalid(crate::number::Unreadable::NotANumber.explain(word)));
+        }
+    }
+    // The shape asked for settles what the commas mean, and whether outer brackets were left out.
+    let readings =
+        [Some(separated.clone()), read(Commas::MarkDecimals).ok(), Some(vec![separated.clone()].into())];
+    readings.into_iter().flatten().find(|reading| same_shape(reading, like)).ok_or_else(|| {
+        let asked = match like.as_list().and_then(<[_]>::first).and_then(Value::as_list) {
+            Some(_) => "lists inside a list",
+            None => "a flat list",
+        };
+        let given = count(separated.leaves().len(), "value");
+        Misread::Misshapen(format!(
+            "This asks for {asked}; yours, with {given}, has another length or shape."
+        ))
+    })
+}
+
+fn same_shape(a: &Value, b: &Value) -> bool {
+    match (a.as_list(), b.as_list()) {
+        (Some(a), Some(b)) => paired(a, b, same_shape),
+        (a, b) => a.is_none() && b.is_none(),
+    }
+}
+
+fn choice(text: &str, options: &[Value]) -> Result<Value, Misread> {
+    let bare = text.trim_matches(|c: char| c.is_whitespace() || "[]().\"'".contains(c));
+    let spellings = [Some(text.into()), spelling::number(text).ok(), Some(bare.into())];
+    let is_named = |typed: &Value, option: &Value| same(typed, option, &|a, b| a == b);
+    let chosen =
+        spellings.iter().flatten().find_map(|typed| options.iter().find(|option| is_named(typed, option)));
+    chosen.cloned().ok_or_else(|| {
+        let options: Vec<String> = options.iter().map(Value::to_string).collect();
+        Misread::Invalid(format!(
+            "`{}` is not one of the choices, which are {}",
+            clip(text, 40),
+            options.join(", ")
+        ))
+    })
+}
+
+fn grouping(text: &str, items: &[Value], numbered: Option<usize>) -> Result<Vec<Value>, Misread> {
+    let typed = spelling::list(text, Commas::Separate).map_err(Misread::Invalid)?;
+    let flat = flattened(&typed);
+    let mut readings: Vec<Value> = Vec::new();
+    // The groups themselves come first: `[[0], [2]]` is more likely two groups than two labels.
+    let whole = [typed.clone()];
+    let as_groups =
+        [typed.as_list().unwrap_or_default(), &whole].into_iter().find_map(|groups| labels_of(groups, items));
+    if let Some(labels) = as_groups {
+        readings.extend(match numbered {
+            Some(clusters) => numberings(&labels, clusters),
+            None => vec![renumbered(Value::from(labels).as_list().unwrap_or_default())],
+        });
+    }
+    let labels = flat.as_list().filter(|labels| labels.iter().all(|label| label.as_list().is_none()));
+    match (labels.filter(|labels| labels.len() == items.len()), numbered) {
+        (Some(labels), Some(clusters)) => readings.extend([0, 1].into_iter().filter_map(|first| {
+            let number = |label: &Value| match label {
+                Value::Int(number) => {
+                    Some(number - first).filter(|number| (0..clusters as i64).contains(number))
+                }
+                _ => None,
+            };
+            labels.iter().map(number).collect::<Option<Value>>()
+        })),
+        (Some(labels), None) => readings.insert(0, renumbered(labels)),
+        (None, _) => {}
+    }
+    if readings.is_empty() {
+        let label = numbered.map_or("a label".to_owned(), |n| {
+            format!("a cluster number (0 to {}, or 1 to {n})", n.max(1) - 1)
+        });
+        return Err(Misread::Misshapen(format!(
+            "Give {label} for each of the {}, or give the groups as lists that hold each item once.",
+            count(items.len(), "item")
+        )));
+    }
+    Ok(readings)
+}
+
+/// Each item's position among the groups, if they hold every item exactly once.
+fn labels_of(groups: &[Value], items: &[Value]) -> Option<Vec<usize>> {
+    let mut labels = vec![None; items.len()];
+    for (label, group) in groups.iter().enumerate() {
+        for member in flattened(group).as_list()? {
+            let is_member = |item: &Value| {
+                same(member, item, &|a, b| a == b) || item.as_list() == Some(std::slice::from_ref(member))
+            };
+            let open =
+                items.iter().zip(&mut labels).find(|(item, label)| label.is_none() && is_member(item))?;
+            *open.1 = Some(label);
+        }
+    }
+    labels.into_iter().collect()
+}
+
+/// Groups carry no numbers, so they may mean any numbering; the order typed comes first.
+fn numberings(labels: &[usize], clusters: usize) -> Vec<Value> {
+    const MAX_CLUSTERS_TO_REORDER: usize = 6;
+    if labels.iter().any(|label| *label >= clusters) {
+        return Vec::new();
+    }
+    let orders = itertools::Itertools::permutations(0..clusters, clusters);
+    let orders = orders.take(if clusters <= MAX_CLUSTERS_TO_REORDER { usize::MAX } else { 1 });
+    orders.map(|order| labels.iter().map(|label| order[*label]).collect()).collect()
+}

@@ -1,0 +1,68 @@
+//! The sandbox: Landlock for files, and seccomp for everything else.
+
+mod files;
+mod syscalls;
+mod usage;
+mod warm;
+
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+pub use files::system_libraries;
+use seccompiler::BpfProgram;
+pub use usage::usage;
+pub use warm::Warm;
+
+use super::Access;
+use crate::report::Protection;
+
+pub const HIDES_HOME: bool = true;
+pub const LIMITS_MEMORY: bool = true;
+
+/// Some installations of Python do not start without these.
+pub const INHERITED_VARIABLES: &[&str] = &["LD_LIBRARY_PATH", "PYTHONHOME"];
+
+/// The default is no sandbox at all.
+#[derive(Default)]
+pub struct Sandbox {
+    has_landlock: bool,
+    filter: Option<BpfProgram>,
+}
+
+impl Sandbox {
+    /// As much as this kernel offers.
+    pub fn available() -> Self {
+        let filter = syscalls::are_filterable().then(|| syscalls::filter(true)).flatten();
+        Self { has_landlock: files::have_landlock(), filter }
+    }
+
+    pub fn isolates(&self) -> bool {
+        self.has_landlock && self.filter.is_some()
+    }
+
+    pub fn protections(&self) -> Vec<Protection> {
+        let filtered =
+            [Protection::Network, Protection::Processes].into_iter().filter(|_| self.filter.is_some());
+        self.isolates().then_some(Protection::Files).into_iter().chain(filtered).collect()
+    }
+
+    /// Has the command confine itself just before it starts its program.
+    pub fn confine(&self, command: &mut Command, access: &Access<'_>) -> io::Result<()> {
+        let ruleset = self.has_landlock.then(|| files::ruleset(access)).transpose()?;
+        let filter = self.filter.clone();
+        let apply = move || {
+            if let Some(ruleset) = &ruleset {
+                files::allow_own_entries(ruleset.as_fd(), c"/proc/self");
+                files::restrict_self(ruleset.as_fd())?;
+            }
+            filter.iter().try_for_each(|filter| {
+                seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
+            })
+        };
+        // SAFETY: the closure makes system calls on data prepared beforehand, and allocates nothing.
+        unsafe { command.pre_exec(apply) };
+        Ok(())
+    }
+}

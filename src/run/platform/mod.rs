@@ -1,0 +1,83 @@
+//! All that differs between operating systems.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod unconfined;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+#[cfg(not(target_os = "linux"))]
+pub use unconfined::*;
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
+
+/// What a confined process may touch.
+#[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux confines a process"))]
+pub struct Access<'a> {
+    pub readable: &'a [PathBuf],
+    pub scratch: &'a Path,
+}
+
+/// Limits that need no sandbox.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub memory_bytes: u64,
+    /// The user id to run as.
+    pub user: Option<u32>,
+}
+
+/// A process that has just started, and its pipes.
+pub struct Started {
+    pub child: Box<dyn Running>,
+    pub input: Box<dyn Write + Send>,
+    pub output: Box<dyn Read + Send>,
+}
+
+/// A running process. Dropping it kills it, with any that it started, and waits for its end.
+pub trait Running {
+    fn id(&self) -> u32;
+
+    /// Kills it without waiting.
+    fn kill(&mut self);
+
+    /// What it wrote to standard error, if that was piped. It must have been killed.
+    fn complaint(&mut self) -> String {
+        String::new()
+    }
+}
+
+/// What a process has used so far; zero where the system does not tell.
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
+    pub cpu: Duration,
+    /// Time spent ready to run while other processes had the cores.
+    pub queued: Duration,
+    pub threads: u64,
+    /// The size of the files that it has deleted and still holds open.
+    pub deleted_bytes: u64,
+}
+
+/// Takes the pipes of a child whose input and output are piped.
+fn pipes(child: &mut std::process::Child) -> std::io::Result<(Box<dyn Write + Send>, Box<dyn Read + Send>)> {
+    let (input, output) =
+        child.stdin.take().zip(child.stdout.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
+    Ok((Box::new(input), Box::new(output)))
+}
+
+fn read_complaint(child: &mut std::process::Child) -> String {
+    let mut bytes = Vec::new();
+    // Whatever could be read is all there is to say.
+    let _ = child.stderr.take().map(|stream| stream.take(1 << 16).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,56 @@
+//! Systems on which labcheck has no sandbox.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::Command;
+
+use super::{Access, Started, Usage};
+use crate::report::Protection;
+
+pub const HIDES_HOME: bool = false;
+pub const LIMITS_MEMORY: bool = false;
+
+/// Python finds its system libraries and the user's packages through these.
+pub const INHERITED_VARIABLES: &[&str] =
+    &["HOME", "PATH", "SYSTEMROOT", "APPDATA", "USERPROFILE", "PYTHONHOME"];
+
+#[derive(Default)]
+pub struct Sandbox;
+
+impl Sandbox {
+    pub fn available() -> Self {
+        Self
+    }
+
+    pub fn isolates(&self) -> bool {
+        false
+    }
+
+    pub fn protections(&self) -> Vec<Protection> {
+        Vec::new()
+    }
+
+    pub fn confine(&self, _command: &mut Command, _access: &Access<'_>) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub enum Warm {}
+
+impl Warm {
+    pub fn start(_python: impl FnOnce(&str) -> Command, _ahead: &[&str]) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn fork(&self, _module: &str, _access: &Access<'_>) -> io::Result<Started> {
+        match *self {}
+    }
+}
+
+pub fn system_libraries(_for_command: bool) -> Vec<PathBuf> {
+    Vec::new()
+}
+
+pub fn usage(_process: u32) -> Usage {
+    Usage::default()
+}

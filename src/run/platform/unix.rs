@@ -1,0 +1,81 @@
+//! Starting and ending a process on Linux and macOS.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command};
+
+use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+
+use super::{Limits, Running, Started, pipes, read_complaint};
+
+pub const PYTHON_NAMES: &[&str] = &["python3", "python"];
+
+const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_OPEN_FILES: u64 = 256;
+
+/// Sets the limits up. Steps added to the command afterwards run after these.
+pub fn limit(command: &mut Command, limits: Limits) {
+    command.process_group(0);
+    if let Some(user) = limits.user {
+        command.uid(user).gid(user);
+    }
+    let apply = move || {
+        let most = [
+            (Resource::As, limits.memory_bytes),
+            (Resource::Fsize, MAX_FILE_BYTES),
+            (Resource::Nofile, MAX_OPEN_FILES),
+            (Resource::Core, 0),
+        ];
+        for (resource, most) in most {
+            // This fails only where the limit is lower already, or, for memory on macOS, not kept at all.
+            let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
+        }
+        #[cfg(target_os = "linux")]
+        rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
+        Ok(())
+    };
+    // SAFETY: the closure makes system calls and nothing else.
+    unsafe { command.pre_exec(apply) };
+}
+
+/// On Linux the process dies with the thread that starts it, so that thread must outlive it.
+pub fn start(command: &mut Command, _limits: Limits) -> io::Result<Started> {
+    let mut group = Group(command.spawn()?);
+    let (input, output) = pipes(&mut group.0)?;
+    Ok(Started { child: Box::new(group), input, output })
+}
+
+pub fn keep_private(folder: &mut tempfile::Builder<'_, '_>) {
+    folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+}
+
+pub fn hand_over(path: &Path, user: u32) -> io::Result<()> {
+    std::os::unix::fs::lchown(path, Some(user), Some(user))
+}
+
+/// A child that leads its own process group.
+pub(super) struct Group(pub Child);
+
+impl Running for Group {
+    fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    fn kill(&mut self) {
+        // It may have ended already, or have left its group.
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = self.0.kill();
+    }
+
+    fn complaint(&mut self) -> String {
+        read_complaint(&mut self.0)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.kill();
+        let _ = self.0.wait();
+    }
+}

@@ -1,0 +1,72 @@
+//! The folder that a student's program runs in: a copy of their files, and the only place it can write.
+
+use std::path::Path;
+use std::{fs, io};
+
+use tempfile::TempDir;
+use walkdir::WalkDir;
+
+use super::platform;
+
+/// What the program may add to its own files.
+const MAX_BYTES: u64 = 64 << 20;
+const MAX_ENTRIES: usize = 1000;
+
+pub struct Scratch {
+    folder: TempDir,
+    most_bytes: u64,
+    most_entries: usize,
+}
+
+impl Scratch {
+    pub fn new(files: &[(String, Vec<u8>)], user: Option<u32>) -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        platform::keep_private(&mut builder);
+        let folder = builder.prefix("labcheck-").tempdir()?;
+        let (mut most_bytes, mut most_entries) = (MAX_BYTES, MAX_ENTRIES);
+        for (name, bytes) in files {
+            let path = folder.path().join(name);
+            let made_parent = path.parent().filter(|_| name.contains('/')).map_or(Ok(()), fs::create_dir_all);
+            match made_parent.and_then(|()| fs::write(&path, bytes)) {
+                // An archive can hold names that no folder can, and those are the student's to mend.
+                Err(error) if is_bad_name(&error) => continue,
+                written => written?,
+            }
+            most_bytes += bytes.len() as u64;
+            most_entries += 1 + name.matches('/').count();
+        }
+        if let Some(user) = user {
+            WalkDir::new(&folder)
+                .into_iter()
+                .try_for_each(|entry| platform::hand_over(entry?.path(), user))?;
+        }
+        Ok(Self { folder, most_bytes, most_entries })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// `deleted_bytes` are in files that the program still holds open.
+    pub fn is_overfull(&self, deleted_bytes: u64) -> bool {
+        let mut bytes = deleted_bytes;
+        for (count, entry) in WalkDir::new(self.path()).into_iter().enumerate() {
+            match entry.and_then(|entry| entry.metadata()) {
+                Ok(entry) => bytes += if entry.is_file() { entry.len() } else { 0 },
+                Err(error)
+                    if error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => {}
+                // What cannot be measured may be of any size.
+                Err(_) => return true,
+            }
+            if bytes > self.most_bytes || count > self.most_entries {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+fn is_bad_name(error: &io::Error) -> bool {
+    use io::ErrorKind::*;
+    matches!(error.kind(), AlreadyExists | NotADirectory | IsADirectory | InvalidFilename | InvalidInput)
+}

@@ -1,0 +1,100 @@
+//! Tables of formulas: `[variant]`, `[let]` and each `[[part.case]]`.
+
+use super::given::from_toml;
+use super::reader::Reader;
+use crate::spec::draws::{Draws, SLOTS, Variant};
+use crate::spec::raw::{At, Table, Text};
+use crate::spec::{CaseSpec, Expr, Place};
+use crate::value::Dict;
+
+const MAX_REPEAT: i64 = 1000;
+
+/// A string is a formula, and any other TOML value stands for itself.
+pub fn source(reader: &Reader<'_>, raw: &At<toml::Value>) -> Option<String> {
+    match raw.as_str() {
+        Some(source) => Some(source.to_owned()),
+        None => {
+            from_toml(raw).map(|value| value.to_python()).map_err(|e| reader.report(&reader.at(raw), e)).ok()
+        }
+    }
+}
+
+pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant {
+    let draws = draws(reader, table, &["attempts"], &[]);
+    if !given.keys().any(|name| draws.defines(name)) {
+        reader.report(&draws.at, "[variant] draws none of the givens; give a formula the name of one");
+    }
+    let attempts = table.get("attempts").and_then(|name| {
+        let bytes = reader.beside(name.as_str().unwrap_or_default(), &reader.at(name))?;
+        let attempts = String::from_utf8_lossy(&bytes).split_whitespace().map(str::parse).collect();
+        let attempts = Result::<Vec<u16>, _>::ok(attempts).filter(|attempts| attempts.len() == SLOTS);
+        if attempts.is_none() {
+            reader
+                .report(&reader.at(name), "the list of attempts is damaged; get a fresh copy of the course");
+        }
+        attempts
+    });
+    Variant { draws, attempts }
+}
+
+/// `call` is the part's own, for a lab; it is `None` for SQL, whose cases make no call.
+pub fn case(reader: &Reader<'_>, table: &At<Table>, call: Option<Option<&Text>>, fixed: &[&str]) -> CaseSpec {
+    let draws = draws(reader, table, if call.is_some() { &["repeat", "call"] } else { &["repeat"] }, fixed);
+    let repeat = table.get("repeat").map_or(1, |raw| {
+        raw.as_integer().filter(|repeat| (1..=MAX_REPEAT).contains(repeat)).unwrap_or_else(|| {
+            reader.report(&reader.at(raw), format!("`repeat` is out of range; use 1 to {MAX_REPEAT}"));
+            1
+        })
+    });
+    let known: Vec<&str> =
+        draws.values.iter().map(|(name, _)| name.as_str()).chain(fixed.iter().copied()).collect();
+    let call = call.and_then(|default| match (table.get("call"), default) {
+        (Some(own), _) => function_call(reader, own.as_str().unwrap_or_default(), reader.at(own), &known),
+        (None, Some(default)) => function_call(reader, default, reader.at(default), &known),
+        (None, None) => reader.required(&None::<()>, "call", &draws.at).and(None),
+    });
+    CaseSpec { draws, repeat: repeat as usize, call }
+}
+
+fn function_call(reader: &Reader<'_>, call: &str, at: Place, known: &[&str]) -> Option<(String, Expr)> {
+    let split = call.trim().strip_suffix(')').and_then(|call| call.split_once('('));
+    let Some((function, arguments)) = split.filter(|(function, _)| is_name(function)) else {
+        reader.report(&at, format!("`{call}` is not a call; write one such as `f(X, 3)`"));
+        return None;
+    };
+    Some((function.to_owned(), reader.formula_at(&format!("[{arguments}]"), at, known)?))
+}
+
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+fn draws(reader: &Reader<'_>, table: &At<Table>, reserved: &[&str], fixed: &[&str]) -> Draws {
+    let mut known = fixed.to_vec();
+    let mut values = Vec::new();
+    for (name, raw) in
+        table.iter().filter(|(name, _)| *name != "require" && !reserved.contains(&name.as_str()))
+    {
+        let formula =
+            source(reader, raw).and_then(|source| reader.random_formula(&source, reader.at(raw), &known));
+        values.extend(formula.map(|formula| (name.clone(), formula)));
+        known.push(name);
+    }
+    let mut conditions = Vec::new();
+    if let Some(require) = table.get("require") {
+        for raw in require.as_array().map_or(std::slice::from_ref(&**require), Vec::as_slice) {
+            let Some(source) = raw.as_str() else {
+                reader.report(&reader.at(require), "a condition is a formula; put it in quotes");
+                continue;
+            };
+            let Some(condition) = reader.formula_at(source, reader.at_text(source, require.offset()), &known)
+            else {
+                continue;
+            };
+            let last_used = values.iter().rposition(|(name, _)| condition.names().any(|used| used == name));
+            conditions.push((last_used.map_or(0, |position| position + 1), condition));
+        }
+    }
+    Draws { values, conditions, at: reader.at(table) }
+}

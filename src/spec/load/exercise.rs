@@ -1,0 +1,186 @@
+//! An exercise's top level: its texts, givens, figures and lab.
+
+use super::draws::{self, is_name};
+use super::reader::Reader;
+use super::{given, part};
+use crate::figure::KINDS;
+use crate::spec::course::is_plain_path;
+use crate::spec::raw::{At, ExerciseFile, LabTable, Table, Text};
+use crate::spec::{Exercise, FigureSpec, Lab, PartKind, Place, WorkFile};
+use crate::text::suggest;
+
+/// The names that a part's formulas may use.
+pub struct Names<'a> {
+    /// The givens and `[let]`s: what may be shown to a student who has not answered yet.
+    pub shown: Vec<&'a str>,
+    /// The givens that no variant changes.
+    pub fixed: Vec<&'a str>,
+    /// The typed parts so far.
+    pub earlier: Vec<&'a str>,
+}
+
+pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
+    let raw: ExerciseFile = reader.parse()?;
+    let top = reader.at_offset(0);
+    reader.check_format(&raw.format);
+    let given = given::read(reader, &raw.given);
+    let variant = raw.variant.as_ref().map(|table| draws::variant(reader, table, &given));
+    let shown: Vec<&str> = raw.given.keys().map(String::as_str).collect();
+    let is_drawn = |name: &str| variant.as_ref().is_some_and(|variant| variant.draws.defines(name));
+    let fixed = shown.iter().copied().filter(|name| !is_drawn(name)).collect();
+    let mut names = Names { shown, fixed, earlier: Vec::new() };
+
+    let mut lets = Vec::new();
+    for (name, value) in &raw.lets {
+        let formula =
+            draws::source(reader, value).and_then(|s| reader.formula_at(&s, reader.at(value), &names.shown));
+        lets.extend(formula.map(|formula| (name.clone(), formula)));
+        check_new_name(reader, name, &reader.at(value), &names.shown);
+        names.shown.push(name);
+    }
+
+    let (mut parts, mut ids) = (Vec::new(), Vec::new());
+    for table in &raw.part {
+        let Some(id) = reader.required(&table.id, "id", &reader.at(table)) else { continue };
+        check_new_name(reader, id, &reader.at(id), &[&names.shown[..], &ids].concat());
+        ids.push(id.as_str());
+        let part = part::read(reader, table, id, &names, raw.lab.as_deref());
+        if matches!(part.kind, PartKind::Typed(_) | PartKind::Example { .. }) {
+            names.earlier.push(id);
+        }
+        parts.push(part);
+    }
+    if raw.part.is_empty() {
+        reader.report(&top, "the exercise has no parts; add a [[part]]");
+    }
+
+    let solved = [&names.shown[..], &names.earlier].concat();
+    let title = reader.required(&raw.title, "title", &top).map(|title| title.to_string());
+    let exercise = Exercise {
+        title: title.unwrap_or_default(),
+        path: reader.path.clone(),
+        prompt: reader
+            .template(reader.required(&raw.prompt, "prompt", &top), &names.shown)
+            .unwrap_or_default(),
+        hints: raw.hints.iter().filter_map(|hint| reader.template(Some(hint), &names.shown)).collect(),
+        solution: reader.template(raw.solution.as_ref(), &solved),
+        figures: raw.figure.iter().map(|(name, table)| figure(reader, name, table, &solved)).collect(),
+        lab: raw.lab.as_ref().and_then(|table| lab(reader, table)),
+        id: id(reader, reader.required(&raw.id, "id", &top)?),
+        given,
+        variant,
+        lets,
+        parts,
+    };
+    check_figure_uses(reader, &exercise, &names.shown);
+    Some(exercise)
+}
+
+fn id(reader: &Reader<'_>, id: &Text) -> String {
+    if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)) {
+        reader.report(&reader.at(id), "an id is made of letters, digits, `.`, `_` and `-`; rename it");
+    }
+    id.to_string()
+}
+
+fn check_new_name(reader: &Reader<'_>, name: &str, at: &Place, taken: &[&str]) {
+    if !is_name(name) {
+        reader.report(at, format!("`{name}` cannot stand in a formula; use letters, digits and `_`"));
+    } else if taken.contains(&name) {
+        reader.report(at, format!("the name `{name}` is already taken in this exercise; rename one"));
+    }
+}
+
+fn figure(reader: &Reader<'_>, name: &str, table: &At<Table>, known: &[&str]) -> FigureSpec {
+    let at = reader.at(table);
+    let text = |key: &str| reader.required(&table.get(key).filter(|raw| raw.is_str()), key, &at).copied();
+    let kind = text("kind").and_then(|raw| raw.as_str()).unwrap_or_default();
+    let alt =
+        text("alt").map(|raw| reader.template_at(raw.as_str().unwrap_or_default(), raw.offset(), known));
+    let mut fields = Vec::new();
+    match KINDS.iter().find(|(known_kind, ..)| *known_kind == kind) {
+        Some((_, required, optional)) => {
+            for key in *required {
+                reader.required(&table.get(*key), key, &at);
+            }
+            for (key, raw) in table.iter().filter(|(key, _)| *key != "kind" && *key != "alt") {
+                let keys = required.iter().chain(*optional).copied();
+                if !keys.clone().any(|known_key| known_key == key) {
+                    reader.report(&reader.at(raw), format!("unknown key `{key}`; {}", suggest(key, keys)));
+                }
+                let formula =
+                    draws::source(reader, raw).and_then(|s| reader.formula_at(&s, reader.at(raw), known));
+                fields.extend(formula.map(|formula| (key.clone(), formula)));
+            }
+        }
+        None if kind.is_empty() => {}
+        None => {
+            reader.report(&at, format!("unknown kind `{kind}`; {}", suggest(kind, KINDS.iter().map(|k| k.0))))
+        }
+    }
+    FigureSpec { name: name.to_owned(), kind: kind.to_owned(), alt: alt.unwrap_or_default(), fields, at }
+}
+
+/// Each figure that is asked for exists, and outside the solution none draws an answer.
+fn check_figure_uses(reader: &Reader<'_>, exercise: &Exercise, shown: &[&str]) {
+    let top = reader.at_offset(0);
+    let check = |name: &str, at: &Place, may_draw: &dyn Fn(&str) -> bool| {
+        let Some(figure) = exercise.figures.iter().find(|figure| figure.name == name) else {
+            let remedy = suggest(name, exercise.figures.iter().map(|figure| figure.name.as_str()));
+            return reader.report(at, format!("there is no [figure.{name}]; {remedy}"));
+        };
+        let mut used =
+            figure.fields.iter().flat_map(|(_, formula)| formula.names()).chain(figure.alt.names());
+        if let Some(part) = used.find(|used| !shown.contains(used) && !may_draw(used)) {
+            reader
+                .report(&figure.at, format!("this figure gives `{part}` away; show it only in the solution"));
+        }
+    };
+    let part_texts = exercise.parts.iter().flat_map(|part| [Some(&part.ask), part.hint.as_ref()]).flatten();
+    for text in [&exercise.prompt].into_iter().chain(&exercise.hints).chain(part_texts) {
+        text.figures().for_each(|name| check(name, &top, &|_| false));
+    }
+    exercise.solution.iter().flat_map(|text| text.figures()).for_each(|name| check(name, &top, &|_| true));
+    for part in &exercise.parts {
+        if let PartKind::Typed(typed) = &part.kind {
+            typed.figures.iter().for_each(|name| check(name, &part.at, &|used| used == part.id));
+        }
+    }
+}
+
+pub fn work_file(reader: &Reader<'_>, name: &Text, starter: Option<&Text>) -> WorkFile {
+    if !is_plain_path(name) || name.contains(['/', '\\']) {
+        reader.report(&reader.at(name), "this is not a plain file name; leave folders out of it");
+    }
+    WorkFile {
+        name: name.to_string(),
+        starter: starter.and_then(|s| reader.text_beside(s)).unwrap_or_default(),
+    }
+}
+
+fn lab(reader: &Reader<'_>, table: &At<LabTable>) -> Option<Lab> {
+    let at = reader.at(table);
+    let starter = reader.required(&table.starter, "starter", &at);
+    let name = reader.required(&table.file, "file", &at)?;
+    match &table.command {
+        Some(command) if command.is_empty() => {
+            reader.report(&reader.at(command), "the command is empty; name a program")
+        }
+        None if !name.strip_suffix(".py").is_some_and(is_name) => {
+            reader.report(
+                &reader.at(name),
+                "Python cannot import this file; name it like `lab.py`, or give a `command`",
+            );
+        }
+        _ => {}
+    }
+    let support = |name: &Text| Some((name.to_string(), reader.beside(name, &reader.at(name))?));
+    Some(Lab {
+        file: work_file(reader, name, starter),
+        solution: table.solution.as_ref().and_then(|name| reader.text_beside(name)),
+        command: table.command.as_deref().cloned(),
+        support: table.support.iter().filter_map(support).collect(),
+        readable: table.readable.clone(),
+        at,
+    })
+}

@@ -1,0 +1,224 @@
+//! One TOML file being read: its lines, its formulas, and the problems found in it.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue, Deserializer};
+
+use crate::formula::Formula;
+use crate::spec::raw::{At, Text};
+use crate::spec::template::split_hole;
+use crate::spec::{Course, Expr, FORMAT, Place, Problem, Template};
+use crate::text::{decode, suggest};
+
+/// Past this many, a file is not a spec with slips in it, and each costs another parse.
+const MAX_KEY_PROBLEMS: usize = 50;
+
+#[derive(Default)]
+pub struct Findings {
+    pub problems: RefCell<Vec<Problem>>,
+    pub sources: RefCell<Vec<(String, Vec<u8>)>>,
+}
+
+impl Findings {
+    pub fn add(&self, problem: Problem) {
+        self.problems.borrow_mut().push(problem);
+    }
+
+    fn read(&self, course: &Course, path: &str, named_at: &Place) -> Option<Vec<u8>> {
+        let failed =
+            |error| self.add(named_at.problem(format!("cannot read {path}: {error}; check the name")));
+        let bytes = course.read(path).map_err(failed).ok()?.into_owned();
+        self.sources.borrow_mut().push((path.to_owned(), bytes.clone()));
+        Some(bytes)
+    }
+}
+
+pub struct Reader<'a> {
+    course: &'a Course,
+    findings: &'a Findings,
+    pub path: String,
+    file: Place,
+    text: String,
+    line_ends: Vec<usize>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn open(course: &'a Course, path: String, findings: &'a Findings) -> Option<Self> {
+        let file = course.place(&path);
+        let text = decode(&findings.read(course, &path, &file)?);
+        let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
+        Some(Self { course, findings, path, file, text, line_ends })
+    }
+
+    /// Serde stops at the first bad key, so each one is reported and taken out, and serde tries again.
+    pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
+        let mut bad_offsets = Vec::new();
+        while bad_offsets.len() < MAX_KEY_PROBLEMS {
+            let (mut table, syntax_errors) = DeTable::parse_recoverable(&self.text);
+            if !syntax_errors.is_empty() {
+                let mut errors: Vec<_> =
+                    syntax_errors.iter().map(|e| (self.at_error(e), e.message())).collect();
+                errors.dedup_by_key(|(at, _)| at.line);
+                for (at, message) in errors.iter().take(MAX_KEY_PROBLEMS) {
+                    self.report(at, format!("this is not valid TOML: {message}; mend the line"));
+                }
+                return None;
+            }
+            if !bad_offsets.iter().all(|offset| remove_entry(table.get_mut(), *offset)) {
+                return None;
+            }
+            match T::deserialize(Deserializer::from(table)) {
+                Ok(parsed) => return Some(parsed),
+                Err(error) => {
+                    self.report(&self.at_error(&error), with_remedy(error.message()));
+                    bad_offsets.push(error.span()?.start);
+                }
+            }
+        }
+        None
+    }
+
+    fn at_error(&self, error: &toml::de::Error) -> Place {
+        self.at_offset(error.span().map_or(0, |span| span.start))
+    }
+
+    pub fn at_offset(&self, offset: usize) -> Place {
+        Place { file: self.file.file.clone(), line: self.line_ends.partition_point(|end| *end < offset) + 1 }
+    }
+
+    pub fn at<T>(&self, value: &At<T>) -> Place {
+        self.at_offset(value.offset())
+    }
+
+    /// Where an item of the list at `offset` is written.
+    pub fn at_text(&self, item: &str, offset: usize) -> Place {
+        self.at_offset(offset + self.text[offset..].find(item).unwrap_or(0))
+    }
+
+    pub fn report(&self, at: &Place, message: impl Display) {
+        self.findings.add(at.problem(message));
+    }
+
+    pub fn required<'v, T>(&self, value: &'v Option<T>, key: &str, owner: &Place) -> Option<&'v T> {
+        if value.is_none() {
+            self.report(owner, format!("`{key}` is missing; add it"));
+        }
+        value.as_ref()
+    }
+
+    pub fn check_format(&self, format: &Option<At<u32>>) {
+        match format {
+            Some(format) if **format == FORMAT => {}
+            Some(format) => self.report(
+                &self.at(format),
+                format!(
+                    "this labcheck reads format {FORMAT}, not {}; correct it, or upgrade labcheck",
+                    **format
+                ),
+            ),
+            None => self
+                .report(&self.at_offset(0), format!("`format` is missing; start with `format = {FORMAT}`")),
+        }
+    }
+
+    pub fn number(&self, value: Option<&At<f64>>, range: RangeInclusive<f64>) -> Option<f64> {
+        let value = value?;
+        if !range.contains(value) {
+            let (low, high) = range.into_inner();
+            self.report(&self.at(value), format!("{} is out of range; use {low} to {high}", **value));
+            return None;
+        }
+        Some(**value)
+    }
+
+    /// The bytes of a file in this spec's folder.
+    pub fn beside(&self, name: &str, named_at: &Place) -> Option<Vec<u8>> {
+        let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        self.findings.read(self.course, &format!("{folder}/{name}"), named_at)
+    }
+
+    pub fn text_beside(&self, name: &Text) -> Option<String> {
+        self.beside(name, &self.at(name)).map(|bytes| decode(&bytes))
+    }
+
+    /// A formula that may use the `known` names, and may draw at random.
+    pub fn random_formula(&self, source: &str, at: Place, known: &[&str]) -> Option<Expr> {
+        let failed = |error| self.report(&at, format!("this formula cannot be read: {error}"));
+        let formula = Expr { formula: Formula::parse(source).map_err(failed).ok()?, at };
+        for name in formula.names().filter(|name| !known.contains(name)) {
+            let remedy = suggest(name, known.iter().copied());
+            self.findings.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
+        }
+        Some(formula)
+    }
+
+    pub fn formula_at(&self, source: &str, at: Place, known: &[&str]) -> Option<Expr> {
+        let formula = self.random_formula(source, at, known)?;
+        if formula.formula.draws() {
+            self.findings
+                .add(formula.failure("nothing is random here; draw the value in [variant] or in a case"));
+        }
+        Some(formula)
+    }
+
+    pub fn formula(&self, source: Option<&Text>, known: &[&str]) -> Option<Expr> {
+        source.and_then(|source| self.formula_at(source, self.at(source), known))
+    }
+
+    pub fn template(&self, text: Option<&Text>, known: &[&str]) -> Option<Template> {
+        text.map(|text| self.template_at(text, text.offset(), known))
+    }
+
+    pub fn template_at(&self, mut text: &str, mut offset: usize, known: &[&str]) -> Template {
+        let mut holes = Vec::new();
+        while let Some((before, hole)) = split_hole(text) {
+            // The file holds the same holes in the same order, which gives each its line.
+            offset += self.text[offset..].find("{{").unwrap_or(0);
+            let Some((source, rest)) = hole else {
+                self.report(&self.at_offset(offset), "`{{` is never closed; add `}}`, or write `{ {`");
+                break;
+            };
+            let formula = self.formula_at(source, self.at_offset(offset), known);
+            holes.extend(formula.map(|formula| (before.to_owned(), formula)));
+            offset += self.text[offset..].find("}}").unwrap_or(0);
+            text = rest;
+        }
+        Template { holes, tail: text.to_owned() }
+    }
+}
+
+/// Rewords serde's "unknown field `a`, expected one of `b`, `c`" and its other complaints.
+fn with_remedy(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let what = [("unknown field", "key"), ("unknown variant", "value")]
+        .into_iter()
+        .find_map(|(start, what)| message.starts_with(start).then_some(what));
+    match (what, quoted.next()) {
+        (Some(what), Some(name)) => format!("unknown {what} `{name}`; {}", suggest(name, quoted)),
+        _ => format!("{message}; correct the value"),
+    }
+}
+
+/// Removes the innermost entry whose key or value lies at this offset.
+fn remove_entry(table: &mut DeTable<'_>, offset: usize) -> bool {
+    fn remove_within(value: &mut Spanned<DeValue<'_>>, offset: usize) -> bool {
+        match value.get_mut() {
+            DeValue::Table(table) => remove_entry(table, offset),
+            DeValue::Array(items) => items.iter_mut().any(|item| remove_within(item, offset)),
+            _ => false,
+        }
+    }
+    let key_at = |(key, _): (&Spanned<_>, _)| key.span().contains(&offset).then(|| Clone::clone(key));
+    let mut key = table.iter().find_map(key_at);
+    if key.is_none() {
+        if table.iter_mut().any(|(_, value)| remove_within(value, offset)) {
+            return true;
+        }
+        key = table.iter().find(|(_, value)| value.span().contains(&offset)).map(|(key, _)| key.clone());
+    }
+    key.is_some_and(|key| table.remove(&key).is_some())
+}

@@ -1,0 +1,147 @@
+//! The rubric: read, matched against the exercises, and attached to their parts.
+
+use std::time::Duration;
+
+use super::reader::Reader;
+use crate::points::Points;
+use crate::reference::closeness::Closeness;
+use crate::spec::raw::{At, Credit, LabRulesTable, RubricFile, RuleTable, Tolerance};
+use crate::spec::{CARRIED, Exercise, LabPart, LabRules, Pack, Part, PartKind, Rule, common};
+use crate::text::suggest;
+
+const MAX_POINTS: f64 = 1e6;
+
+/// The pack, without its exercises. Unless `all_read`, a rule may be for a spec that failed to load.
+pub fn read(reader: &Reader<'_>, name: &str, exercises: &mut [Exercise], all_read: bool) -> Option<Pack> {
+    let raw: RubricFile = reader.parse()?;
+    let top = reader.at_offset(0);
+    reader.check_format(&raw.format);
+    let closeness = closeness(reader, &raw.tolerance, Closeness::default());
+    for exercise in exercises.iter_mut() {
+        let Some(rules) = raw.exercise.get(&exercise.id) else {
+            reader.report(
+                &top,
+                format!("{0} has no points; add [exercise.\"{0}\"] with a line per part", exercise.id),
+            );
+            continue;
+        };
+        for (id, rule) in rules.iter().filter(|(id, _)| exercise.parts.iter().all(|part| part.id != **id)) {
+            let remedy = suggest(id, exercise.parts.iter().map(|part| part.id.as_str()));
+            reader.report(&reader.at(rule), format!("{} has no part `{id}`; {remedy}", exercise.id));
+        }
+        for part in &mut exercise.parts {
+            match rules.get(&part.id) {
+                Some(table) => part.rule = rule(reader, &raw, table, part, closeness),
+                None => reader.report(
+                    &reader.at(rules),
+                    format!("{}.{1} has no points; add `{1} = {{ points = 1 }}`", exercise.id, part.id),
+                ),
+            }
+        }
+    }
+    if all_read {
+        check_whole(reader, &raw, exercises);
+    }
+    Some(Pack {
+        name: name.to_owned(),
+        title: reader.required(&raw.title, "title", &top).map(|title| title.to_string()).unwrap_or_default(),
+        seed: raw.seed.unwrap_or_else(|| name.to_owned()),
+        intro: raw.intro,
+        variants: raw.variants,
+        lab_rules: lab_rules(reader, raw.lab),
+        exercises: Vec::new(),
+        sources: Vec::new(),
+    })
+}
+
+fn check_whole(reader: &Reader<'_>, raw: &RubricFile, exercises: &[Exercise]) {
+    for (id, rules) in
+        raw.exercise.iter().filter(|(id, _)| exercises.iter().all(|exercise| exercise.id != **id))
+    {
+        let remedy = suggest(id, exercises.iter().map(|exercise| exercise.id.as_str()));
+        reader.report(&reader.at(rules), format!("the pack has no exercise `{id}`; {remedy}"));
+    }
+    let parts = || exercises.iter().flat_map(|exercise| &exercise.parts);
+    check_credit(reader, &raw.credit, parts());
+    let sum: Points = parts().map(|part| part.rule.points).sum();
+    if let Some(total) = raw.total.as_ref().filter(|total| Points::from(***total) != sum) {
+        reader.report(
+            &reader.at(total),
+            format!("the points add up to {sum}, not {}; correct either", **total),
+        );
+    }
+}
+
+fn rule(
+    reader: &Reader<'_>,
+    rubric: &RubricFile,
+    raw: &At<RuleTable>,
+    part: &Part,
+    pack_wide: Closeness,
+) -> Rule {
+    let at = reader.at(raw);
+    check_credit(reader, &raw.credit, [part].into_iter());
+    if !raw.criteria.is_empty() && !matches!(part.kind, PartKind::Written) {
+        reader.report(&at, "only a written part has `criteria`; remove them");
+    }
+    let shares = rubric.credit.iter().chain(&raw.credit);
+    Rule {
+        points: reader
+            .number(reader.required(&raw.points, "points", &at), 0.0..=MAX_POINTS)
+            .unwrap_or(0.0)
+            .into(),
+        credit: shares
+            .filter_map(|(id, share)| Some((id.clone(), reader.number(Some(share), 0.0..=1.0)?)))
+            .collect(),
+        closeness: closeness(reader, &raw.tolerance, pack_wide),
+        criteria: raw.criteria.clone(),
+        hidden: raw.hidden.unwrap_or(rubric.hidden),
+    }
+}
+
+fn check_credit<'a>(reader: &Reader<'_>, credit: &Credit, parts: impl Iterator<Item = &'a Part>) {
+    if credit.is_empty() {
+        return;
+    }
+    let mut known: Vec<&str> = vec![CARRIED];
+    for part in parts {
+        known.extend(part.mistakes.iter().map(|mistake| mistake.id.as_str()));
+        if let PartKind::Lab(LabPart::Checked { check, .. }) = part.kind {
+            known.extend(check.symptoms());
+        }
+    }
+    known.extend(common::ALL.map(|(id, _)| id));
+    for (id, share) in credit.iter().filter(|(id, _)| !known.contains(&id.as_str())) {
+        reader.report(
+            &reader.at(share),
+            format!("there is no mistake `{id}`; {}", suggest(id, known.iter().copied())),
+        );
+    }
+}
+
+fn closeness(reader: &Reader<'_>, raw: &Tolerance, default: Closeness) -> Closeness {
+    Closeness {
+        relative: reader.number(raw.relative.as_ref(), 0.0..=1.0).unwrap_or(default.relative),
+        absolute: reader.number(raw.absolute.as_ref(), 0.0..=1e15).unwrap_or(default.absolute),
+        digits: reader
+            .number(raw.digits.as_ref(), 1.0..=12.0)
+            .map_or(default.digits, |digits| digits.ceil() as u8),
+    }
+}
+
+fn lab_rules(reader: &Reader<'_>, raw: LabRulesTable) -> LabRules {
+    let seconds = |value: &Option<At<f64>>, default| {
+        Duration::from_secs_f64(reader.number(value.as_ref(), 0.1..=3600.0).unwrap_or(default))
+    };
+    LabRules {
+        outputs: raw.outputs,
+        call_time: seconds(&raw.call_seconds, 5.0),
+        import_time: seconds(&raw.import_seconds, 30.0),
+        // NumPy crashes or hangs with less than 512 MB of address space.
+        memory_bytes: (reader.number(raw.memory_mb.as_ref(), 512.0..=1_048_576.0).unwrap_or(2048.0) as u64)
+            << 20,
+        modules: raw
+            .modules
+            .unwrap_or_else(|| ["numpy", "pandas", "scipy", "sklearn"].map(String::from).to_vec()),
+    }
+}

@@ -1,0 +1,140 @@
+//! A course as read from its TOML files: exercises, with the rubric's rules attached to each part.
+
+pub mod course;
+pub mod draws;
+mod expr;
+mod load;
+mod part;
+mod problem;
+pub mod raw;
+mod template;
+
+use std::time::Duration;
+
+pub use course::Course;
+pub use expr::Expr;
+pub use part::*;
+pub use problem::{Place, Problem, Problems};
+pub use template::Template;
+
+use crate::value::Dict;
+
+/// The version of the spec and rubric formats.
+pub const FORMAT: u32 = 1;
+
+/// One assignment.
+#[derive(Debug)]
+pub struct Pack {
+    pub(crate) name: String,
+    pub(crate) title: String,
+    pub(crate) intro: String,
+    pub(crate) seed: String,
+    /// Whether a class is graded on each student's own numbers.
+    pub(crate) variants: bool,
+    pub(crate) lab_rules: LabRules,
+    pub(crate) exercises: Vec<Exercise>,
+    /// Every file that was read, by its path in the course.
+    pub(crate) sources: Vec<(String, Vec<u8>)>,
+}
+
+#[derive(Debug)]
+pub struct Exercise {
+    pub id: String,
+    pub title: String,
+    /// The spec's path in the course.
+    pub path: String,
+    pub prompt: Template,
+    pub hints: Vec<Template>,
+    pub solution: Option<Template>,
+    /// The textbook numbers.
+    pub given: Dict,
+    pub variant: Option<draws::Variant>,
+    pub lets: Vec<(String, Expr)>,
+    pub figures: Vec<FigureSpec>,
+    pub lab: Option<Lab>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug)]
+pub struct FigureSpec {
+    pub name: String,
+    pub kind: String,
+    pub alt: Template,
+    pub fields: Vec<(String, Expr)>,
+    pub at: Place,
+}
+
+/// A file that the student edits.
+#[derive(Debug)]
+pub struct WorkFile {
+    pub name: String,
+    pub starter: String,
+}
+
+/// The program that an exercise's lab parts call.
+#[derive(Debug)]
+pub struct Lab {
+    pub file: WorkFile,
+    pub solution: Option<String>,
+    /// Replaces Python with a program that speaks the calls protocol.
+    pub command: Option<Vec<String>>,
+    /// The author's files, put beside the student's when the lab runs.
+    pub support: Vec<(String, Vec<u8>)>,
+    /// Folders, beyond its installation, that the command reads.
+    pub readable: Vec<String>,
+    pub at: Place,
+}
+
+#[derive(Debug)]
+pub struct LabRules {
+    pub outputs: bool,
+    pub modules: Vec<String>,
+    pub call_time: Duration,
+    pub import_time: Duration,
+    pub memory_bytes: u64,
+}
+
+/// An exercise, or one part of it, as named on the command line.
+pub struct Target<'a> {
+    pub exercise: &'a Exercise,
+    pub part: Option<&'a Part>,
+}
+
+impl Pack {
+    /// Finds `EXERCISE` or `EXERCISE.part`, in any letter case.
+    pub(crate) fn target(&self, id: &str) -> Result<Target<'_>, String> {
+        let wanted = id.trim().to_lowercase();
+        let mut remedy = None;
+        for exercise in &self.exercises {
+            let Some(rest) = wanted.strip_prefix(&exercise.id.to_lowercase()) else { continue };
+            if rest.is_empty() {
+                return Ok(Target { exercise, part: None });
+            }
+            let Some(name) = rest.strip_prefix('.') else { continue };
+            if let Some(part) = exercise.parts.iter().find(|part| part.id.eq_ignore_ascii_case(name)) {
+                return Ok(Target { exercise, part: Some(part) });
+            }
+            remedy = Some(crate::text::suggest(name, exercise.parts.iter().map(|part| part.id.as_str())));
+        }
+        let exercises: Vec<&str> = self.exercises.iter().map(|exercise| exercise.id.as_str()).collect();
+        let remedy = remedy.unwrap_or_else(|| format!("choose from {}", exercises.join(", ")));
+        Err(format!("pack {} has no exercise or part `{id}`; {remedy}", self.name))
+    }
+}
+
+impl Exercise {
+    /// The files that a student edits for this exercise, besides the answers.
+    pub fn work_files(&self) -> impl Iterator<Item = &WorkFile> {
+        let queries = self.parts.iter().filter_map(|part| match &part.kind {
+            PartKind::Sql(sql) => sql.file.as_ref(),
+            _ => None,
+        });
+        queries.chain(self.lab.iter().map(|lab| &lab.file))
+    }
+
+    /// The givens that are the same for every student.
+    pub fn fixed_givens(&self) -> Dict {
+        let drawn = |name: &str| self.variant.as_ref().is_some_and(|variant| variant.draws.defines(name));
+        self.given.iter().filter(|(name, _)| !drawn(name)).map(|(k, v)| (k.clone(), v.clone())).collect()
+    }
+}

@@ -1,0 +1,293 @@
+//! A student's typed and written answers, matched to the pack's parts.
+
+mod scan;
+pub mod spelling;
+
+use std::collections::HashMap;
+
+use scan::{Entry, Vocabulary};
+
+use crate::report::Location;
+use crate::spec::{Pack, PartKind};
+use crate::text::{clip, likeness};
+
+pub const TOML_FILE: &str = "answers.toml";
+pub const JSON_FILE: &str = "answers.json";
+
+/// More lines than this that fit no part are not slips, and are not looked at one by one.
+const MAX_UNKNOWN_KEYS: usize = 40;
+
+/// What a student gave for one part.
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// The text of each field; a plain value is the field with no name.
+    pub fields: Vec<(String, String)>,
+    /// Why the answer cannot be used, with its line.
+    pub damage: Option<String>,
+    /// Lines that fit no part and look most like this one.
+    pub remarks: Vec<String>,
+    pub location: Option<Location>,
+}
+
+impl Answer {
+    pub fn is_blank(&self) -> bool {
+        self.damage.is_none() && self.fields.iter().all(|(_, text)| spelling::is_blank(text))
+    }
+
+    /// The answer as one text.
+    pub fn text(&self) -> String {
+        let filled = self.fields.iter().filter(|(_, text)| !text.is_empty());
+        if self.fields.iter().all(|(name, _)| name.is_empty()) {
+            return filled.map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n\n");
+        }
+        format!(
+            "{{ {} }}",
+            filled.map(|(name, text)| format!("{name} = {text}")).collect::<Vec<_>>().join(", ")
+        )
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Answers {
+    pub student: Option<String>,
+    pub notes: Vec<String>,
+    /// By `exercise.part`, in lower case.
+    parts: HashMap<String, Answer>,
+}
+
+/// One answers file: its path in the submission, and its text.
+pub struct Sheet<'a> {
+    pub path: &'a str,
+    pub text: &'a str,
+    pub is_json: bool,
+}
+
+impl Sheet<'_> {
+    fn entries(&self, keys: &Keys) -> Vec<Entry> {
+        if self.is_json { scan::json(self.text, keys) } else { scan::toml(self.text, keys) }
+    }
+
+    /// The `pack` or `student` line, which can be read before any pack is loaded.
+    pub fn setting(&self, key: &str) -> Option<String> {
+        self.entries(&Keys::default()).iter().filter(|entry| is_setting(entry, key)).find_map(setting)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        let is_answer = |entry: &Entry| !is_setting(entry, "pack") && !is_setting(entry, "student");
+        self.entries(&Keys::default())
+            .iter()
+            .filter(|entry| is_answer(entry))
+            .all(|entry| spelling::is_blank(&entry.text))
+    }
+}
+
+/// Added at the end of the file, such a line lands in its last section.
+fn is_setting(entry: &Entry, key: &str) -> bool {
+    entry.path.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(key))
+}
+
+fn setting(entry: &Entry) -> Option<String> {
+    Some(entry.text.trim_matches(|c: char| c.is_whitespace() || c == '"').to_owned())
+        .filter(|text| !text.is_empty())
+}
+
+impl Answers {
+    pub fn read(sheets: &[Sheet<'_>], pack: &Pack) -> Self {
+        let keys = Keys::of(pack);
+        let mut answers = Self::default();
+        for sheet in sheets {
+            let mut parts: HashMap<String, Answer> = HashMap::new();
+            let mut unknown = Vec::new();
+            for entry in sheet.entries(&keys) {
+                let path = entry.path.to_lowercase();
+                match keys.part_of(&path) {
+                    Some((key, field)) => {
+                        add(parts.entry(key.path.clone()).or_default(), sheet, &entry, key, field)
+                    }
+                    None if is_setting(&entry, "pack") => {}
+                    None if is_setting(&entry, "student") => answers.add_student(setting(&entry)),
+                    None if entry.text.trim().is_empty() && entry.damage.is_none() => {}
+                    None => unknown.push(entry),
+                }
+            }
+            for entry in unknown.iter().take(MAX_UNKNOWN_KEYS) {
+                answers.remark_on(entry, sheet, &keys, &mut parts);
+            }
+            for (path, answer) in parts {
+                let is_written = keys.find(&path).is_some_and(|key| key.is_written);
+                answers.merge(path, answer, is_written);
+            }
+        }
+        answers
+    }
+
+    pub fn get(&self, exercise: &str, part: &str) -> Option<&Answer> {
+        self.parts.get(&format!("{exercise}.{part}").to_lowercase())
+    }
+
+    fn add_student(&mut self, id: Option<String>) {
+        match (&self.student, id) {
+            (Some(first), Some(id)) if first.to_lowercase() != id.to_lowercase() => self.notes.push(format!(
+                "There are two `student` lines, `{}` and `{}`; the first was used.",
+                clip(first, 40),
+                clip(&id, 40)
+            )),
+            (None, id) => self.student = id,
+            _ => {}
+        }
+    }
+
+    fn remark_on(
+        &mut self,
+        entry: &Entry,
+        sheet: &Sheet<'_>,
+        keys: &Keys,
+        parts: &mut HashMap<String, Answer>,
+    ) {
+        let place = format!("Line {} of {}", entry.line, sheet.path);
+        let (section, name) = entry.path.rsplit_once('.').unwrap_or(("", &entry.path));
+        let resemblance = |key: &Key| {
+            let is_open = parts.get(&key.path).is_none_or(Answer::is_blank);
+            2.0 * likeness(name, key.name())
+                + likeness(section, &key.section)
+                + if is_open { 0.25 } else { 0.0 }
+        };
+        let nearest = keys.0.iter().map(|key| (resemblance(key), key)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest = nearest
+            .map(|(_, key)| key)
+            .filter(|key| entry.damage.is_none() || likeness(name, key.name()) > 0.6);
+        let Some(key) = nearest else {
+            let text = format!("{name} {}", entry.text);
+            return self
+                .notes
+                .push(format!("{place} is not a `key = value` line: `{}`.", clip(text.trim(), 60)));
+        };
+        let (name, section) = (clip(name, 40), clip(section, 40));
+        let remark = if key.section.eq_ignore_ascii_case(&section) {
+            format!("{place} has the unknown key `{name}`; is it meant to be `{}`?", key.name())
+        } else {
+            let under = if section.is_empty() { "no exercise".to_owned() } else { format!("`{section}`") };
+            format!(
+                "{place} has `{name}` under {under}; is it meant to be `{}` under [\"{}\"]?",
+                key.name(),
+                key.section
+            )
+        };
+        let answer = parts.entry(key.path.clone()).or_default();
+        answer.location.get_or_insert_with(|| location(sheet, entry));
+        answer.remarks.push(remark);
+    }
+
+    /// With both a TOML and a JSON file, a blank yields to an answer.
+    fn merge(&mut self, path: String, mut answer: Answer, is_written: bool) {
+        if let Some(earlier) = self.parts.remove(&path) {
+            if answer.is_blank() || answer.text() == earlier.text() {
+                answer = Answer { remarks: [earlier.remarks, answer.remarks].concat(), ..earlier };
+            } else if is_written {
+                answer.fields.extend(earlier.fields);
+            } else if !earlier.is_blank() {
+                answer.damage =
+                    Some(format!("{TOML_FILE} and {JSON_FILE} give different answers; keep one."));
+            }
+        }
+        self.parts.insert(path, answer);
+    }
+}
+
+fn location(sheet: &Sheet<'_>, entry: &Entry) -> Location {
+    Location { file: sheet.path.to_owned(), line: Some(entry.line) }
+}
+
+fn add(answer: &mut Answer, sheet: &Sheet<'_>, entry: &Entry, key: &Key, field: &str) {
+    let first_line = answer.location.get_or_insert_with(|| location(sheet, entry)).line.unwrap_or(0);
+    let is_clash = |(name, _): &(String, String)| name == field || name.is_empty() || field.is_empty();
+    if key.is_written || answer.damage.is_some() {
+        // Writing always reaches the marker, whatever state it is in.
+    } else if let Some(damage) = entry.damage {
+        answer.damage = Some(format!("Line {} of {} cannot be read: {damage}.", entry.line, sheet.path));
+    } else if answer.fields.iter().take(MAX_UNKNOWN_KEYS).any(is_clash) {
+        let lines = format!("on line {first_line} and line {} of {}", entry.line, sheet.path);
+        answer.damage = Some(format!("`{}` is given twice, {lines}; keep one.", key.name()));
+    }
+    let text = if entry.escaped {
+        unescaped(&entry.text, key.is_written && !sheet.is_json)
+    } else {
+        entry.text.clone()
+    };
+    answer.fields.push((field.to_owned(), text.trim().to_owned()));
+}
+
+/// The text with its escapes applied, or as it stands if its backslashes are not escapes.
+fn unescaped(text: &str, may_be_latex: bool) -> String {
+    if !text.contains('\\') {
+        return text.to_owned();
+    }
+    let commands = ["\\b", "\\f", "\\r", "\\e", "\\t", "\\ne", "\\nu", "\\nabla", "\\not"];
+    let singles = text.replace("\\\\", "");
+    if may_be_latex && commands.iter().any(|command| singles.contains(command)) {
+        return text.replace("\\\"", "\"");
+    }
+    let as_toml = || {
+        let quoted = format!("\"\"\"{text} \"\"\"");
+        Some(toml::de::DeValue::parse(&quoted).ok()?.get_ref().as_str()?.to_owned())
+    };
+    serde_json::from_str(&format!("\"{text}\"")).ok().or_else(as_toml).unwrap_or_else(|| text.to_owned())
+}
+
+struct Key {
+    section: String,
+    /// `exercise.part`, in lower case.
+    path: String,
+    is_written: bool,
+    is_query: bool,
+}
+
+impl Key {
+    fn name(&self) -> &str {
+        &self.path[self.section.len() + 1..]
+    }
+}
+
+#[derive(Default)]
+struct Keys(Vec<Key>);
+
+impl Keys {
+    fn of(pack: &Pack) -> Self {
+        let parts = pack
+            .exercises
+            .iter()
+            .flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)));
+        let keys =
+            parts.filter(|(_, part)| !matches!(part.kind, PartKind::Lab(_))).map(|(exercise, part)| Key {
+                section: exercise.id.clone(),
+                path: format!("{}.{}", exercise.id, part.id).to_lowercase(),
+                is_written: matches!(part.kind, PartKind::Written),
+                is_query: matches!(part.kind, PartKind::Sql(_)),
+            });
+        Self(keys.collect())
+    }
+
+    fn find(&self, path: &str) -> Option<&Key> {
+        self.0.iter().find(|key| key.path.eq_ignore_ascii_case(path))
+    }
+
+    /// The part that a path names, and the field within it.
+    fn part_of<'p>(&self, path: &'p str) -> Option<(&Key, &'p str)> {
+        let field = || path.rsplit_once('.').and_then(|(part, field)| Some((self.find(part)?, field)));
+        self.find(path).map(|key| (key, "")).or_else(field)
+    }
+}
+
+impl Vocabulary for Keys {
+    fn is_section(&self, name: &str) -> bool {
+        self.0.iter().any(|key| key.section.eq_ignore_ascii_case(name))
+    }
+
+    fn is_key(&self, name: &str) -> bool {
+        self.0.iter().any(|key| key.name().eq_ignore_ascii_case(name) || key.path.eq_ignore_ascii_case(name))
+    }
+
+    fn is_prose(&self, path: &str) -> bool {
+        self.find(path).is_some_and(|key| key.is_written || key.is_query)
+    }
+}

@@ -1,0 +1,317 @@
+//! Splits `answers.toml` or `answers.json` into keys and the text of their values.
+//!
+//! A TOML or JSON parser will not do: `3/4` and `0,75` need no quotes here, a key given twice must be
+//! seen twice, and a broken line must cost that line alone.
+
+const MAX_DEPTH: usize = 8;
+/// Longer lines are prose, not keys or headers.
+const MAX_KEY_BYTES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// The header and the key, joined by dots, without quotes, in the letter case typed.
+    pub path: String,
+    pub line: usize,
+    /// The value as typed, less its quotes.
+    pub text: String,
+    /// Whether backslashes in `text` are escapes.
+    pub escaped: bool,
+    /// Why the line could not be read.
+    pub damage: Option<&'static str>,
+}
+
+/// What the pack asks for, which tells the next answer from more of a broken one.
+pub trait Vocabulary {
+    fn is_section(&self, name: &str) -> bool;
+    fn is_key(&self, name: &str) -> bool;
+    fn is_prose(&self, path: &str) -> bool;
+}
+
+pub fn toml(text: &str, vocabulary: &dyn Vocabulary) -> Vec<Entry> {
+    let mut scanner = Scanner::new(text, vocabulary);
+    let mut section = String::new();
+    while scanner.skip_blanks(false) {
+        if let Some(header) = scanner.header(scanner.line()) {
+            section = header;
+            scanner.skip(scanner.line().len());
+        } else {
+            scanner.entry(&section, 0);
+        }
+    }
+    scanner.entries
+}
+
+pub fn json(text: &str, vocabulary: &dyn Vocabulary) -> Vec<Entry> {
+    let mut scanner = Scanner::new(text, vocabulary);
+    scanner.is_json = true;
+    while scanner.skip_blanks(true) {
+        scanner.skip(usize::from(scanner.rest.starts_with(['{', '}'])));
+        scanner.table("", 1);
+    }
+    scanner.entries
+}
+
+struct Scanner<'a> {
+    rest: &'a str,
+    line_number: usize,
+    /// How much of `rest` is left at the end of the current line; kept so that a long line is measured once.
+    after_line: usize,
+    is_json: bool,
+    vocabulary: &'a dyn Vocabulary,
+    entries: Vec<Entry>,
+}
+
+fn is_quote(c: char) -> bool {
+    matches!(c, '"' | '\'' | '“' | '”' | '„' | '‘' | '’')
+}
+
+/// `"G15"."05"` and `G15 . 05` are both `G15.05`.
+fn unquoted(key: &str) -> String {
+    let names = key.split('.').map(|name| name.trim_matches(|c: char| is_quote(c) || c.is_whitespace()));
+    names.collect::<Vec<_>>().join(".")
+}
+
+fn joined(section: &str, key: &str) -> String {
+    if section.is_empty() { key.to_owned() } else { format!("{section}.{key}") }
+}
+
+/// The key that `text` starts with, and its length with the `=` or `:` after it.
+fn leading_key(text: &str) -> Option<(String, usize)> {
+    let is_key_char = |c: char| c.is_alphanumeric() || is_quote(c) || "_-. \t\u{a0}".contains(c);
+    let (end, mark) = text.char_indices().take(MAX_KEY_BYTES).find(|(_, c)| !is_key_char(*c))?;
+    let key = unquoted(&text[..end]);
+    (matches!(mark, '=' | ':') && !key.is_empty()).then_some((key, end + 1))
+}
+
+fn is_comment_or_blank(text: &str) -> bool {
+    text.trim_start().chars().next().is_none_or(|c| c == '#')
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str, vocabulary: &'a dyn Vocabulary) -> Self {
+        let after_line = text.len() - text.find('\n').unwrap_or(text.len());
+        Self { rest: text, line_number: 1, after_line, is_json: false, vocabulary, entries: Vec::new() }
+    }
+
+    /// What is left of the current line.
+    fn line(&self) -> &'a str {
+        &self.rest[..self.rest.len() - self.after_line]
+    }
+
+    fn skip(&mut self, length: usize) -> &'a str {
+        let skipped;
+        (skipped, self.rest) = self.rest.split_at(length);
+        if self.rest.len() < self.after_line {
+            self.line_number += skipped.matches('\n').count();
+            self.after_line = self.rest.len() - self.rest.find('\n').unwrap_or(self.rest.len());
+        }
+        skipped
+    }
+
+    /// Skips spaces, comments and, in a table, commas. False at the end of the text.
+    fn skip_blanks(&mut self, commas: bool) -> bool {
+        loop {
+            let is_blank = |c: char| c.is_whitespace() || c == '\u{feff}' || (commas && c == ',');
+            self.skip(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
+            if !self.rest.starts_with('#') && !self.rest.starts_with("//") {
+                return !self.rest.is_empty();
+            }
+            self.skip(self.line().len());
+        }
+    }
+
+    /// A section's name, even with a bracket lost if it is one that the pack has.
+    fn header(&self, line: &str) -> Option<String> {
+        let line = line.split('#').next().filter(|line| line.len() < MAX_KEY_BYTES)?.trim();
+        let name = unquoted(line.trim_matches(['[', ']']));
+        let is_whole = line.starts_with('[') && line.ends_with(']') && name.contains(char::is_alphabetic);
+        (self.vocabulary.is_section(&name) || (is_whole && !name.contains(','))).then_some(name)
+    }
+
+    /// Whether a line begins another of the pack's answers or sections.
+    fn starts_afresh(&self, line: &str) -> bool {
+        let is_known = |key: &str| self.vocabulary.is_key(key) || self.vocabulary.is_section(key);
+        leading_key(line).is_some_and(|(key, _)| is_known(&key))
+            || self.header(line).is_some_and(|name| self.vocabulary.is_section(&name))
+    }
+
+    /// The length of this line and of those after it, up to one that starts afresh or that `ends`.
+    fn length_until(&self, ends: impl Fn(&str) -> bool) -> usize {
+        let later = self.rest[self.line().len()..].split('\n').skip(1);
+        let kept = later.take_while(|line| !self.starts_afresh(line) && !ends(line));
+        self.line().len() + kept.map(|line| line.len() + 1).sum::<usize>()
+    }
+
+    fn push(&mut self, path: String, line: usize, text: &str, escaped: bool, damage: Option<&'static str>) {
+        self.entries.push(Entry { path, line, text: text.to_owned(), escaped, damage });
+    }
+
+    /// Reads `key = value`. `depth` counts the braces around it.
+    fn entry(&mut self, section: &str, depth: usize) {
+        let line = self.line_number;
+        let Some((key, length)) = leading_key(self.line()) else {
+            let text = self.skip(self.line().len()).trim();
+            let key = text.split_whitespace().next().unwrap_or(text);
+            let path = joined(section, &unquoted(&crate::text::clip(key, MAX_KEY_BYTES)));
+            return self.push(
+                path,
+                line,
+                text[key.len()..].trim(),
+                false,
+                Some("it has no `=` after the key"),
+            );
+        };
+        self.skip(length);
+        self.skip(self.line().len() - self.line().trim_start().len());
+        let continues = |next: &str| next.starts_with(['{', '[']) || (self.is_json && next.starts_with('"'));
+        if self.line().is_empty() {
+            let next = self.rest.trim_start();
+            let next_line = next.split('\n').next().unwrap_or(next);
+            if continues(next) && leading_key(next_line).is_none() && self.header(next_line).is_none() {
+                self.skip_blanks(false);
+            }
+        }
+        let path = joined(section, &key);
+        let is_prose = self.vocabulary.is_prose(&path);
+        if self.rest.starts_with('{') && depth < MAX_DEPTH && !is_prose {
+            self.skip(1);
+            let before = self.entries.len();
+            self.table(&path, depth + 1);
+            if self.entries.len() == before && !self.vocabulary.is_section(&path) {
+                self.push(path, line, "", false, None);
+            }
+            return;
+        }
+        let (text, escaped, damage) = self.quoted(depth > 0, is_prose).unwrap_or_else(|| {
+            if is_prose && depth == 0 { (self.prose(), false, None) } else { self.bare(depth > 0, is_prose) }
+        });
+        self.push(path, line, text, escaped, damage);
+    }
+
+    /// Reads entries up to the closing brace or, if that was lost, up to what cannot belong here.
+    fn table(&mut self, path: &str, depth: usize) {
+        while self.skip_blanks(true) {
+            if self.rest.starts_with('}') {
+                self.skip(1);
+                return;
+            }
+            let in_answer = !path.is_empty() && !self.vocabulary.is_section(path);
+            let opens_section = leading_key(self.line()).is_some_and(|(key, _)| {
+                !path.is_empty() && self.vocabulary.is_section(&key)
+                    || in_answer
+                        && self.vocabulary.is_key(&joined(path.rsplit_once('.').map_or("", |p| p.0), &key))
+            });
+            if opens_section || (!self.is_json && self.header(self.line()).is_some()) {
+                return;
+            }
+            self.entry(path, depth);
+        }
+    }
+
+    /// A value in quotes, if one starts here and is properly closed, or has triple quotes.
+    fn quoted(&mut self, in_table: bool, is_prose: bool) -> Option<(&'a str, bool, Option<&'static str>)> {
+        if let Some(quotes) = ["\"\"\"", "'''"].into_iter().find(|quotes| self.rest.starts_with(quotes)) {
+            self.skip(3);
+            return Some(self.long_string(quotes, in_table));
+        }
+        let open = self.line().chars().next().filter(|c| is_quote(*c))?;
+        let body = &self.line()[open.len_utf8()..];
+        let mut is_escaped = false;
+        let (end, close) = body.char_indices().find(|(_, c)| {
+            let closes = !is_escaped && if open.is_ascii() { *c == open } else { is_quote(*c) };
+            is_escaped = open == '"' && !is_escaped && *c == '\\';
+            closes
+        })?;
+        let after = body[end + close.len_utf8()..].trim_start();
+        if !(is_comment_or_blank(after) || after == "," || (in_table && after.starts_with([',', '}']))) {
+            return None;
+        }
+        let next_line = self.rest[self.line().len()..].trim_start().split('\n').next().unwrap_or("");
+        let goes_on = !is_comment_or_blank(next_line) && leading_key(next_line).is_none();
+        if is_prose && !in_table && goes_on && self.header(next_line).is_none() {
+            return None;
+        }
+        self.skip(self.line().len() - if in_table { after.len() } else { 0 });
+        Some((&body[..end], open == '"', None))
+    }
+
+    fn long_string(&mut self, quotes: &str, in_table: bool) -> (&'a str, bool, Option<&'static str>) {
+        let escaped = quotes.starts_with('"');
+        let quote = if escaped { '"' } else { '\'' };
+        let closing = self.rest.find(quotes).filter(|start| {
+            // Quotes that open a later answer do not close this one.
+            let on_line = self.rest[..*start].rsplit_once('\n').map(|(_, on_line)| on_line.trim_end());
+            !on_line.is_some_and(|on_line| on_line.ends_with('=') && self.starts_afresh(on_line))
+        });
+        let mut damage = "its opening quotes are never closed";
+        if let Some(start) = closing {
+            let after = self.rest[start..].trim_start_matches(quote);
+            if in_table || is_comment_or_blank(after.split('\n').next().unwrap_or(after)) {
+                let text = self.skip(self.rest.len() - after.len());
+                let text = &text[..text.len() - 3];
+                return (text.strip_prefix('\n').unwrap_or(text), escaped, None);
+            }
+            damage = "it has text after the closing quotes";
+        }
+        let text = self.skip(self.length_until(|_| false));
+        (text.trim_end().trim_end_matches(quote), false, Some(damage))
+    }
+
+    /// Writing whose quotes are missing or broken: everything up to the next answer.
+    fn prose(&mut self) -> &'a str {
+        if self.line().starts_with('#') {
+            return "";
+        }
+        let is_key =
+            |line: &str| line.contains('=') && leading_key(line).is_some_and(|(key, _)| !key.contains(' '));
+        let length =
+            self.length_until(|line| line.starts_with('#') || self.header(line).is_some() || is_key(line));
+        self.skip(length).trim_matches(|c: char| is_quote(c) || c.is_whitespace())
+    }
+
+    /// A value without quotes, or with broken ones. A list may run over several lines.
+    fn bare(&mut self, in_table: bool, is_prose: bool) -> (&'a str, bool, Option<&'static str>) {
+        let is_broken_string = self.rest.starts_with(is_quote);
+        let (mut open, mut length, mut in_comment) = (0usize, self.rest.len(), false);
+        for (offset, c) in self.rest.char_indices() {
+            let after = &self.rest[offset + c.len_utf8()..];
+            let ends = match c {
+                '\n' => {
+                    in_comment = false;
+                    let next = after.split('\n').next().unwrap_or(after);
+                    open == 0 || is_broken_string || self.starts_afresh(next) || leading_key(next).is_some()
+                }
+                _ if in_comment => false,
+                '#' if !is_prose => {
+                    in_comment = true;
+                    open == 0
+                }
+                '}' if open == 0 => in_table && !(is_prose && is_broken_string),
+                ',' if open == 0 && in_table => {
+                    let next = after.trim_start_matches([' ', '\t']);
+                    next.starts_with(['\n', '}', '#'])
+                        || leading_key(next).is_some_and(|(k, _)| !(is_prose && k.contains(' ')))
+                }
+                _ => {
+                    open = (open + usize::from("[({".contains(c)))
+                        .saturating_sub(usize::from("])}".contains(c)));
+                    false
+                }
+            };
+            if ends {
+                length = offset;
+                break;
+            }
+        }
+        let text = self.skip(length).trim();
+        match text {
+            "null" | "None" => ("", false, None),
+            _ if is_prose => (text.trim_matches(is_quote), false, None),
+            // `"B", "A"` is a list without its brackets.
+            _ if is_broken_string && text.matches(is_quote).count() % 2 == 1 => {
+                (text, false, Some("its opening quote is never closed"))
+            }
+            _ => (text, false, None),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! `outputs.jsonl`: a lab's results, made by the student in any language.
+
+use std::collections::HashMap;
+
+use crate::call::{Call, Frame, MAX_REPLY_BYTES, Outcome, Outcomes, read_reply};
+
+pub const FILE: &str = "outputs.jsonl";
+
+/// An outcome for every call, whether or not the file has a line for it.
+pub fn read(path: &str, text: &str, calls: &[&Call]) -> Outcomes {
+    let mut outcomes = Outcomes::new();
+    let mut lines_by_id: HashMap<&str, Option<(usize, &str)>> =
+        calls.iter().map(|call| (call.id.as_str(), None)).collect();
+    let unreadable = |line: usize, cause: &str| Outcome::Unreadable {
+        cause: format!("Line {line} of {path} cannot be read: {cause}."),
+        frames: vec![Frame { file: FILE.to_owned(), line, function: String::new() }],
+    };
+    // A broken line that names no call may be the line of any call that has none.
+    let mut nameless = None;
+    let mut has_foreign_ids = false;
+    let lines = text.lines().map(|line| line.trim().trim_end_matches(',')).zip(1..);
+    for (line, number) in lines.filter(|(line, _)| !line.chars().all(|c| "[]".contains(c))) {
+        let reply = if line.len() > MAX_REPLY_BYTES {
+            Err("it is far too long".to_owned())
+        } else {
+            read_reply(line.as_bytes())
+        };
+        let (id, outcome) = match reply {
+            Ok(reply) => reply,
+            Err(cause) => {
+                let Some(id) = line.split(['"', '\'']).find(|word| lines_by_id.contains_key(word)) else {
+                    nameless.get_or_insert_with(|| unreadable(number, &cause));
+                    continue;
+                };
+                (id.to_owned(), unreadable(number, &cause))
+            }
+        };
+        match lines_by_id.get_mut(id.as_str()) {
+            None => has_foreign_ids = true,
+            Some(Some((_, first))) if *first == line => {}
+            Some(Some((first, _))) => {
+                outcomes.insert(
+                    id,
+                    unreadable(number, &format!("line {first} gives another result for the same id")),
+                );
+            }
+            Some(unseen) => {
+                *unseen = Some((number, line));
+                outcomes.insert(id, outcome);
+            }
+        }
+    }
+    let advice = if has_foreign_ids {
+        "; some of its ids are not among those that `labcheck cases` gives you"
+    } else {
+        ""
+    };
+    for call in calls {
+        let absent =
+            || Outcome::Absent(format!("{path} has no line for some calls of `{}`{advice}.", call.function));
+        outcomes.entry(call.id.clone()).or_insert_with(|| nameless.clone().unwrap_or_else(absent));
+    }
+    outcomes
+}

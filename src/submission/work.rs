@@ -1,0 +1,102 @@
+//! What one submission holds for a pack.
+
+use std::collections::HashMap;
+
+use super::answers::{Answers, JSON_FILE, Sheet, TOML_FILE};
+use super::files::Files;
+use super::find::{Found, find, strays};
+use super::outputs;
+use crate::spec::Pack;
+
+/// A student's files, read against a pack.
+pub struct Submission<'a> {
+    /// The `student` line of the answers.
+    pub student: Option<String>,
+    /// Files that may be work under a name that is not looked for.
+    pub(crate) strays: Vec<String>,
+    /// Why files that are there could not be used.
+    pub(crate) troubles: Vec<String>,
+    pub(crate) answers: Answers,
+    pub(crate) files: &'a Files,
+    /// Each file that the pack asks for, by the name that it asks for.
+    found: HashMap<String, Found>,
+}
+
+/// The `pack` and `student` lines, which are needed before any pack is loaded.
+pub fn declared(files: &Files) -> (Option<String>, Option<String>) {
+    let found = answer_files(files);
+    let setting = |key| sheets(&found).iter().find_map(|sheet| sheet.setting(key));
+    (setting("pack"), setting("student"))
+}
+
+fn answer_files(files: &Files) -> [(&'static str, Found); 2] {
+    [TOML_FILE, JSON_FILE].map(|name| {
+        let first = find(files, name, None);
+        // The blank form differs by pack and student, so it is known by having no answers.
+        let blank = sheet(name, &first).filter(Sheet::is_blank);
+        let filled = blank
+            .map(|blank| find(files, name, Some(blank.text)))
+            .filter(|other| !matches!(other, Found::Starter { .. }));
+        (name, filled.unwrap_or(first))
+    })
+}
+
+fn sheet<'f>(name: &str, found: &'f Found) -> Option<Sheet<'f>> {
+    let Found::File { path, text } = found else { return None };
+    Some(Sheet { path, text, is_json: name == JSON_FILE })
+}
+
+fn sheets<'f>(found: &'f [(&str, Found)]) -> Vec<Sheet<'f>> {
+    found.iter().filter_map(|(name, found)| sheet(name, found)).collect()
+}
+
+/// Why a file that is there cannot be used, as a sentence.
+pub fn trouble(found: &Found) -> Option<String> {
+    match found {
+        Found::Unreadable { path, why } => Some(format!("{path} {why}")),
+        Found::Unclear { why } => Some(why.clone()),
+        _ => None,
+    }
+}
+
+impl<'a> Submission<'a> {
+    pub(crate) fn read(files: &'a Files, pack: &Pack) -> Self {
+        let answer_files = answer_files(files);
+        let answers = Answers::read(&sheets(&answer_files), pack);
+        let work_files = pack.exercises.iter().flat_map(|exercise| exercise.work_files());
+        let mut found: Vec<(&str, Found)> = answer_files.into();
+        found.extend(
+            work_files.map(|file| (file.name.as_str(), find(files, &file.name, Some(&file.starter)))),
+        );
+        found.push((outputs::FILE, find(files, outputs::FILE, None)));
+
+        let is_found =
+            |name: &str| found.iter().any(|(own, found)| *own == name && matches!(found, Found::File { .. }));
+        let claimed: Vec<&str> = found.iter().filter_map(|(_, found)| path_of(found)).collect();
+        let mut lost: Vec<&str> =
+            found.iter().map(|(name, _)| *name).filter(|name| !is_found(name)).collect();
+        lost.retain(|name| match *name {
+            TOML_FILE | JSON_FILE => !is_found(TOML_FILE) && !is_found(JSON_FILE),
+            name => name != outputs::FILE && !(name.ends_with(".py") && is_found(outputs::FILE)),
+        });
+        Self {
+            student: answers.student.clone(),
+            strays: lost.iter().flat_map(|name| strays(files, name, &claimed)).collect(),
+            troubles: found.iter().filter_map(|(_, found)| trouble(found)).collect(),
+            found: found.into_iter().map(|(name, found)| (name.to_owned(), found)).collect(),
+            answers,
+            files,
+        }
+    }
+
+    pub(crate) fn file(&self, name: &str) -> &Found {
+        self.found.get(name).unwrap_or(&Found::Absent)
+    }
+}
+
+pub fn path_of(found: &Found) -> Option<&str> {
+    match found {
+        Found::File { path, .. } | Found::Starter { path } | Found::Unreadable { path, .. } => Some(path),
+        Found::Absent | Found::Unclear { .. } => None,
+    }
+}
