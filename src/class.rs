@@ -51,6 +51,17 @@ pub enum Standing {
 impl Standing {
     /// Every standing, from the most settled.
     pub const ALL: [Self; 5] = [Self::Final, Self::Pending, Self::Held, Self::Ungraded, Self::Absent];
+
+    /// The words that follow a number of students.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Final => "final",
+            Self::Pending => "awaiting marks",
+            Self::Held => "held for review",
+            Self::Ungraded => "not graded",
+            Self::Absent => "handed in nothing",
+        }
+    }
 }
 
 impl fmt::Display for Standing {

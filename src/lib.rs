@@ -1,5 +1,6 @@
 //! An auto-grader for data-science exercises and labs.
 
+pub mod batch;
 pub mod call;
 pub mod class;
 pub mod cli;

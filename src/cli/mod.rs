@@ -2,6 +2,7 @@
 
 mod cases;
 mod check;
+mod grade;
 mod hint;
 mod init;
 mod output;
@@ -36,6 +37,8 @@ enum Command {
     Init(init::Args),
     /// Grade one submission
     Check(check::Args),
+    /// Grade a class, from the LMS's download to its import file
+    Grade(grade::Args),
     /// Print the problems
     Show(show::Args),
     /// Print a hint for an exercise or a part
@@ -52,6 +55,7 @@ pub fn main() -> ExitCode {
     let run = || match command {
         Command::Init(args) => init::run(&args, &shared),
         Command::Check(args) => check::run(&args, &shared),
+        Command::Grade(args) => grade::run(&args, &shared),
         Command::Show(args) => show::run(&args, &shared),
         Command::Hint(args) => hint::run(&args, &shared),
         Command::Solution(args) => solution::run(&args, &shared),

@@ -1,3 +1,4 @@
 //! labcheck as its users meet it, a module for each feature.
 
+mod grade;
 mod render;

@@ -27,7 +27,7 @@ pub fn class(class: &Class) -> String {
             ul.standings {
                 @for standing in Standing::ALL {
                     @let number = class.with(standing).count();
-                    @if number > 0 { li.(tone(standing)) { b { (number) } " " (meaning(standing)) } }
+                    @if number > 0 { li.(tone(standing)) { b { (number) } " " (standing.meaning()) } }
                 }
             }
         }
@@ -43,16 +43,6 @@ pub fn class(class: &Class) -> String {
         (parts(class))
         (students(class))
     })
-}
-
-fn meaning(standing: Standing) -> &'static str {
-    match standing {
-        Standing::Final => "final",
-        Standing::Pending => "awaiting marks",
-        Standing::Held => "held for review",
-        Standing::Ungraded => "not graded",
-        Standing::Absent => "handed in nothing",
-    }
 }
 
 /// The status whose colour a standing shares.

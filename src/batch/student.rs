@@ -1,0 +1,95 @@
+//! One hand-in, from its files to its row and staged reports.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use anyhow::Result;
+
+use super::classmates::Numbers;
+use super::examine::{Examiner, Failure, contained};
+use super::intake::Handin;
+use super::marks::{Answer, Marks};
+use super::overrides::Decisions;
+use super::store::{REPORT_JSON, Reports, folder_name};
+use super::tally::Tally;
+use super::{locked, settle};
+use crate::class::{Row, Standing};
+use crate::render;
+use crate::report::{Report, Status};
+
+/// What is kept in memory about a student once their reports are staged.
+#[derive(Default)]
+pub struct Graded {
+    pub row: Row,
+    pub written: Vec<Answer>,
+    pub numbers: Numbers,
+    /// Whether this run failed where an earlier one had succeeded.
+    pub is_setback: bool,
+}
+
+pub struct Desk<'a> {
+    pub examiner: Examiner<'a>,
+    pub marks: &'a Marks,
+    pub decisions: &'a HashMap<String, Decisions>,
+    pub reports: &'a Reports,
+    pub tally: &'a Mutex<Tally>,
+}
+
+impl Desk<'_> {
+    /// Fails only when the whole run must stop.
+    pub fn grade(&self, handin: &Handin) -> Result<Graded> {
+        let row = Row {
+            id: handin.id.clone(),
+            name: handin.name.clone(),
+            late: handin.late,
+            causes: handin.doubts.clone(),
+            ..Row::default()
+        };
+        let folder = folder_name(&handin.id);
+        let (cause, is_setback) = match contained(|| self.attempt(handin, row.clone(), &folder))? {
+            Ok(graded) => return Ok(graded),
+            Err(Failure::Trouble(cause)) => (cause, self.was_graded(&folder)),
+            Err(Failure::Panic(cause)) => (cause, false),
+        };
+        let row = Row { standing: Standing::Ungraded, causes: vec![cause], ..row };
+        Ok(Graded { row, is_setback, ..Graded::default() })
+    }
+
+    fn attempt(&self, handin: &Handin, mut row: Row, folder: &str) -> Result<Result<Graded, Failure>> {
+        let none = Decisions::default();
+        let decisions = self.decisions.get(&handin.id).unwrap_or(&none);
+        let mut examined = match self.examiner.examine(handin, decisions.accepted.is_some())? {
+            Ok(examined) => examined,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let written = match &mut examined.report {
+            Some(report) => settle::apply(report, &mut row, self.examiner.outline, self.marks, decisions)?,
+            None => Vec::new(),
+        };
+        settle::stand(&mut row, &examined, decisions);
+        if let Some(report) = &mut examined.report {
+            if row.standing == Standing::Held {
+                report
+                    .notes
+                    .push("This submission is held for review, so the score does not count yet.".to_owned());
+            } else {
+                locked(self.tally).add(report);
+            }
+            self.reports.stage(
+                folder,
+                &(serde_json::to_string(report)? + "\n"),
+                &render::html::report(report),
+            )?;
+            row.folder = Some(folder.to_owned());
+        }
+        let is_setback = row.standing == Standing::Ungraded && self.was_graded(folder);
+        Ok(Ok(Graded { row, written, numbers: examined.numbers, is_setback }))
+    }
+
+    fn was_graded(&self, folder: &str) -> bool {
+        let earlier = self.reports.earlier(folder, REPORT_JSON).ok();
+        earlier
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .is_some_and(|old: Report| !old.has(Status::Ungraded))
+    }
+}

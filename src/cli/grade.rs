@@ -1,0 +1,155 @@
+//! `labcheck grade`
+
+use std::fmt::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::{OUR_FAILURE, Shared, output};
+use crate::batch::{self, Exported, Job, Outcome, some_of};
+use crate::class::{Row, Standing};
+use crate::grade::Settings;
+use crate::run::Isolation;
+use crate::text::{clip, count, printable};
+
+/// The most causes that are printed for one standing. The gradebook has them all.
+const MAX_CAUSES: usize = 6;
+/// What a main thread has, so that a submission grades here as it does in `check`.
+const STACK_BYTES: usize = 8 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labcheck grade submissions --out results\n  \
+                        labcheck grade submissions.zip --out results --roster gradebook.csv --column \"Lab 6\"")]
+pub struct Args {
+    /// A folder or zip with a folder or zip for each student, or a Canvas, Moodle or Gradescope download
+    submissions: PathBuf,
+    /// The folder for the results; run again with the same one to take in marks
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// A Canvas gradebook, a Moodle worksheet, or any CSV of ids and names
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// The assignment to fill in the Canvas gradebook [default: the pack's title]
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
+    /// Require each student to use their own numbers
+    #[arg(long)]
+    variants: bool,
+    /// Submissions to grade at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Grade unchanged submissions again too
+    #[arg(long)]
+    fresh: bool,
+    /// Run students' code without isolation, with your own rights
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
+    ensure!(
+        shared.student.is_none(),
+        "--student is for one submission; give a class its own numbers with --variants"
+    );
+    let course = shared.course()?;
+    let pack = course.load(&shared.pack_name(&course))?;
+    let isolation = if args.no_sandbox { Isolation::Off } else { Isolation::Required };
+    let settings = Settings { isolation, ..shared.settings(&course) };
+
+    let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let job = Job {
+        submissions: &args.submissions,
+        out: &args.out,
+        roster: args.roster.as_deref(),
+        column: args.column.as_deref(),
+        variants: args.variants,
+        fresh: args.fresh,
+        progress: &|class| {
+            bar.set_length(class as u64);
+            bar.inc(1);
+        },
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.map_or(0, NonZeroUsize::get));
+    let pool = pool.stack_size(STACK_BYTES).build().context("cannot start that many jobs")?;
+    let outcome = pool.install(|| batch::run(pack, settings, &job))?;
+    drop(bar);
+
+    output::print(&printable(&summary(&outcome, &args.out)?))?;
+    let failed = outcome.class.with(Standing::Ungraded).next().is_some();
+    Ok(if failed { OUR_FAILURE.into() } else { ExitCode::SUCCESS })
+}
+
+fn summary(outcome: &Outcome, out: &Path) -> Result<String> {
+    let Outcome { class, unmarked, exported, warnings } = outcome;
+    let path = |name: &str| out.join(name).display().to_string();
+    let submissions = class.rows.len() - class.with(Standing::Absent).count();
+    let mut text = format!("{}: {}\n\n", class.title, count(submissions, "submission"));
+    for standing in Standing::ALL {
+        let rows: Vec<&Row> = class.with(standing).collect();
+        if !rows.is_empty() {
+            writeln!(text, "{:>6} {}", rows.len(), standing.meaning())?;
+            details(standing, &rows).iter().try_for_each(|line| writeln!(text, "{}", wrapped(line, 9)))?;
+        }
+    }
+    text.push('\n');
+
+    let mut lines: Vec<String> = warnings.iter().map(|warning| format!("Note: {warning}")).collect();
+    if !class.coincidences.is_empty() {
+        lines.push(format!(
+            "Note: the class page lists answers that fit a classmate's numbers ({})",
+            class.coincidences.len()
+        ));
+    }
+    lines.push(format!("Results: {} and {}", path(batch::CLASS_PAGE), path(batch::GRADEBOOK)));
+    if let Some(Exported { file, heading, out_of, scores: scores @ 1.. }) = exported {
+        let scores = count(*scores, "final score");
+        lines.push(format!("Import: {} has {scores} out of {out_of}, under \"{heading}\"", path(file)));
+    }
+    lines.push(if class.with(Standing::Ungraded).next().is_some() {
+        "Next: put right what stopped the grading, and run this again".to_owned()
+    } else if *unmarked > 0 {
+        format!(
+            "Next: mark {} in {}, and run this again",
+            count(*unmarked, "written answer"),
+            path(batch::MARKS)
+        )
+    } else if class.with(Standing::Held).next().is_some() {
+        format!(
+            "Next: put each held submission right, or give it `{}` in {}",
+            batch::ACCEPT,
+            path(batch::OVERRIDES)
+        )
+    } else {
+        format!("Next: hand back {}", path(batch::FEEDBACK))
+    });
+    lines.iter().try_for_each(|line| writeln!(text, "{}", wrapped(line, 0)))?;
+    Ok(text)
+}
+
+/// Who is absent, or who shares each cause.
+fn details(standing: Standing, rows: &[&Row]) -> Vec<String> {
+    if standing == Standing::Absent {
+        let names: Vec<String> =
+            rows.iter().map(|row| format!("{} {}", row.id, row.name).trim().replace(',', "")).collect();
+        return vec![some_of(&names)];
+    }
+    let mut causes = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    for row in rows {
+        row.causes.first().into_iter().for_each(|cause| causes.entry(cause).or_default().push(&row.id));
+    }
+    let shown =
+        causes.iter().take(MAX_CAUSES).map(|(cause, ids)| format!("{}: {}", some_of(ids), clip(cause, 500)));
+    shown.chain((causes.len() > MAX_CAUSES).then(|| "and others, in the gradebook".to_owned())).collect()
+}
+
+/// Student's text may hold line ends, which must not start a line of their own.
+fn wrapped(line: &str, indent: usize) -> String {
+    let (first, later) = (" ".repeat(indent), " ".repeat(indent + 2));
+    let options = textwrap::Options::new(output::width()).initial_indent(&first).subsequent_indent(&later);
+    let options = options.break_words(false).word_separator(textwrap::WordSeparator::AsciiSpace);
+    textwrap::fill(&line.replace('\n', " "), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}

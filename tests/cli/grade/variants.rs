@@ -1,0 +1,66 @@
+//! A class in which everyone has their own numbers.
+
+use std::process::Command;
+
+use super::{COURSE, Desk};
+
+/// Right answers for one student's numbers, in the first few exercises.
+fn products(student: &str, exercises: usize) -> String {
+    let mut show = Command::new(env!("CARGO_BIN_EXE_labcheck"));
+    show.args(["show", "--format", "json", "--course", COURSE, "--pack", "sums", "--student", student]);
+    let sheet: serde_json::Value = serde_json::from_slice(&show.output().unwrap().stdout).unwrap();
+    let answer = |exercise: &serde_json::Value| {
+        let given = |name: &str| exercise["given"][name].as_i64().unwrap();
+        format!("[{}]\nproduct = {}\n", exercise["id"], given("a") * given("b"))
+    };
+    sheet["exercises"].as_array().unwrap()[..exercises].iter().map(answer).collect()
+}
+
+fn signed(student: &str) -> String {
+    format!("student = \"{student}\"\n{}", products(student, 3))
+}
+
+#[test]
+fn the_student_line_must_be_the_submitters_own() {
+    let desk = Desk::new(&[
+        ("ana/answers.toml", &signed("ANA")),
+        ("bo/answers.toml", &signed("bo@example.edu")),
+        ("cy/answers.toml", &signed("ana")),
+        ("di/answers.toml", &products("di", 3)),
+    ]);
+    desk.write("roster.csv", "login,email\nana,\nbo,bo@example.edu\ncy,\ndi,\n");
+    let options = ["--variants", "--roster", "roster.csv"];
+    desk.grade(&options);
+    assert_eq!(desk.scores(), ["ana|final|6", "bo|final|6", "cy|held|", "di|final|6"]);
+    assert!(desk.gradebook(&["note"])[2].contains("says `ana`"));
+    assert!(!desk.path("out/students/cy").exists());
+
+    desk.write("out/overrides.csv", "student,exercise,part,score,reason\ncy,,,accept,we spoke\n");
+    desk.grade(&options);
+    assert_eq!(desk.scores()[2], "cy|final|0");
+}
+
+#[test]
+fn without_variants_the_student_line_is_taken_as_check_takes_it() {
+    let desk = Desk::new(&[("cy/answers.toml", &signed("ana"))]);
+    desk.grade(&[]);
+    assert_eq!(
+        desk.gradebook(&["score", "note"]),
+        ["6|graded on the numbers for ana, as its student line says"]
+    );
+}
+
+#[test]
+fn three_exercises_that_fit_one_classmate_are_shown_and_two_are_not() {
+    let desk = Desk::new(&[
+        ("ana/answers.toml", &products("ana", 3)),
+        ("bo/answers.toml", &products("ana", 3)),
+        ("cy/answers.toml", &products("ana", 2)),
+    ]);
+    desk.grade(&["--variants"]);
+    let page = desk.read("out/index.html");
+    assert!(page.contains(
+        "In A, B, C, answers from <b>bo</b> are wrong for their own numbers and right for those of <b>ana</b>"
+    ));
+    assert_eq!(page.matches("answers from").count(), 1);
+}
