@@ -2,3 +2,4 @@
 
 mod grade;
 mod render;
+mod support;

@@ -1,0 +1,194 @@
+//! Runs the binary on folders that a test makes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The g15 lab's own solution, for tests to edit.
+pub const LAB: &str = include_str!("../../exercises/g15/solution.py");
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The interpreter that runs labs, behind any launcher.
+pub fn python() -> &'static Path {
+    static PYTHON: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| {
+        let named = std::env::var_os("LABCHECK_PYTHON").unwrap_or_else(|| "python3".into());
+        let output = Command::new(named).args(["-c", "import sys; print(sys.executable)"]).output();
+        String::from_utf8(output.expect("the tests need Python").stdout).unwrap().trim().into()
+    });
+    &PYTHON
+}
+
+/// Whether a test that needs `what` can run. Under `LABCHECK_TEST_ALL` nothing may be skipped.
+pub fn available(what: &str, is_there: bool) -> bool {
+    if !is_there {
+        assert!(std::env::var_os("LABCHECK_TEST_ALL").is_none(), "{what} is not installed");
+        eprintln!("skipped: {what} is not installed");
+    }
+    is_there
+}
+
+pub fn has_modules(modules: &[&str]) -> bool {
+    let find = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))";
+    available(
+        &modules.join(" or "),
+        Command::new(python()).args(["-c", find]).args(modules).status().unwrap().success(),
+    )
+}
+
+/// `text` with its one `old` replaced.
+pub fn edited(text: &str, old: &str, new: &str) -> String {
+    assert_eq!(text.matches(old).count(), 1, "{old:?} must occur exactly once");
+    text.replace(old, new)
+}
+
+/// A temporary folder, in which commands run.
+pub struct Folder(TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self::new();
+        files.iter().for_each(|(name, text)| folder.write(name, text));
+        folder
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path().join(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        self.write(name, edited(&self.read(name), old, new));
+    }
+
+    /// Every file's path, sorted.
+    pub fn files(&self) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.path()).sort_by_file_name().into_iter().map(Result::unwrap);
+        let files = entries.filter(|entry| !entry.file_type().is_dir());
+        files
+            .map(|entry| entry.path().strip_prefix(self.path()).unwrap().to_string_lossy().replace('\\', "/"))
+            .collect()
+    }
+
+    /// Copies a file or folder of the repository to `to`.
+    pub fn copy(&self, from: &str, to: &str) {
+        let from = repository().join(from);
+        for entry in walkdir::WalkDir::new(&from)
+            .into_iter()
+            .map(Result::unwrap)
+            .filter(|entry| entry.file_type().is_file())
+        {
+            let below = entry.path().strip_prefix(&from).unwrap().to_string_lossy();
+            self.write(format!("{to}/{below}").trim_end_matches('/'), fs::read(entry.path()).unwrap());
+        }
+    }
+
+    /// Copies a built-in pack to the course `course/`.
+    pub fn copy_pack(&self, pack: &str) {
+        for path in [format!("exercises/{pack}"), format!("rubrics/{pack}.toml")] {
+            self.copy(&path, &format!("course/{path}"));
+        }
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
+        command.args(args).current_dir(self.path()).stdin(Stdio::null()).env("LABCHECK_PYTHON", python());
+        for name in ["LABCHECK_COURSE", "CLICOLOR_FORCE", "GITHUB_STEP_SUMMARY"] {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        Run::of(&mut self.command(args))
+    }
+
+    /// `labcheck check --format json`, with more arguments.
+    pub fn check(&self, args: &[&str]) -> Run {
+        self.run(&[&["check", "--format", "json"], args].concat())
+    }
+}
+
+/// A finished command.
+#[derive(Debug)]
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+
+    /// A part of a JSON report, by `EXERCISE.part`.
+    #[track_caller]
+    pub fn part(&self, id: &str) -> Value {
+        parts(&self.json())
+            .into_iter()
+            .find(|(own, _)| own == id)
+            .unwrap_or_else(|| panic!("no part {id}: {self:?}"))
+            .1
+    }
+
+    /// `status`, or `status:mistake`.
+    #[track_caller]
+    pub fn verdict(&self, id: &str) -> String {
+        verdict(&self.part(id))
+    }
+
+    #[track_caller]
+    pub fn message(&self, id: &str) -> String {
+        self.part(id)["message"].as_str().unwrap().to_owned()
+    }
+}
+
+/// Each part of a JSON report, under `EXERCISE.part`.
+pub fn parts(report: &Value) -> Vec<(String, Value)> {
+    let id = |item: &Value| item["id"].as_str().unwrap().to_owned();
+    let of_exercise = |exercise: &Value| {
+        let parts = exercise["parts"].as_array().unwrap().iter();
+        parts.map(|part| (format!("{}.{}", id(exercise), id(part)), part.clone())).collect::<Vec<_>>()
+    };
+    report["exercises"].as_array().unwrap().iter().flat_map(of_exercise).collect()
+}
+
+pub fn verdict(part: &Value) -> String {
+    [&part["status"], &part["mistake"]].iter().filter_map(|word| word.as_str()).collect::<Vec<_>>().join(":")
+}
