@@ -4,6 +4,7 @@ pub mod batch;
 pub mod call;
 pub mod class;
 pub mod cli;
+mod export;
 pub mod figure;
 pub mod formula;
 pub mod grade;

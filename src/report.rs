@@ -11,6 +11,9 @@ use crate::points::Points;
 /// The version of the JSON layout.
 pub const SCHEMA: u32 = 1;
 
+/// The pack that a command uses when none is named.
+pub const DEFAULT_PACK: &str = "g15";
+
 /// One graded submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {

@@ -2,6 +2,8 @@
 
 mod cases;
 mod check;
+mod completions;
+mod export;
 mod grade;
 mod hint;
 mod init;
@@ -21,9 +23,16 @@ const NOT_ALL_RIGHT: u8 = 1;
 /// labcheck could not do its job.
 const OUR_FAILURE: u8 = 2;
 
+const EXAMPLES: &str = "\
+Examples:
+  labcheck init hw
+  labcheck check hw
+  labcheck hint G15.01
+  labcheck help check";
+
 /// Grades data-science exercises and labs, and names each mistake.
 #[derive(Parser)]
-#[command(name = "labcheck", version)]
+#[command(name = "labcheck", version, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -47,6 +56,10 @@ enum Command {
     Solution(solution::Args),
     /// Print the lab's calls as JSON Lines, to answer them in another language
     Cases(cases::Args),
+    /// Write the files that run labcheck on Gradescope, GitHub or GitLab
+    Export(export::Args),
+    /// Print a script that completes labcheck's commands in a shell
+    Completions(completions::Args),
 }
 
 /// Runs the command line, and gives its exit status.
@@ -60,6 +73,8 @@ pub fn main() -> ExitCode {
         Command::Hint(args) => hint::run(&args, &shared),
         Command::Solution(args) => solution::run(&args, &shared),
         Command::Cases(args) => cases::run(&args, &shared),
+        Command::Export(args) => export::run(&args, &shared),
+        Command::Completions(args) => completions::run(&args),
     };
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
         Ok(Ok(status)) => status,

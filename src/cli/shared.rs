@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::grade::Settings;
+use crate::report::DEFAULT_PACK;
 use crate::spec::{Course, Pack};
 use crate::submission::files::Files;
 use crate::submission::work::declared;
-
-const DEFAULT_PACK: &str = "g15";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]

@@ -60,6 +60,11 @@ pub fn is_failure(status: Status) -> bool {
     matches!(status, Status::Wrong | Status::Invalid | Status::Ungraded)
 }
 
+/// Whether the message of a part that did not fail goes on after its stock sentence, say to name a stray key.
+pub fn has_remark(part: &PartReport) -> bool {
+    part.message.matches(". ").count() > usize::from(is_withheld(part))
+}
+
 pub fn part_id(exercise: &ExerciseReport, part: &PartReport) -> String {
     format!("{}.{}", exercise.id, part.id)
 }

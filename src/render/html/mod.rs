@@ -6,7 +6,7 @@ mod report;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::class::class;
-pub use self::report::report;
+pub use self::report::{failure, report};
 use super::plain::{MAX_PROSE, bounded};
 use crate::figure::Figure;
 

@@ -30,6 +30,12 @@ pub fn report(report: &Report) -> String {
     })
 }
 
+/// The page of a run that made no report.
+pub fn failure(cause: &str) -> String {
+    let title = "labcheck could not grade this submission";
+    Page { title, ..Page::default() }.around(html! { h1 { (title) } pre { (bounded(cause, MAX_EVIDENCE)) } })
+}
+
 /// Points earned and points still open, as shares of a bar. The text beside it says the same.
 fn meter(report: &Report) -> Markup {
     let shares = [("correct", report.score), ("pending", report.pending), ("ungraded", report.ungraded)];
@@ -65,6 +71,7 @@ fn finding(finding: &Finding) -> Markup {
     let part = finding.part;
     let names: Vec<String> = finding.parts().map(|part| one_line(&part.id)).collect();
     let answer = part.answer.as_deref();
+    let is_told = !part.message.is_empty() && (part.status != Status::Correct || words::has_remark(part));
     html! {
         li.(part.status) {
             div.head {
@@ -81,7 +88,7 @@ fn finding(finding: &Finding) -> Markup {
                 }
                 span.points { (finding.points()) }
             }
-            @if !part.message.is_empty() { p { (prose(&part.message)) } }
+            @if is_told { p { (prose(&part.message)) } }
             @match (part.kind, answer) {
                 (Kind::Written, Some(answer)) => blockquote { (bounded(answer.trim(), MAX_EVIDENCE)) },
                 (Kind::Sql, Some(query)) => (code("your query", query)),

@@ -18,8 +18,9 @@ const WITH_EVIDENCE: usize = 2;
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
-/// The report for a terminal `width` columns wide, with colour codes.
-pub fn report(report: &Report, width: usize) -> String {
+/// The report for a terminal `width` columns wide, with colour codes. `course` is the folder that a
+/// suggested command must name, if the course is not built in.
+pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
     let mut screen = Screen { text: String::new(), width };
     let numbers = plain::bounded(&words::numbers(report), MAX_PROSE).replace('\n', " ");
     screen.prose(
@@ -60,7 +61,7 @@ pub fn report(report: &Report, width: usize) -> String {
     }
     let score = paint(BOLD, &format!("{}.", words::score(report)));
     screen.prose(&[vec![score], words::open_points(report)].concat().join(" "), "", "");
-    next_step::suggest(&mut screen, report, &findings);
+    next_step::suggest(&mut screen, report, &findings, course);
     plain::defuse(&screen.text)
 }
 
@@ -70,7 +71,7 @@ fn needs_explaining(finding: &Finding) -> bool {
     match part.status {
         Status::Carried => true,
         Status::Marked => !part.message.is_empty(),
-        status => words::is_failure(status),
+        status => words::is_failure(status) || words::has_remark(part),
     }
 }
 

@@ -3,12 +3,9 @@
 use super::{BOLD, Screen, paint};
 use crate::render::plain::{MAX_PROSE, bounded, one_line};
 use crate::render::words::Finding;
-use crate::report::{Report, Status};
+use crate::report::{DEFAULT_PACK, Kind, Report, Status};
 
-/// The pack that a command uses when none is named.
-const DEFAULT_PACK: &str = "g15";
-
-pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding]) {
+pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding], course: Option<&str>) {
     use Status::{Carried, Invalid, Missing, Ungraded, Wrong};
     let most_urgent = [Ungraded, Invalid, Wrong, Missing, Carried]
         .into_iter()
@@ -24,10 +21,20 @@ pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding]
             (format!("make {place} readable, then check again."), None)
         }
         Missing => {
-            (format!("answer {id}. The problem:"), Some(command(report, "show", &finding.exercise.id)))
+            // Code that is there under another name is missing too, and only the message tells.
+            let is_code = matches!(finding.part.kind, Kind::Sql | Kind::Lab);
+            let why = if is_code {
+                format!(" {}", bounded(&finding.part.message, MAX_PROSE))
+            } else {
+                String::new()
+            };
+            (
+                format!("answer {id}.{why} The problem:"),
+                Some(command(report, "show", &finding.exercise.id, course)),
+            )
         }
         Carried => (format!("correct the answers that {id} builds on, then check again."), None),
-        _ => (format!("rework {id}. For a hint:"), Some(command(report, "hint", &finding.id()))),
+        _ => (format!("rework {id}. For a hint:"), Some(command(report, "hint", &finding.id(), course))),
     };
     let step = format!("{} {step}", paint(BOLD, "Next:"));
     match command {
@@ -42,8 +49,9 @@ pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding]
     }
 }
 
-fn command(report: &Report, name: &str, id: &str) -> String {
+fn command(report: &Report, name: &str, id: &str, course: Option<&str>) -> String {
     let mut words = vec!["labcheck", name, id];
+    words.extend(course.into_iter().flat_map(|course| ["--course", course]));
     if report.pack != DEFAULT_PACK {
         words.extend(["--pack", &report.pack]);
     }

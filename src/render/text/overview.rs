@@ -37,6 +37,9 @@ pub(super) fn exercises(screen: &mut Screen, report: &Report) {
 fn tally(exercise: &ExerciseReport) -> String {
     let number =
         |statuses: &[Status]| exercise.parts.iter().filter(|part| statuses.contains(&part.status)).count();
+    if number(&[Status::Missing]) == exercise.parts.len() {
+        return "not started".to_owned();
+    }
     let not_right = number(&[Status::Wrong, Status::Invalid, Status::Missing]);
     let right = number(&[Status::Correct, Status::Carried]);
     let unjudged =

@@ -4,7 +4,7 @@ use labcheck::report::{Kind, LabSource, PartReport, Report, Status};
 use super::samples::{self, part};
 
 fn shown(report: &Report, width: usize) -> String {
-    anstream::adapter::strip_str(&text::report(report, width)).to_string()
+    anstream::adapter::strip_str(&text::report(report, width, None)).to_string()
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn open_points_and_the_source_of_the_lab_are_explained() {
 #[test]
 fn a_students_text_steers_neither_a_terminal_nor_a_runner() {
     for (report, width) in samples::awkward().iter().flat_map(|report| [(report, 1), (report, 80)]) {
-        let painted = text::report(report, width);
+        let painted = text::report(report, width, None);
         assert!(!painted.contains("\x1b[2J") && !painted.contains(['\0', '\r', '\u{9b}', '\u{202e}']));
         let text = shown(report, width);
         assert!(!text.contains("##[") && !text.lines().any(|line| line.trim_start().starts_with("::")));

@@ -1,0 +1,108 @@
+//! `labcheck check`
+
+mod autograder;
+mod formats;
+mod pass_mark;
+mod views;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+
+use self::autograder::Autograder;
+use self::formats::Formats;
+use self::pass_mark::PassMark;
+use super::{NOT_ALL_RIGHT, OUR_FAILURE, Shared, watch};
+use crate::grade::{Grader, Settings};
+use crate::report::{Report, Status};
+use crate::run::Isolation;
+
+const EXAMPLES: &str = "\
+Examples:
+  labcheck check hw
+  labcheck check hw --only G15.01 --watch
+  labcheck check hw --output report.html
+  labcheck check hw --min-score 80% --format text --format junit --output report.xml
+
+Exit status: 0 when nothing is left to fix, 1 when something is, 2 when labcheck could not do its job.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The submission's folder
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// Report on this exercise or part alone; may be repeated
+    #[arg(long, value_name = "ID")]
+    only: Vec<String>,
+    /// Check again whenever a file changes
+    #[arg(long, conflicts_with = "output")]
+    watch: bool,
+    #[command(flatten)]
+    formats: Formats,
+    /// Exit with 0 from this score up: points, or a percentage of the points that need no marker
+    #[arg(long, value_name = "SCORE")]
+    min_score: Option<PassMark>,
+    /// Run code without isolation
+    #[arg(long)]
+    no_sandbox: bool,
+    #[command(flatten)]
+    autograder: Autograder,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
+    let check = || {
+        let outcome = grade(args, shared);
+        views::deliver(&args.formats, outcome.as_ref(), &args.dir, shared)?;
+        Ok(status(args, &outcome?))
+    };
+    if args.watch { watch::forever(&args.dir, shared.course.as_deref(), check) } else { check() }
+}
+
+fn grade(args: &Args, shared: &Shared) -> Result<Report> {
+    let Args { autograder, formats, .. } = args;
+    let mut files = shared.files(&args.dir)?;
+    autograder.hidden_seed_file.iter().for_each(|secret| files.exclude(secret));
+    // Here the score counts, so the submission chooses nothing and its code is not trusted.
+    let is_official = formats.has_platform() || autograder.is_used();
+    let chosen = if is_official {
+        autograder.choose(shared, &files, formats)?
+    } else {
+        shared.choose(&files, args.only.first().map(String::as_str))?
+    };
+    args.only
+        .iter()
+        .try_for_each(|id| chosen.pack.target(id).map(drop))
+        .map_err(|unknown| anyhow!(unknown))?;
+
+    let settings = Settings {
+        isolation: match (args.no_sandbox, is_official) {
+            (true, _) => Isolation::Off,
+            (false, true) => Isolation::Required,
+            (false, false) => Isolation::IfAvailable,
+        },
+        only: args.only.clone(),
+        hidden_seed: autograder.hidden_seed()?,
+        run_as: autograder.run_as,
+        ..shared.settings(&shared.course()?)
+    };
+    let grader = Grader::new(chosen.pack, settings);
+    let mut report = grader.grade(&grader.read(&files), chosen.student.as_deref())?;
+    report.notes.extend(chosen.note);
+    Ok(report)
+}
+
+fn status(args: &Args, report: &Report) -> ExitCode {
+    let passed = match &args.min_score {
+        // A course platform takes any other status for a broken grader.
+        _ if args.formats.has_platform() => true,
+        Some(mark) => mark.is_met(report),
+        None => report.parts().all(|(_, part)| part.status.is_settled()),
+    };
+    match (report.has(Status::Ungraded), passed) {
+        (true, _) => OUR_FAILURE.into(),
+        (false, true) => ExitCode::SUCCESS,
+        (false, false) => NOT_ALL_RIGHT.into(),
+    }
+}

@@ -1,0 +1,69 @@
+//! CI for two repositories: a student's, which checks, and the course's, which verifies and grades.
+
+use anyhow::Result;
+
+use super::{fill, install_modules, quoted};
+use crate::spec::Pack;
+
+/// Where a student's repository keeps the students' copy of a course that is not built in.
+pub const STUDENTS_COPY: &str = ".labcheck/course";
+const PROGRAM: &str = ".labcheck/labcheck";
+
+#[derive(Clone, Copy)]
+pub enum Service {
+    GitHub,
+    GitLab,
+}
+
+/// How a job comes by labcheck.
+pub enum Install {
+    /// This Linux program is kept in the repository.
+    Program(Vec<u8>),
+    /// pip is given this path or address.
+    Pip(String),
+}
+
+/// The files of the two repositories, by their paths under `student/` and `course/`.
+pub fn entries(
+    service: Service,
+    pack: &Pack,
+    is_built_in: bool,
+    variants: bool,
+    install: &Install,
+) -> Result<Vec<(String, Vec<u8>)>> {
+    let (path, student, course) = match service {
+        Service::GitHub => (
+            ".github/workflows/labcheck.yml",
+            include_str!("templates/github-student.yml"),
+            include_str!("templates/github-course.yml"),
+        ),
+        Service::GitLab => (
+            ".gitlab-ci.yml",
+            include_str!("templates/gitlab-student.yml"),
+            include_str!("templates/gitlab-course.yml"),
+        ),
+    };
+    let install_labcheck = match (install, service) {
+        (Install::Pip(source), _) => format!("python -m pip install --quiet {}", quoted([source.as_str()])?),
+        (Install::Program(_), Service::GitHub) => format!("sudo install {PROGRAM} /usr/local/bin/"),
+        (Install::Program(_), Service::GitLab) => format!("install {PROGRAM} /usr/local/bin/"),
+    };
+    let install_modules = install_modules("python", pack)?;
+
+    let mut entries = Vec::new();
+    for (repository, template, folder) in [("student", student, STUDENTS_COPY), ("course", course, ".")] {
+        let course = if is_built_in { Vec::new() } else { vec!["--course", folder] };
+        let options = quoted(course.into_iter().chain(["--pack", &pack.name]))?;
+        let values = [
+            ("INSTALL_LABCHECK", install_labcheck.as_str()),
+            ("INSTALL_MODULES", &install_modules),
+            ("OPTIONS", &options),
+            ("VARIANTS", if variants { " --variants" } else { "" }),
+        ];
+        entries.push((format!("{repository}/{path}"), fill(template, &values).into_bytes()));
+        if let Install::Program(program) = install {
+            entries.push((format!("{repository}/{PROGRAM}"), program.clone()));
+        }
+    }
+    Ok(entries)
+}
