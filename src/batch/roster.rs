@@ -58,6 +58,8 @@ impl Roster {
     pub fn read(path: &Path) -> Result<Self> {
         let bytes =
             sheet::read_file(path)?.with_context(|| format!("there is no roster at {}", path.display()))?;
+        let any_heading =
+            [&["id", "login", "email", "name"], ID_HEADINGS, NAME_HEADINGS, LAST_NAME_HEADINGS].concat();
         let sheet = Sheet::parse(path, &bytes, &[&any_heading])?;
         let has = |names: &[&str]| !sheet.columns(names).is_empty();
         let origin = if has(&["identifier"]) && has(&["grade"]) && has(&["last modified (grade)"]) {
