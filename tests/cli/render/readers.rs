@@ -5,22 +5,15 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+use crate::support::{has_modules, python};
+
 /// What `expression` gives with `module` imported and `input` in `text`; `None` if the module is absent.
 pub fn read(module: &str, expression: &str, input: &str) -> Option<Value> {
-    let python = std::env::var_os("LABCHECK_PYTHON").unwrap_or("python3".into());
-    if !Command::new(&python)
-        .args(["-c", &format!("import {module}")])
-        .output()
-        .is_ok_and(|o| o.status.success())
-    {
-        assert!(std::env::var_os("LABCHECK_TEST_ALL").is_none(), "{module} is not installed");
-        eprintln!("skipped: {module} is not installed");
-        return None;
-    }
+    has_modules(&[module]).then_some(())?;
     let script = format!(
         "import json, sys, {module}\ntext = sys.stdin.buffer.read()\nprint(json.dumps({expression}))"
     );
-    let mut child = Command::new(python)
+    let mut child = Command::new(python())
         .args(["-c", &script])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -1,0 +1,61 @@
+use std::process::Command;
+
+use super::{X86_64, linux_header};
+use crate::support::{Folder, Run, available, has_modules, python, repository};
+
+const AWKWARD_SOURCE: &str = "wheels: #1/it's labcheck.whl";
+
+fn exported(service: &str, options: &[&str]) -> Folder {
+    let folder = Folder::new();
+    folder.write("program", linux_header(X86_64));
+    folder.copy_pack("g15");
+    folder.run(&[&["export", service, "--out", "ci"], options].concat()).exits(0);
+    folder
+}
+
+#[test]
+fn actionlint_accepts_every_workflow() {
+    if !available("actionlint", which::which("actionlint").is_ok()) {
+        return;
+    }
+    for options in [
+        ["--binary", "program", "--variants"].as_slice(),
+        &["--install", AWKWARD_SOURCE, "--course", "course"],
+    ] {
+        let folder = exported("github", options);
+        let workflows = ["student", "course"].map(|name| format!("ci/{name}/.github/workflows/labcheck.yml"));
+        let mut lint = Command::new("actionlint");
+        lint.args(workflows).arg(repository().join(".github/workflows/release.yml"));
+        Run::of(lint.current_dir(folder.path())).exits(0);
+    }
+}
+
+#[test]
+fn gitlabs_schema_accepts_both_pipelines() {
+    if has_modules(&["check_jsonschema"]) {
+        let folder = exported("gitlab", &["--install", AWKWARD_SOURCE]);
+        let mut lint = Command::new(python());
+        lint.args(["-m", "check_jsonschema", "--builtin-schema", "vendor.gitlab-ci"])
+            .current_dir(folder.path());
+        Run::of(lint.args(["ci/student/.gitlab-ci.yml", "ci/course/.gitlab-ci.yml"])).exits(0);
+    }
+}
+
+#[test]
+fn a_students_repository_gets_the_program_and_nothing_of_the_course() {
+    let folder = exported("gitlab", &["--binary", "program", "--course", "course"]);
+    let students: Vec<String> =
+        folder.files().into_iter().filter(|path| path.starts_with("ci/student")).collect();
+    assert_eq!(students, ["ci/student/.gitlab-ci.yml", "ci/student/.labcheck/labcheck"]);
+    insta::assert_snapshot!(folder.read("ci/student/.gitlab-ci.yml"));
+}
+
+#[test]
+fn an_edited_workflow_is_not_replaced() {
+    let folder = exported("gitlab", &["--binary", "program"]);
+    let again = || folder.run(&["export", "gitlab", "--out", "ci", "--binary", "program"]);
+    again().exits(0);
+    folder.write("ci/course/.gitlab-ci.yml", "mine");
+    again().exits(2);
+    assert_eq!(folder.read("ci/course/.gitlab-ci.yml"), "mine");
+}
