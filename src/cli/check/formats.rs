@@ -19,6 +19,8 @@ pub enum Format {
     Classroom50,
 }
 
+const PLATFORMS: [Format; 3] = [Format::Gradescope, Format::Prairielearn, Format::Classroom50];
+
 #[derive(clap::Args)]
 struct Options {
     /// The report's form; may be repeated [default: text, or as the output's extension says]
@@ -39,16 +41,14 @@ impl Formats {
 
     /// Whether a course platform will record the score.
     pub fn has_platform(&self) -> bool {
-        [Format::Gradescope, Format::Prairielearn, Format::Classroom50]
-            .into_iter()
-            .any(|format| self.has(format))
+        PLATFORMS.into_iter().any(|format| self.has(format))
     }
 
     /// `format_at` and `output_at` are the options' places on the command line.
     fn pair(options: Options, format_at: &[usize], output_at: &[usize]) -> Result<Self, String> {
-        let is_one_each = options.format.len() == options.output.len();
+        let is_one_each = options.format.len() == 1 && options.output.len() == 1;
         let mut pairs: Vec<_> = options.format.into_iter().map(|format| (format, None)).collect();
-        for (index, (file, at)) in options.output.into_iter().zip(output_at).enumerate() {
+        for (file, at) in options.output.into_iter().zip(output_at) {
             if is_work(&file) {
                 return Err(format!(
                     "--output {} could replace a student's work; choose another name",
@@ -61,10 +61,15 @@ impl Formats {
                     file.display()
                 ));
             }
-            let owner =
-                if is_one_each { Some(index) } else { format_at.iter().rposition(|format| format < at) };
-            match owner.map(|owner| &mut pairs[owner].1) {
-                Some(free @ None) => *free = Some(file),
+            let owner = if is_one_each { Some(0) } else { format_at.iter().rposition(|format| format < at) };
+            match owner.map(|owner| &mut pairs[owner]) {
+                Some((format, None)) if is_misnamed(&file, *format) => {
+                    let file = file.display();
+                    return Err(format!(
+                        "{file} is named for another format; put each --output right after its --format"
+                    ));
+                }
+                Some((_, free @ None)) => *free = Some(file),
                 _ => pairs.push((implied(&file)?, Some(file))),
             }
         }
@@ -92,6 +97,14 @@ fn implied(file: &Path) -> Result<Format, String> {
             "put a --format before --output {}, or end it in .txt, .json, .html or .xml",
             file.display()
         )),
+    }
+}
+
+fn is_misnamed(file: &Path, format: Format) -> bool {
+    match implied(file) {
+        Ok(Format::Json) => format != Format::Json && !PLATFORMS.contains(&format),
+        Ok(named @ (Format::Html | Format::Junit)) => format != named,
+        _ => false,
     }
 }
 

@@ -31,6 +31,7 @@ fn unclear_or_harmful_outputs_are_refused() {
     let folder = attempt();
     for (options, cause) in [
         ("--format json --format html", "only one format can be printed"),
+        ("--format json --format html -o a.json -o a.html", "a.json is named for another format"),
         ("--output report.pdf", "put a --format before"),
         ("--format json -o a --format html -o a", "given twice"),
         ("--format json --output hw/answers.toml", "could replace a student's work"),

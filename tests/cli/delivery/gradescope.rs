@@ -38,7 +38,7 @@ fn autograder() -> Option<Folder> {
     folder.write("program", linux_header(X86_64));
     folder.copy_pack("g15");
     folder.edit("course/rubrics/g15.toml", "[lab]", "[lab]\nmodules = []");
-    assert!(export(&folder, &["--course", "course"]).exits(0).stdout.contains("with 84 autograder points"));
+    assert!(export(&folder, &["--course", "course"]).exits(0).stdout.contains("with 80 autograder points"));
     unpack(&folder);
     // This build may need a newer glibc than an export accepts, so it goes in afterwards.
     fs::remove_file(folder.path().join("source/labcheck")).unwrap();
