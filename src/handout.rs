@@ -156,7 +156,11 @@ const HOW_TO_ANSWER: &str = r#"# Put each answer after its = sign, and run `labc
 #   writing:   "On one line."  or  """On as many lines as you need."""
 "#;
 
-fn blank_answers(pack: &Pack, student: Option<&str>, instances: &[Instance<'_>]) -> Result<String, Problem> {
+pub(crate) fn blank_answers(
+    pack: &Pack,
+    student: Option<&str>,
+    instances: &[Instance<'_>],
+) -> Result<String, Problem> {
     let quoted = |text: &str| Value::from(text).to_python();
     let mut text = format!("{HOW_TO_ANSWER}\npack = {}\n", quoted(&pack.name));
     text.extend(student.map(|student| format!("student = {}\n", quoted(student))));

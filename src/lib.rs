@@ -22,3 +22,4 @@ pub mod spec;
 pub mod submission;
 pub mod text;
 pub mod value;
+pub mod verify;

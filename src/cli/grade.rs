@@ -18,7 +18,7 @@ use crate::text::{clip, count, printable};
 /// The most causes that are printed for one standing. The gradebook has them all.
 const MAX_CAUSES: usize = 6;
 /// What a main thread has, so that a submission grades here as it does in `check`.
-const STACK_BYTES: usize = 8 << 20;
+pub(super) const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck grade submissions --out results\n  \
@@ -56,6 +56,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     );
     let course = shared.course()?;
     let pack = course.load(&shared.pack_name(&course))?;
+    pack.require_answers()?;
     let isolation = if args.no_sandbox { Isolation::Off } else { Isolation::Required };
     let settings = Settings { isolation, ..shared.settings(&course) };
 

@@ -11,6 +11,7 @@ mod output;
 mod shared;
 mod show;
 mod solution;
+mod verify;
 mod watch;
 
 use std::process::ExitCode;
@@ -56,6 +57,8 @@ enum Command {
     Solution(solution::Args),
     /// Print the lab's calls as JSON Lines, to answer them in another language
     Cases(cases::Args),
+    /// Self-test a course on many students' numbers
+    Verify(verify::Args),
     /// Write the files that run labcheck on Gradescope, GitHub or GitLab
     Export(export::Args),
     /// Print a script that completes labcheck's commands in a shell
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Hint(args) => hint::run(&args, &shared),
         Command::Solution(args) => solution::run(&args, &shared),
         Command::Cases(args) => cases::run(&args, &shared),
+        Command::Verify(args) => verify::run(&args, &shared),
         Command::Export(args) => export::run(&args, &shared),
         Command::Completions(args) => completions::run(&args),
     };

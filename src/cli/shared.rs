@@ -49,6 +49,12 @@ impl Shared {
         self.pack.clone().or(only).unwrap_or_else(|| DEFAULT_PACK.to_owned())
     }
 
+    /// The pack that `--pack` names or, without it, all of them. An empty course gets a name to fail on.
+    pub fn pack_names(&self, course: &Course) -> Vec<String> {
+        let packs = course.packs();
+        if self.pack.is_some() || packs.is_empty() { vec![self.pack_name(course)] } else { packs }
+    }
+
     pub fn settings(&self, course: &Course) -> Settings {
         let python = self.python.as_ref().filter(|python| !python.is_empty()).map(PathBuf::from);
         Settings { python, private: course.private_folders(), ..Settings::default() }

@@ -239,7 +239,7 @@ impl Grader {
     }
 
     /// Draws the cases, and runs the author's solution on those that nothing else judges.
-    fn solved_plan(&self, exercise: &Exercise, seed: Seed<'_>) -> Result<Plan, Trouble> {
+    pub(crate) fn solved_plan(&self, exercise: &Exercise, seed: Seed<'_>) -> Result<Plan, Trouble> {
         let mut plan = Plan::draw(&self.pack, exercise, seed)?;
         let is_open = |case: &Case| matches!(case.test, Test::Drawn { expected: None, .. });
         let needs_solution = |position: usize| {

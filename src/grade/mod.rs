@@ -12,12 +12,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock};
 
+pub(crate) use lab::Trouble;
 use sha2::{Digest, Sha256};
 
 use crate::instance::{Instance, normal_id};
 use crate::judge::typed::TypedJudge;
 use crate::judge::{Verdict, example};
-use crate::report::{ExerciseReport, Report, SCHEMA, Status};
+use crate::report::{ExerciseReport, PartReport, Report, SCHEMA, Status};
 use crate::run::{Isolation, RunSettings, Runner};
 use crate::spec::{Exercise, Pack, Part, PartKind, Problem};
 use crate::submission::Submission;
@@ -52,7 +53,7 @@ pub struct Grader {
     settings: Settings,
     runner: Runner,
     /// By exercise: the textbook's cases, and the hidden ones.
-    lab_plans: Vec<[OnceLock<Result<lab_plan::Plan, lab::Trouble>>; 2]>,
+    lab_plans: Vec<[OnceLock<Result<lab_plan::Plan, Trouble>>; 2]>,
     /// By exercise and part.
     queries: Vec<Vec<OnceLock<Result<sql::Bench, Problem>>>>,
     importable: Mutex<HashMap<String, bool>>,
@@ -123,6 +124,19 @@ impl Grader {
         Job { grader: self, submission, student: student.as_deref() }.report()
     }
 
+    /// One exercise alone, on numbers that are drawn already. `index` is its position in the pack.
+    pub(crate) fn grade_exercise(
+        &self,
+        submission: &Submission<'_>,
+        index: usize,
+        instance: &Instance<'_>,
+        student: Option<&str>,
+    ) -> Result<Vec<PartReport>, Problem> {
+        let job = Job { grader: self, submission, student };
+        let lab = job.judge_lab(index, instance, &mut Report::default(), &|| ())?;
+        job.score(instance, job.judge_answers(index, instance)?, lab)
+    }
+
     fn is_selected(&self, exercise: &Exercise, part: &Part) -> bool {
         let names_it = |id: &String| {
             let target = self.pack.target(id);
@@ -166,15 +180,8 @@ impl Job<'_> {
         let labs: Vec<Verdicts> = labs.collect::<Result<_, _>>()?;
 
         for (((_, instance), answers), lab) in instances.iter().zip(answers.clone()?).zip(labs) {
-            let Exercise { id, title, parts, .. } = instance.exercise;
-            let verdicts = answers.into_iter().zip(lab).map(|(answer, lab)| answer.or(lab));
-            let judged = parts
-                .iter()
-                .zip(verdicts)
-                .filter(|(part, _)| self.grader.is_selected(instance.exercise, part));
-            let parts =
-                judged.map(|(part, verdict)| score::part(instance, part, verdict.unwrap_or_default()));
-            let parts = parts.collect::<Result<_, _>>()?;
+            let Exercise { id, title, .. } = instance.exercise;
+            let parts = self.score(instance, answers, lab)?;
             report.exercises.push(ExerciseReport {
                 id: id.clone(),
                 title: title.clone(),
@@ -185,6 +192,20 @@ impl Job<'_> {
         self.account_for_files(&mut report);
         report.total();
         Ok(report)
+    }
+
+    fn score(
+        &self,
+        instance: &Instance<'_>,
+        answers: Verdicts,
+        lab: Verdicts,
+    ) -> Result<Vec<PartReport>, Problem> {
+        let verdicts = answers.into_iter().zip(lab).map(|(answer, lab)| answer.or(lab));
+        let judged = instance.exercise.parts.iter().zip(verdicts);
+        judged
+            .filter(|(part, _)| self.grader.is_selected(instance.exercise, part))
+            .map(|(part, verdict)| score::part(instance, part, verdict.unwrap_or_default()))
+            .collect()
     }
 
     fn judge_answers(&self, index: usize, instance: &Instance<'_>) -> Result<Verdicts, Problem> {

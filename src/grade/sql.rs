@@ -78,7 +78,7 @@ impl Job<'_> {
     }
 }
 
-fn database(part: &Part, sql: &Sql, tables: &[Table]) -> Result<Database, Problem> {
+pub(crate) fn database(part: &Part, sql: &Sql, tables: &[Table]) -> Result<Database, Problem> {
     let mut database = Database::new(&sql.schema)
         .map_err(|error| part.at.problem(format!("the schema fails: {error}; correct it")))?;
     database.fill(tables).map_err(|error| {
@@ -143,6 +143,11 @@ impl Bench {
         }
         databases.push(spare);
         Ok(Self { cases, idle: Mutex::new(vec![databases]), references: OnceLock::new() })
+    }
+
+    /// Each case's tables, with the rows that the reference gives on them.
+    pub(crate) fn cases(&self) -> impl Iterator<Item = (&[Table], &Rows)> {
+        self.cases.iter().map(|case| (&case.tables[..], &case.expected))
     }
 
     /// `start` is where the query's file begins, if it has one.

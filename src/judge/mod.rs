@@ -2,7 +2,7 @@
 
 pub mod example;
 pub mod lab;
-mod matching;
+pub(crate) mod matching;
 pub mod reading;
 pub mod sql;
 pub mod typed;

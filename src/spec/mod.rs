@@ -7,6 +7,7 @@ mod load;
 mod part;
 mod problem;
 pub mod raw;
+pub mod sample;
 mod template;
 
 use std::time::Duration;
@@ -101,6 +102,17 @@ pub struct Target<'a> {
 }
 
 impl Pack {
+    /// Refuses the students' copy of a pack, for a job that needs its answers.
+    pub(crate) fn require_answers(&self) -> Result<(), Problem> {
+        let withheld = self.exercises.iter().flat_map(|exercise| &exercise.parts).find(|part| part.withheld);
+        withheld.map_or(Ok(()), |part| {
+            Err(part.at.problem(
+                "this is the students' copy of the course, which withholds answers; \
+                 give --course the one that it was released from",
+            ))
+        })
+    }
+
     /// Finds `EXERCISE` or `EXERCISE.part`, in any letter case.
     pub(crate) fn target(&self, id: &str) -> Result<Target<'_>, String> {
         let wanted = id.trim().to_lowercase();

@@ -21,8 +21,12 @@ impl Template {
         Ok(text.trim().to_owned())
     }
 
+    pub fn formulas(&self) -> impl Iterator<Item = &Expr> {
+        self.holes.iter().map(|(_, formula)| formula)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.holes.iter().flat_map(|(_, formula)| formula.names())
+        self.formulas().flat_map(Expr::names)
     }
 
     /// The names of the figures it shows, each written `![](figure:NAME)`.

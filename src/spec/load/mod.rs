@@ -10,7 +10,7 @@ mod rubric;
 
 use std::collections::HashSet;
 
-use reader::{Findings, Reader};
+pub(super) use reader::{Findings, Reader};
 
 use super::{Course, Exercise, Pack, Problems};
 use crate::text::suggest;

@@ -54,20 +54,22 @@ impl<'a> Reader<'a> {
         Some(Self { course, findings, path, file, text, line_ends })
     }
 
+    /// The file's tables, if it is valid TOML.
+    pub fn document(&self) -> Option<Spanned<DeTable<'_>>> {
+        let (table, syntax_errors) = DeTable::parse_recoverable(&self.text);
+        let mut errors: Vec<_> = syntax_errors.iter().map(|e| (self.at_error(e), e.message())).collect();
+        errors.dedup_by_key(|(at, _)| at.line);
+        for (at, message) in errors.iter().take(MAX_KEY_PROBLEMS) {
+            self.report(at, format!("this is not valid TOML: {message}; mend the line"));
+        }
+        errors.is_empty().then_some(table)
+    }
+
     /// Serde stops at the first bad key, so each one is reported and taken out, and serde tries again.
     pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
         let mut bad_offsets = Vec::new();
         while bad_offsets.len() < MAX_KEY_PROBLEMS {
-            let (mut table, syntax_errors) = DeTable::parse_recoverable(&self.text);
-            if !syntax_errors.is_empty() {
-                let mut errors: Vec<_> =
-                    syntax_errors.iter().map(|e| (self.at_error(e), e.message())).collect();
-                errors.dedup_by_key(|(at, _)| at.line);
-                for (at, message) in errors.iter().take(MAX_KEY_PROBLEMS) {
-                    self.report(at, format!("this is not valid TOML: {message}; mend the line"));
-                }
-                return None;
-            }
+            let mut table = self.document()?;
             if !bad_offsets.iter().all(|offset| remove_entry(table.get_mut(), *offset)) {
                 return None;
             }

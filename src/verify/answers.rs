@@ -1,0 +1,169 @@
+//! Typed answers: the reference is right however it is rounded, and each mistake is named.
+
+use itertools::Itertools;
+
+use super::{Trial, verdict};
+use crate::handout::spelling;
+use crate::instance::Instance;
+use crate::judge::reading::Asked;
+use crate::report::Status;
+use crate::spec::{Expr, Form, Part, PartKind, Problem, Sign, Typed};
+use crate::submission::answers::TOML_FILE;
+use crate::text::clip;
+use crate::value::Value;
+
+/// The shortest cut of a number, and the shortest rounding if that is another.
+const SHORTEST: usize = 2;
+
+impl Trial<'_> {
+    pub(super) fn answers(&mut self) {
+        let Instance { exercise, answers, .. } = self.instance;
+        let mut sound = Vec::new();
+        for (position, part) in exercise.parts.iter().enumerate() {
+            let (Some(formula), Some(reference)) = (&part.answer, answers.get(&part.id)) else { continue };
+            if let PartKind::Typed(typed) = &part.kind {
+                if self.note(check_shape(self.instance, typed, formula, reference)).is_none() {
+                    continue;
+                }
+                self.side_formulas(part, typed, reference);
+            }
+            sound.push((position, part, spellings(part, reference)));
+        }
+        let lines = |choice: usize, before: usize| {
+            let earlier = sound.iter().filter(|(position, ..)| *position < before);
+            earlier.map(|(_, part, all)| line(part, all.get(choice).unwrap_or(&all[0]))).collect::<String>()
+        };
+        let mut refused = Vec::new();
+        for (choice, sheet) in (0..=SHORTEST)
+            .map(|choice| (choice, lines(choice, usize::MAX)))
+            .unique_by(|sheet| sheet.1.clone())
+        {
+            let reports = self.grade([self.answers_file(&sheet)]);
+            for (position, part, all) in sound.iter().filter(|_| !reports.is_empty()) {
+                if reports[*position].status != Status::Correct && !refused.contains(position) {
+                    let what =
+                        format!("the reference answer `{}`", clip(all.get(choice).unwrap_or(&all[0]), 60));
+                    self.expect_correct(part, &reports[*position], &what);
+                    refused.push(*position);
+                }
+            }
+        }
+        for (position, part, _) in sound.iter().filter(|(position, ..)| !refused.contains(position)) {
+            self.typed_mistakes(*position, part, &lines(0, *position));
+        }
+    }
+
+    pub(super) fn answers_file(&self, lines: &str) -> (String, String) {
+        (TOML_FILE.to_owned(), format!("[\"{}\"]\n{lines}", self.instance.exercise.id))
+    }
+
+    /// `earlier` holds the right answers to the parts before this one.
+    fn typed_mistakes(&mut self, position: usize, part: &Part, earlier: &str) {
+        let scopes = [&self.instance.answers, &self.instance.shown];
+        for (number, mistake) in part.mistakes.iter().enumerate() {
+            let value = match &mistake.sign {
+                Sign::Answer(formula) => self.note(formula.eval(&scopes)),
+                Sign::When(formula) => self.note(formula.holds(&scopes)).and(None),
+                _ => None,
+            };
+            // `None` says that the mistake cannot be made on these numbers.
+            let Some(value) = value.filter(|value| *value != Value::None) else { continue };
+            let mut verdicts = Vec::new();
+            for typed in spellings(part, &value) {
+                let reports = self.grade([self.answers_file(&(earlier.to_owned() + &line(part, &typed)))]);
+                verdicts.extend(
+                    reports.get(position).map(|report| verdict(report.status, report.mistake.as_deref())),
+                );
+            }
+            self.made((position, number), verdicts);
+        }
+    }
+
+    fn side_formulas(&mut self, part: &Part, typed: &Typed, reference: &Value) {
+        let Instance { answers, shown, .. } = self.instance;
+        let Some(asked) = self.note(Asked::new(&typed.form, shown, Some(reference))) else { return };
+        for route in &typed.routes {
+            let Some(value) = self.note(route.eval(&[answers, shown])) else { continue };
+            let is_close = |a, b| part.rule.closeness.accepts(a, b);
+            if !asked.matches(&crate::judge::matching::flattened(&value), reference, &is_close) {
+                let cause = format!(
+                    "this route gives {}, and `answer` {}; correct either",
+                    brief(&value),
+                    brief(reference)
+                );
+                self.problems.push(route.failure(cause));
+            }
+        }
+        if let Some(possible) = &typed.possible
+            && self.note(possible.holds(&[answers, shown])) == Some(false)
+        {
+            self.problems
+                .push(possible.failure("this does not hold of the reference answer; correct either"));
+        }
+    }
+}
+
+pub fn line(part: &Part, typed: &str) -> String {
+    format!("{} = {typed}\n", part.id)
+}
+
+fn brief(value: &Value) -> String {
+    clip(&spelling(value), 60).into_owned()
+}
+
+fn check_shape(instance: &Instance<'_>, typed: &Typed, formula: &Expr, value: &Value) -> Result<(), Problem> {
+    let is_number = |leaf: &Value| matches!(leaf, Value::Int(_) | Value::Float(_));
+    let leaves = value.leaves();
+    let is_filled_list = value.as_list().is_some() && !leaves.is_empty();
+    let is_share = |leaf: &&Value| leaf.as_f64().is_some_and(|share| (-1e-9..=1.0 + 1e-9).contains(&share));
+    let asked = Asked::new(&typed.form, &instance.shown, Some(value))?;
+    let remedy = match (&typed.form, &asked) {
+        (Form::Number, _) if !is_number(value) && !is_filled_list => {
+            "make it a number, or change `kind`".to_owned()
+        }
+        (Form::List { .. }, _) if !is_filled_list => "make it a list with something in it".to_owned(),
+        (_, Asked::Choice(options))
+            if !options.iter().any(|option| asked.matches(option, value, &|a, b| a == b)) =>
+        {
+            format!("make it one of the options, {}", brief(&options.clone().into()))
+        }
+        (_, Asked::Grouping { items, .. }) if value.as_list().map(<[_]>::len) != Some(items.len()) => {
+            format!("make it a list of {} labels, one for each item", items.len())
+        }
+        _ if typed.share && !leaves.iter().all(is_share) => {
+            "keep it between 0 and 1, or remove `share`".to_owned()
+        }
+        _ => return Ok(()),
+    };
+    Err(formula.failure(format!("this gives {}; {remedy}", brief(value))))
+}
+
+/// A value as `solution` prints it, and then at each accepted rounding, the shortest first.
+fn spellings(part: &Part, value: &Value) -> Vec<String> {
+    let is_measure =
+        matches!(&part.kind, PartKind::Typed(Typed { form: Form::Number | Form::List { .. }, .. }));
+    let closeness = part.rule.closeness;
+    let roundings = |leaf: &&Value| match **leaf {
+        // Longer ones are within the tolerance, and so stand or fall with the value itself.
+        Value::Float(number) if is_measure => {
+            let is_coarse = |rounded: &f64| (rounded - number).abs() > closeness.relative * number.abs();
+            closeness.roundings(number).take_while(is_coarse).collect()
+        }
+        _ => Vec::new(),
+    };
+    let roundings: Vec<Vec<f64>> = value.leaves().iter().map(roundings).collect();
+    let rounded = |choice: usize| {
+        let mut numbers = roundings.iter().map(|all| all.get(choice).copied());
+        with_numbers(value, &mut numbers).to_python()
+    };
+    let most = roundings.iter().map(Vec::len).max().unwrap_or(0);
+    [spelling(value)].into_iter().chain((0..most).map(rounded)).unique().collect()
+}
+
+/// The value with each leaf replaced by the next of `numbers`, where that is one.
+fn with_numbers(value: &Value, numbers: &mut impl Iterator<Item = Option<f64>>) -> Value {
+    match value {
+        Value::List(items) => items.iter().map(|item| with_numbers(item, numbers)).collect(),
+        leaf => numbers.next().flatten().map_or_else(|| leaf.clone(), Value::from),
+    }
+}

@@ -1,0 +1,96 @@
+//! Queries: the reference passes, its order is its own, and each faulty query is named.
+
+use super::answers::line;
+use super::{Trial, verdict};
+use crate::grade::sql::{Bench, database};
+use crate::judge::sql::differences;
+use crate::report::{PartReport, Status};
+use crate::run::sql::{Rows, Table};
+use crate::spec::{Part, PartKind, Problem, Sign, Sql};
+use crate::value::Value;
+
+impl Trial<'_> {
+    /// Every student has the same tables, so a student's id serves as one more secret for hidden ones.
+    pub(super) fn queries(&mut self, is_full: bool) {
+        let exercise = self.instance.exercise;
+        for (position, part) in exercise.parts.iter().enumerate().filter(|_| is_full) {
+            let PartKind::Sql(sql) = &part.kind else { continue };
+            let Some(bench) = self.note(Bench::new(self.grader.pack(), exercise, part, sql, self.student))
+            else {
+                continue;
+            };
+            self.note(
+                bench.cases().try_for_each(|(tables, expected)| check_order(part, sql, tables, expected)),
+            );
+            if self.student.is_some() {
+                continue;
+            }
+            if bench.cases().all(|(_, expected)| expected.rows.is_empty()) {
+                self.problems
+                    .push(part.at.problem("the reference query gives no rows; add a case on which it does"));
+            }
+            if let Some(report) = self.grade_query(position, sql, &sql.query) {
+                self.expect_correct(part, &report, "the reference query");
+            }
+            self.faulty_queries(position, part, sql);
+        }
+    }
+
+    fn faulty_queries(&mut self, position: usize, part: &Part, sql: &Sql) {
+        for (number, mistake) in part.mistakes.iter().enumerate() {
+            let Sign::Queries(queries) = &mistake.sign else { continue };
+            let mut verdicts = Vec::new();
+            for query in queries {
+                match self.grade_query(position, sql, query) {
+                    Some(report) if matches!(report.status, Status::Invalid | Status::Missing) => {
+                        let cause = format!(
+                            "a query of `{}` does not run; correct it. {}",
+                            mistake.id, report.message
+                        );
+                        self.problems.push(mistake.at.problem(cause));
+                    }
+                    report => verdicts
+                        .extend(report.map(|report| verdict(report.status, report.mistake.as_deref()))),
+                }
+            }
+            self.made((position, number), verdicts);
+        }
+    }
+
+    fn grade_query(&mut self, position: usize, sql: &Sql, query: &str) -> Option<PartReport> {
+        let part = &self.instance.exercise.parts[position];
+        let file = match &sql.file {
+            Some(file) => (file.name.clone(), query.to_owned()),
+            None => self.answers_file(&line(part, &Value::from(query).to_python())),
+        };
+        self.grade([file]).into_iter().nth(position)
+    }
+}
+
+/// Another right query may meet the rows in another order, or break a tie the other way.
+fn check_order(part: &Part, sql: &Sql, tables: &[Table], expected: &Rows) -> Result<(), Problem> {
+    let backwards =
+        |table: &Table| Table { rows: table.rows.iter().rev().cloned().collect(), ..table.clone() };
+    let mut database = database(part, sql, &tables.iter().map(backwards).collect::<Vec<_>>())?;
+    let query = sql.query.trim_end_matches(';');
+    let lower = query.to_ascii_lowercase();
+    let mut results = vec![database.query(query).ok()];
+    // The ORDER BY ends the query, or stands before its LIMIT. SQLite refuses the wrong place.
+    let ends = [Some(query.len()), lower.rfind("limit")];
+    for direction in ["ASC", "DESC"] {
+        let more: String =
+            (1..=expected.columns.len()).map(|column| format!(", {column} {direction}")).collect();
+        let extended =
+            |end: usize| database.query(&format!("{}\n{more} {}", &query[..end], &query[end..])).ok();
+        results.push(ends.into_iter().flatten().find_map(extended));
+    }
+    let is_unordered =
+        sql.ordered && !lower.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "order");
+    if is_unordered || results.iter().flatten().any(|got| !differences(sql, got, expected).is_empty()) {
+        return Err(part.at.problem(
+            "the reference query's result depends on the order in which rows are stored, so a right query \
+             could be refused; give it an ORDER BY that breaks every tie, and say so in `ask`",
+        ));
+    }
+    Ok(())
+}

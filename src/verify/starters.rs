@@ -1,0 +1,47 @@
+//! What is handed out earns nothing.
+
+use super::Trial;
+use crate::handout;
+use crate::points::Points;
+use crate::report::Status;
+
+impl Trial<'_> {
+    pub(super) fn starters(&mut self) {
+        let exercise = self.instance.exercise;
+        let blank =
+            handout::blank_answers(self.grader.pack(), self.student, std::slice::from_ref(self.instance));
+        // A text that fails is reported where it is written.
+        let Ok(blank) = blank else { return };
+        let blank = (crate::submission::answers::TOML_FILE.to_owned(), blank);
+        // An untouched starter is never run, so only a touched one shows what it would earn.
+        for is_touched in [false, true] {
+            let starters = exercise.work_files().map(|file| {
+                let comment = if is_touched {
+                    format!("\n{} To do.\n", comment_mark(&file.name))
+                } else {
+                    String::new()
+                };
+                (file.name.clone(), file.starter.clone() + &comment)
+            });
+            for (part, report) in exercise.parts.iter().zip(self.grade(starters.chain([blank.clone()]))) {
+                match report.score {
+                    None => self.could_not_run(&report.message),
+                    Some(score) if score == Points::ZERO && report.status != Status::Pending => {}
+                    Some(_) => self.problems.push(part.at.problem(format!(
+                        "the starter earns points on `{}`; take its work out, or add a case that it fails",
+                        part.id
+                    ))),
+                }
+            }
+        }
+    }
+}
+
+fn comment_mark(file: &str) -> &'static str {
+    match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
+        "sql" | "lua" | "hs" => "--",
+        "js" | "mjs" | "ts" | "java" | "php" => "//",
+        "m" => "%",
+        _ => "#",
+    }
+}
