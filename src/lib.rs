@@ -19,6 +19,7 @@ pub mod render;
 pub mod report;
 pub mod run;
 pub mod spec;
+pub mod spreadsheet;
 pub mod submission;
 pub mod text;
 pub mod value;

@@ -1,14 +1,26 @@
 //! Givens: TOML values, or columns of a CSV file.
 
+use std::path::Path;
+
+use anyhow::{anyhow, bail, ensure};
+
 use super::reader::Reader;
+use crate::number::{self, Unreadable};
 use crate::spec::raw::Table;
+use crate::spreadsheet::{Sheet, intact};
+use crate::text::suggest;
 use crate::value::{Dict, Value};
 
 pub fn read(reader: &Reader<'_>, table: &Table) -> Dict {
     let mut given = Dict::new();
     for (name, raw) in table {
         let at = reader.at(raw);
-        let value = from_toml(raw);
+        let value = match raw.get("csv").and_then(toml::Value::as_str) {
+            Some(file) => reader.beside(file, &at).map_or(Ok(Value::None), |bytes| {
+                from_csv(raw, Path::new(file), &bytes).map_err(|cause| cause.to_string())
+            }),
+            None => from_toml(raw),
+        };
         given.insert(name.clone(), value.map_err(|cause| reader.report(&at, cause)).unwrap_or_default());
     }
     given
@@ -30,4 +42,57 @@ pub fn from_toml(raw: &toml::Value) -> Result<Value, String> {
             entries.collect::<Result<Dict, String>>()?.into()
         }
     })
+}
+
+fn from_csv(request: &toml::Value, file: &Path, bytes: &[u8]) -> anyhow::Result<Value> {
+    const KEYS: [&str; 2] = ["csv", "column"];
+    let mut keys = request.as_table().into_iter().flat_map(toml::Table::keys);
+    if let Some(key) = keys.find(|key| !KEYS.contains(&key.as_str())) {
+        bail!("unknown key `{key}`; {}", suggest(key, KEYS));
+    }
+    let Some(name) = request.get("column") else { return table(&Sheet::parse(file, bytes, &[])?) };
+    let name = name.as_str().ok_or_else(|| anyhow!("`column` is a heading; put it in quotes"))?;
+    let sheet = Sheet::parse(file, bytes, &[&[name]]).or_else(|_| Sheet::parse(file, bytes, &[]))?;
+    let remedy = || suggest(name, sheet.headings.iter().map(String::as_str));
+    let [index] = sheet.named([name])?;
+    column(&sheet, index.ok_or_else(|| anyhow!("{} has no column `{name}`; {}", sheet.name, remedy()))?)
+}
+
+/// The columns that have headings, each under its heading in lower case and with `_` between words.
+fn table(sheet: &Sheet) -> anyhow::Result<Value> {
+    let mut columns = Dict::new();
+    for (index, heading) in sheet.headings.iter().enumerate().filter(|(_, heading)| !heading.is_empty()) {
+        let key = intact(heading)?.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_");
+        let is_new = columns.insert(key, column(sheet, index)?).is_none();
+        ensure!(is_new, "{} has two columns headed `{heading}`; keep one", sheet.name);
+    }
+    Ok(columns.into())
+}
+
+/// Numbers if most filled cells are numbers, and else text. A blank cell is `None`.
+fn column(sheet: &Sheet, index: usize) -> anyhow::Result<Value> {
+    ensure!(!sheet.rows.is_empty(), "{} has no rows below its headings; add some", sheet.name);
+    // In a table, `3/4` is a date.
+    let read = |cell: &str| if cell.contains('/') { Err(Unreadable::NotANumber) } else { number::read(cell) };
+    let filled = sheet.rows.iter().map(|row| row.get(Some(index))).filter(|cell| !cell.is_empty());
+    let words = filled.clone().filter(|cell| read(cell) == Err(Unreadable::NotANumber)).count();
+    let is_text = 2 * words >= filled.count();
+    let mut values = Vec::new();
+    sheet.each(|row| {
+        values.push(match intact(row.get(Some(index)))? {
+            "" => Value::None,
+            cell if is_text => cell.into(),
+            cell => number::to_value(read(cell).map_err(|why| match why {
+                Unreadable::NotANumber => {
+                    anyhow!(
+                        "`{cell}` stands among the numbers of `{}`; correct it, or leave it blank",
+                        sheet.headings[index]
+                    )
+                }
+                why => anyhow!(why.explain(cell)),
+            })?),
+        });
+        Ok(())
+    })?;
+    Ok(values.into())
 }
