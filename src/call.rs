@@ -191,7 +191,7 @@ fn frame(frame: &Value) -> Option<Frame> {
     Some(Frame { file: text(file)?, line: line.as_f64()? as usize, function: text(function)? })
 }
 
-fn from_json(json: &JsonValue<'_>) -> Value {
+pub fn from_json(json: &JsonValue<'_>) -> Value {
     match json {
         JsonValue::Null => Value::None,
         JsonValue::Bool(flag) => (*flag).into(),

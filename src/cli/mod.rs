@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod completions;
+mod eval;
 mod export;
 mod grade;
 mod hint;
@@ -63,6 +64,8 @@ enum Command {
     Export(export::Args),
     /// Print a script that completes labcheck's commands in a shell
     Completions(completions::Args),
+    /// Print a formula's value as JSON
+    Eval(eval::Args),
 }
 
 /// Runs the command line, and gives its exit status.
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::Verify(args) => verify::run(&args, &shared),
         Command::Export(args) => export::run(&args, &shared),
         Command::Completions(args) => completions::run(&args),
+        Command::Eval(args) => eval::run(&args),
     };
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
         Ok(Ok(status)) => status,

@@ -1,0 +1,51 @@
+//! `labcheck eval`
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail};
+
+use super::output;
+use crate::formula::Formula;
+use crate::submission::files::read_bounded;
+use crate::value::Value;
+use crate::{call, text};
+
+const MAX_GIVEN_BYTES: u64 = 64 << 20;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labcheck eval 'kmeans([0, 2, 8, 10], [0, 10]).centers'\n  \
+    labcheck eval 'std(train)' --given numbers.json")]
+pub struct Args {
+    /// A Python expression, in which lists behave as NumPy arrays
+    #[arg(allow_hyphen_values = true)]
+    formula: String,
+    /// A JSON object that gives the formula's names their values
+    #[arg(long, value_name = "FILE.json")]
+    given: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<ExitCode> {
+    let formula = Formula::parse(&args.formula)?;
+    let given = match &args.given {
+        Some(path) => read(path).with_context(|| format!("cannot read the givens in {}", path.display()))?,
+        None => Value::None,
+    };
+    let value = formula.eval(&|name| given.get(name).cloned())?;
+    output::print(&(serde_json::to_string(&value)? + "\n"))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read(path: &Path) -> Result<Value> {
+    let json = match read_bounded(File::open(path)?, 0, MAX_GIVEN_BYTES) {
+        Ok(bytes) => text::decode(&bytes),
+        Err(cause) => bail!("it {cause}"),
+    };
+    let advice = r#"write a JSON object, such as {"train": [0, 2]}"#;
+    match jiter::JsonValue::parse(json.as_bytes(), false) {
+        Ok(object @ jiter::JsonValue::Object(_)) => Ok(call::from_json(&object)),
+        Ok(_) => bail!("its values have no names; {advice}"),
+        Err(error) => bail!("{}; {advice}", error.description(json.as_bytes())),
+    }
+}
