@@ -10,6 +10,7 @@ use crate::value::{Dict, Value};
 pub enum Asked {
     Number,
     List { any_order: bool, like: Option<Value> },
+    Groups { any_order: bool },
     Choice(Vec<Value>),
     Grouping { items: Vec<Value>, numbered: Option<usize> },
 }
@@ -31,7 +32,8 @@ impl Asked {
         Ok(match form {
             Form::Number if like.as_ref().is_none_or(|like| like.as_list().is_none()) => Self::Number,
             Form::Number => Self::List { any_order: false, like },
-            Form::List { any_order } => Self::List { any_order: *any_order, like },
+            Form::List { any_order, groups: true } => Self::Groups { any_order: *any_order },
+            Form::List { any_order, .. } => Self::List { any_order: *any_order, like },
             Form::Choice { options } => Self::Choice(list(options)?),
             Form::Grouping { items, numbered } => Self::Grouping {
                 items: list(items)?,
@@ -48,6 +50,7 @@ impl Asked {
         match self {
             Self::Number => Ok(vec![spelling::number(text).map_err(Misread::Invalid)?]),
             Self::List { like, .. } => list(text, like.as_ref()).map(|list| vec![list]),
+            Self::Groups { .. } => groups(text).map(|groups| vec![groups]),
             Self::Choice(options) => choice(text, options).map(|option| vec![option]),
             Self::Grouping { items, numbered } => grouping(text, items, *numbered),
         }
@@ -60,6 +63,15 @@ impl Asked {
             (Self::List { any_order: true, .. }, Some(typed), Some(_)) => {
                 let reference = flattened(reference);
                 paired(typed, reference.as_list().unwrap_or_default(), |a, b| same(a, b, numbers))
+            }
+            (Self::Groups { any_order }, Some(typed), Some(reference)) => {
+                let same_members = |a: &Value, b: &Value| {
+                    a.as_list()
+                        .zip(b.as_list())
+                        .is_some_and(|(a, b)| paired(a, b, |a, b| same(a, b, numbers)))
+                };
+                paired(typed, reference, same_members)
+                    && (*any_order || typed.iter().zip(reference).all(|(a, b)| same_members(a, b)))
             }
             (Self::Grouping { numbered: None, .. }, _, Some(reference)) => {
                 same(typed, &renumbered(reference), exactly)
@@ -93,6 +105,17 @@ fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
             "This asks for {asked}; yours, with {given}, has another length or shape."
         ))
     })
+}
+
+/// Groups may be of any size, so that a wrong grouping can still be named and carried from.
+fn groups(text: &str) -> Result<Value, Misread> {
+    let typed = spelling::list(text, Commas::Separate).map_err(Misread::Invalid)?;
+    if typed.as_list().is_some_and(|groups| groups.iter().all(|group| group.as_list().is_some())) {
+        return Ok(typed);
+    }
+    Err(Misread::Misshapen(
+        "This asks for lists inside a list: put each group in its own brackets.".to_owned(),
+    ))
 }
 
 fn same_shape(a: &Value, b: &Value) -> bool {

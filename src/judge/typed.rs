@@ -223,7 +223,10 @@ impl<'a> TypedJudge<'a> {
         let reference = &self.instance.answers[id];
         let mut values = match (&attempt.asked, &matched) {
             // These have no rounding, and only the match shows which order or numbering was meant.
-            (Asked::Grouping { .. } | Asked::List { any_order: true, .. }, Some(_)) => Vec::new(),
+            (
+                Asked::Grouping { .. } | Asked::Groups { .. } | Asked::List { any_order: true, .. },
+                Some(_),
+            ) => Vec::new(),
             _ => attempt.readings.iter().map(|typed| shaped_like(typed, reference)).collect(),
         };
         values.extend(matched);

@@ -92,6 +92,8 @@ pub enum Form {
     Number,
     List {
         any_order: bool,
+        /// Each item is a list whose own order is free.
+        groups: bool,
     },
     Choice {
         options: Expr,

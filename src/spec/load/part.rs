@@ -86,13 +86,14 @@ impl PartReader<'_> {
         let typed = &[Number, List, Choice, Grouping];
         // A built-in check brings its own cases and judges them itself.
         let drawn: &[KindName] = if raw.check.is_some() { &[] } else { &[Lab] };
-        let keys: [(&str, Option<usize>, &[KindName]); 27] = [
+        let keys: [(&str, Option<usize>, &[KindName]); 28] = [
             ("answer", offset(&raw.answer), &[typed, drawn, &[Example]].concat()),
             ("routes", raw.routes.first().map(At::offset), &[Number, List]),
             ("share", offset(&raw.share), &[Number, List]),
             ("possible", offset(&raw.possible), typed),
             ("figures", offset(&raw.figures), typed),
             ("any_order", offset(&raw.any_order), &[List]),
+            ("groups", offset(&raw.groups), &[List]),
             ("options", offset(&raw.options), &[Choice]),
             ("items", offset(&raw.items), &[Grouping]),
             ("numbered", offset(&raw.numbered), &[Grouping]),
@@ -128,7 +129,9 @@ impl PartReader<'_> {
     fn typed(&self, kind: KindName, id: &str, names: &Names<'_>) -> Typed {
         let (reader, raw) = (self.reader, self.raw);
         let form = match kind {
-            KindName::List => Some(Form::List { any_order: is_set(&raw.any_order) }),
+            KindName::List => {
+                Some(Form::List { any_order: is_set(&raw.any_order), groups: is_set(&raw.groups) })
+            }
             KindName::Choice => reader.required(&raw.options, "options", &self.at).and_then(|options| {
                 let source = draws::source(reader, options)?;
                 Some(Form::Choice { options: reader.formula_at(&source, reader.at(options), &names.shown)? })

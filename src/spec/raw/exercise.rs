@@ -102,6 +102,8 @@ pub struct PartTable {
     pub figures: Option<At<Vec<String>>>,
     /// list: the order of the items is free.
     pub any_order: Option<At<bool>>,
+    /// list: each item is a group, whose members may come in any order.
+    pub groups: Option<At<bool>>,
     /// choice: a list of texts, or a formula that gives one.
     #[schemars(with = "Option<serde_json::Value>")]
     pub options: Option<At<toml::Value>>,
