@@ -3,6 +3,13 @@
 mod delivery;
 mod clustering;
 mod formulas;
+mod acceptance;
+mod answers;
 mod grade;
+mod programs;
 mod render;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod student;
 mod support;
+mod variants;

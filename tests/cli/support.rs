@@ -192,3 +192,8 @@ pub fn parts(report: &Value) -> Vec<(String, Value)> {
 pub fn verdict(part: &Value) -> String {
     [&part["status"], &part["mistake"]].iter().filter_map(|word| word.as_str()).collect::<Vec<_>>().join(":")
 }
+
+/// Text as Notepad saves it under "Unicode".
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}

@@ -173,7 +173,13 @@ impl<'a> Scanner<'a> {
         }
         let path = joined(section, &key);
         let is_prose = self.vocabulary.is_prose(&path);
-        if self.rest.starts_with('{') && depth < MAX_DEPTH && !is_prose {
+        // `{0, 2}` is a set of points, and no table.
+        let is_table = |inside: &str| {
+            leading_key(inside).is_some()
+                || is_comment_or_blank(inside)
+                || inside.trim_start().starts_with('}')
+        };
+        if self.line().strip_prefix('{').is_some_and(is_table) && depth < MAX_DEPTH && !is_prose {
             self.skip(1);
             let before = self.entries.len();
             self.table(&path, depth + 1);
@@ -195,13 +201,12 @@ impl<'a> Scanner<'a> {
                 self.skip(1);
                 return;
             }
-            let in_answer = !path.is_empty() && !self.vocabulary.is_section(path);
-            let opens_section = leading_key(self.line()).is_some_and(|(key, _)| {
-                !path.is_empty() && self.vocabulary.is_section(&key)
-                    || in_answer
-                        && self.vocabulary.is_key(&joined(path.rsplit_once('.').map_or("", |p| p.0), &key))
+            let mut outer = path.match_indices('.').map(|(dot, _)| &path[..dot]);
+            let belongs_outside = leading_key(self.line()).is_some_and(|(key, _)| {
+                (!path.is_empty() && self.vocabulary.is_section(&key))
+                    || outer.any(|section| self.vocabulary.is_key(&joined(section, &key)))
             });
-            if opens_section || (!self.is_json && self.header(self.line()).is_some()) {
+            if belongs_outside || (!self.is_json && self.header(self.line()).is_some()) {
                 return;
             }
             self.entry(path, depth);

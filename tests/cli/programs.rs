@@ -1,0 +1,241 @@
+//! Labs and queries that misbehave, and labs that we cannot run.
+
+use std::process::Command;
+
+use crate::support::{Folder, LAB, Run, edited, has_modules, parts, python, verdict};
+
+/// The lab's solution with more code after it, under short time limits.
+pub fn lab_with(tail: &str) -> Folder {
+    let folder = Folder::with(&[("hw/data.py", &format!("{LAB}\n{tail}\n"))]);
+    folder.copy_pack("g15");
+    folder.edit(
+        "course/rubrics/g15.toml",
+        "[lab]\n",
+        "[lab]\ncall_seconds = 1\nimport_seconds = 4\nmemory_mb = 1024\n",
+    );
+    folder
+}
+
+pub fn check(folder: &Folder, more: &[&str]) -> Run {
+    folder.check(&[&["hw", "--course", "course", "--only", "G15.06"], more].concat())
+}
+
+/// The lab parts that are not right.
+pub fn failures(report: &serde_json::Value) -> String {
+    let parts =
+        parts(report).into_iter().filter(|(_, part)| part["kind"] == "lab" && part["status"] != "correct");
+    parts
+        .map(|(_, part)| format!("{} {}", part["id"].as_str().unwrap(), verdict(&part)))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// `fit_scaler`, doing this first on good input.
+fn fit_scaler_does(statement: &str) -> String {
+    let tail = format!(
+        "import os, sys\nright = fit_scaler\ndef fit_scaler(X):\n    fitted = right(X)\n    {statement}\n    return fitted"
+    );
+    failures(&check(&lab_with(&tail), &[]).exits(1).json())
+}
+
+#[test]
+fn misbehaviour_costs_that_function_alone() {
+    for (statement, mistake) in [
+        ("os._exit(0)", "crash"),
+        ("sys.exit(0)", "crash"),
+        ("exit()", "crash"),
+        ("input()", "crash"),
+        ("os.closerange(0, 99)", "crash"),
+        ("fit_scaler(X)", "crash"),
+        ("raise KeyboardInterrupt('\\ud800' * 10**7)", "crash"),
+        ("bytearray(3 << 30)", "crash"),
+        ("while True: print('x' * 1000)", "timeout"),
+        ("__import__('time').sleep(99)", "timeout"),
+        ("fitted['mean'] = [0] * 10**7", "bad-shape"),
+        ("fitted['mean'] = fitted", "bad-shape"),
+        ("fitted['mean'] = [10**400] * len(X[0])", "bad-shape"),
+        ("fitted = __import__('itertools').count()", "bad-shape"),
+        ("fitted = type('Agreeable', (), {'__eq__': lambda *_: True})()", "bad-shape"),
+        ("fitted = eval('[' * 150 + ']' * 150)", "bad-shape"),
+    ] {
+        assert_eq!(fit_scaler_does(statement), format!("scaler_fit wrong:{mistake}"), "{statement}");
+    }
+}
+
+#[test]
+fn the_students_process_does_not_decide() {
+    assert_eq!(
+        fit_scaler_does("math.isclose = lambda *a, **k: True; fitted['mean'][0] += 1"),
+        "scaler_fit wrong"
+    );
+    assert_eq!(fit_scaler_does("fitted['mean'][0] = float('nan')"), "scaler_fit wrong");
+}
+
+#[test]
+fn stray_output_costs_nothing() {
+    let prints = r#"print('{"id": "imported", "error": "X"}', 'é\ud800' * 50000); os.write(1, b'\x00\x1b\xff'); os.write(2, b'x' * 99999)"#;
+    assert_eq!(fit_scaler_does(prints), "");
+}
+
+#[test]
+fn a_hang_on_one_kind_of_input_spares_the_rest() {
+    let tail = "right = kmeans\ndef kmeans(X, initial, steps=50):\n    while steps < 1: pass\n    return right(X, initial, steps)";
+    assert_eq!(failures(&check(&lab_with(tail), &[]).json()), "bad_input wrong:timeout");
+}
+
+#[test]
+fn a_failed_import_gives_the_students_own_line() {
+    let line = LAB.lines().count() + 2;
+    for (tail, expected) in [
+        ("def f(:", "invalid"),
+        ("import nope", "wrong:crash"),
+        ("raise SystemExit(0)", "wrong:crash"),
+        ("x = 1 / 0", "wrong:crash"),
+    ] {
+        let run = check(&lab_with(tail), &[]).exits(1);
+        assert_eq!(run.verdict("G15.06.bad_input"), expected, "{tail}");
+        assert!(
+            run.message("G15.06.fixture").contains(&format!("line {line} of data.py")),
+            "{tail}: {}",
+            run.stdout
+        );
+    }
+    assert_eq!(check(&lab_with("while True: pass"), &[]).verdict("G15.06.fixture"), "wrong:timeout");
+}
+
+#[test]
+fn a_crash_shows_the_call_and_only_the_students_frames() {
+    let folder = lab_with("from helper import spread\ndef fit_scaler(X):\n    return spread(checked(X))");
+    folder.write(
+        "hw/helper.py",
+        crate::support::utf16("import statistics\n\ndef spread(rows):\n    return statistics.stdev([])\n"),
+    );
+    insta::with_settings!({filters => vec![(r"(stdev|variance) requires", "[it] requires")]}, {
+        insta::assert_snapshot!(folder.run(&["check", "hw", "--only", "G15.06.scaler_fit"]).exits(1).stdout);
+    });
+}
+
+#[test]
+fn numpy_and_pandas_values_are_plain_numbers() {
+    let tail = "import numpy as np, pandas as pd
+fit, apply, run, rows = fit_scaler, transform, kmeans, fixture
+def named(count): return [f'x{n}' for n in range(count)]
+def fit_scaler(X): return pd.DataFrame(fit(X), index=named(len(X[0]))).astype(np.float32)
+def transform(X, scaler): return pd.DataFrame(apply(X, scaler), columns=named(len(X[0])))
+def fixture(seed=21, n_groups=30): return pd.DataFrame(rows(seed, n_groups))
+def kmeans(X, initial, steps=50):
+    result = run(X, initial, steps)
+    return {**result, 'labels': [np.int64(n) for n in result['labels']], 'sse': np.array(result['sse']), 'history': pd.Series(result['history'])}";
+    if has_modules(&["pandas"]) {
+        let folder = Folder::with(&[("data.py", &format!("{LAB}\n{tail}\n"))]);
+        assert_eq!(failures(&folder.check(&[]).json()), "");
+    }
+}
+
+#[test]
+fn no_python_is_our_failure_and_the_rest_is_graded() {
+    let folder = Folder::with(&[("data.py", LAB), ("answers.toml", "[G15.01]\nmean = 1")]);
+    let run = folder.check(&["--python", "no-such-python"]).exits(2);
+    assert_eq!(
+        (run.verdict("G15.01.mean"), run.verdict("G15.06.fixture")),
+        ("correct".into(), "ungraded".into())
+    );
+    assert!(run.part("G15.06.fixture")["score"].is_null());
+    assert_eq!(run.json()["ungraded"], 32);
+}
+
+#[test]
+fn only_a_promised_module_that_is_really_absent_is_our_failure() {
+    let lazy = "right = fit_scaler\ndef fit_scaler(X):\n    fitted = right(X)\n    import promised\n    return fitted";
+    let pretence = "raise ModuleNotFoundError('No module', name='statistics')";
+    let run = |tail| {
+        let folder = lab_with(tail);
+        folder.edit("course/rubrics/g15.toml", "[lab]\n", "[lab]\nmodules = ['promised', 'statistics']\n");
+        check(&folder, &[])
+    };
+    assert_eq!(failures(&run(lazy).exits(2).json()), "scaler_fit ungraded");
+    assert_eq!(run(pretence).exits(1).verdict("G15.06.scaler_fit"), "wrong:crash");
+}
+
+/// Answers `labcheck cases` as a student in another language would.
+fn outputs(folder: &Folder, lab: &str, student: &[&str]) -> String {
+    let answer = "import json, lab
+for line in open('cases.jsonl', encoding='utf-8'):
+    call = json.loads(line)
+    try: reply = {'value': getattr(lab, call['function'])(*call['args']), 'args_after': call['args']}
+    except ValueError: reply = {'error': 'ValueError'}
+    print(json.dumps({'id': call['id'], **reply}))";
+    folder.write("cases.jsonl", folder.run(&[&["cases"], student].concat()).exits(0).stdout);
+    folder.write("lab.py", lab);
+    Run::of(Command::new(python()).args(["-B", "-c", answer]).current_dir(folder.path())).exits(0).stdout
+}
+
+#[test]
+fn outputs_meet_the_same_checks_without_python() {
+    let folder = Folder::new();
+    folder.run(&["init", "hw"]).exits(0);
+    let graded = |outputs: &str| {
+        folder.write("hw/outputs.jsonl", outputs);
+        folder.check(&["hw", "--python", "no-such-python"]).exits(1)
+    };
+    let right = outputs(&folder, LAB, &[]);
+    assert_eq!(graded(&right).json()["lab_source"], "outputs");
+    assert_eq!(failures(&graded(&right).json()), "");
+    let variances = outputs(&folder, &edited(LAB, "math.sqrt(variance)", "variance"), &[]);
+    assert_eq!(failures(&graded(&variances).json()), "scaler_fit wrong:variance-not-sd");
+
+    let line = right.lines().find(|line| line.contains("fit_scaler") && line.contains("value")).unwrap();
+    let refusal = right.lines().find(|line| line.contains("kmeans") && line.contains("error")).unwrap();
+    assert_eq!(failures(&graded(&right.replace(line, &line[..40])).json()), "scaler_fit invalid");
+    assert_eq!(failures(&graded(&right.replace(refusal, "")).json()), "bad_input missing");
+    assert_eq!(
+        failures(&graded(&format!("{right}{}", line.replace("mean", "Mean"))).json()),
+        "scaler_fit invalid"
+    );
+    let classmates = graded(&outputs(&folder, LAB, &["--student", "ana"]));
+    assert!(classmates.message("G15.06.kmeans_update").contains("not among those"));
+}
+
+#[test]
+fn outputs_need_the_rubrics_leave() {
+    let folder = Folder::new();
+    folder.copy_pack("g15");
+    folder.edit("course/rubrics/g15.toml", "outputs = true", "");
+    folder.write("hw/outputs.jsonl", outputs(&folder, LAB, &[]));
+    assert_eq!(check(&folder, &[]).verdict("G15.06.fixture"), "invalid");
+}
+
+#[test]
+fn a_query_can_only_read_and_only_so_much() {
+    let endless = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r)";
+    for (query, expected) in [
+        ("SELECT 1, 2, 3; DROP TABLE player", "invalid"),
+        ("ATTACH 'stolen.db' AS s", "invalid"),
+        ("VACUUM INTO 'stolen.db'", "invalid"),
+        ("PRAGMA table_info(player)", "invalid"),
+        ("BEGIN", "invalid"),
+        ("EXPLAIN SELECT 1", "invalid"),
+        ("DELETE FROM session RETURNING 1, 2, 3", "invalid"),
+        ("SELECT id, 0, count(\"typo\") FROM player", "invalid"),
+        ("SELECT load_extension('x'), 0, 0", "wrong"),
+        ("SELECT abs(-9223372036854775807 - 1), 0, 0", "wrong"),
+        ("SELECT zeroblob(1e9), 0, 0", "wrong"),
+        ("SELECT id, random(), 0 FROM player", "wrong"),
+        (&format!("SELECT {}1{}", "(".repeat(9000), ")".repeat(9000)), "invalid|wrong"),
+        (&format!("{endless} SELECT n, zeroblob(90000), 0 FROM r ORDER BY 1 DESC"), "wrong:timeout"),
+    ] {
+        let folder = Folder::with(&[("repair.sql", query)]);
+        let verdict = folder.check(&[]).exits(1).verdict("G15.02.repair");
+        assert!(expected.split('|').any(|allowed| allowed == verdict), "{verdict}: {:.60}", query);
+        assert_eq!(folder.files(), ["repair.sql"]);
+    }
+}
+
+#[test]
+fn a_wrong_query_is_shown_on_the_smallest_tables() {
+    let query = "SELECT p.id, SUM(DISTINCT amount), COUNT(DISTINCT s.id)\nFROM player p\nLEFT JOIN purchase u ON u.player_id = p.id\nLEFT JOIN session s ON s.player_id = p.id GROUP BY 1";
+    let shown = |query: &str| {
+        Folder::with(&[("repair.sql", query)]).run(&["check", "--only", "G15.02.repair"]).exits(1).stdout
+    };
+    insta::assert_snapshot!([shown(query), shown(&query.replace("purchase u", "purchases u"))].join("\n"));
+}
