@@ -38,7 +38,7 @@ impl<'a> Instance<'a> {
         if let (Some(student), Some(variant)) = (student, &exercise.variant) {
             let slot = Stream::new(&["slot", &pack.seed, &normal_id(student), &exercise.id.to_lowercase()])
                 .below(SLOTS);
-            let first = variant.attempts.as_ref().map_or(0, |attempts| attempts[slot]);
+            let first = variant.attempts.as_ref().map_or(0, |attempts| attempts.of(slot));
             let (_, drawn) = variant_drawer(pack, exercise, variant, &Dict::new()).draw(slot, first)?;
             given.extend(drawn.into_iter().filter(|(name, _)| exercise.given.contains_key(name)));
         }

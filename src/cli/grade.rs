@@ -18,7 +18,7 @@ use crate::text::{clip, count, printable};
 /// The most causes that are printed for one standing. The gradebook has them all.
 const MAX_CAUSES: usize = 6;
 /// What a main thread has, so that a submission grades here as it does in `check`.
-pub(super) const STACK_BYTES: usize = 8 << 20;
+const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck grade submissions --out results\n  \
@@ -74,14 +74,18 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
             bar.inc(1);
         },
     };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(args.jobs.map_or(0, NonZeroUsize::get));
-    let pool = pool.stack_size(STACK_BYTES).build().context("cannot start that many jobs")?;
-    let outcome = pool.install(|| batch::run(pack, settings, &job))?;
+    let outcome = thread_pool(args.jobs)?.install(|| batch::run(pack, settings, &job))?;
     drop(bar);
 
     output::print(&printable(&summary(&outcome, &args.out)?))?;
     let failed = outcome.class.with(Standing::Ungraded).next().is_some();
     Ok(if failed { OUR_FAILURE.into() } else { ExitCode::SUCCESS })
+}
+
+/// With no number of `jobs`, a thread for each core.
+pub(super) fn thread_pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, NonZeroUsize::get));
+    pool.stack_size(STACK_BYTES).build().context("cannot start that many jobs")
 }
 
 fn summary(outcome: &Outcome, out: &Path) -> Result<String> {

@@ -8,7 +8,10 @@ mod export;
 mod grade;
 mod hint;
 mod init;
+mod new;
 mod output;
+mod release;
+mod schema;
 mod shared;
 mod show;
 mod solution;
@@ -58,8 +61,14 @@ enum Command {
     Solution(solution::Args),
     /// Print the lab's calls as JSON Lines, to answer them in another language
     Cases(cases::Args),
+    /// Start a course, or add a pack or an exercise to one
+    New(new::Args),
     /// Self-test a course on many students' numbers
     Verify(verify::Args),
+    /// Write the students' copy of a course, without the answers that its rubrics hide
+    Release(release::Args),
+    /// Print a JSON Schema, for an editor to check specs and rubrics with
+    Schema(schema::Args),
     /// Write the files that run labcheck on Gradescope, GitHub or GitLab
     Export(export::Args),
     /// Print a script that completes labcheck's commands in a shell
@@ -79,7 +88,10 @@ pub fn main() -> ExitCode {
         Command::Hint(args) => hint::run(&args, &shared),
         Command::Solution(args) => solution::run(&args, &shared),
         Command::Cases(args) => cases::run(&args, &shared),
+        Command::New(args) => new::run(&args, &shared),
         Command::Verify(args) => verify::run(&args, &shared),
+        Command::Release(args) => release::run(&args, &shared),
+        Command::Schema(args) => schema::run(&args),
         Command::Export(args) => export::run(&args, &shared),
         Command::Completions(args) => completions::run(&args),
         Command::Eval(args) => eval::run(&args),

@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::grade::STACK_BYTES;
+use super::grade::thread_pool;
 use super::{Shared, output};
 use crate::grade::Settings;
 use crate::run::Isolation;
@@ -34,8 +34,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let mut problems = if shared.pack.is_none() { verify::strays(&course) } else { Vec::new() };
     let isolation = if args.no_sandbox { Isolation::Off } else { Isolation::IfAvailable };
     let settings = Settings { isolation, ..shared.settings(&course) };
-    let pool =
-        rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().context("cannot start threads")?;
+    let pool = thread_pool(None)?;
     let variants = args.variants as usize;
     for name in shared.pack_names(&course) {
         let outcome = pool.install(|| verify::pack(&course, &name, settings.clone(), variants));

@@ -1,10 +1,13 @@
 //! Where a course's files are: built into the binary, or in a folder.
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
+use anyhow::{Context, bail};
 use include_dir::{Dir, include_dir};
+use indexmap::IndexMap;
 
 use super::{Pack, Place, Problems, load};
 
@@ -88,7 +91,7 @@ impl Course {
             }
             Self::Folder(root) => {
                 let mut bytes = Vec::new();
-                std::fs::File::open(root.join(path))?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+                File::open(root.join(path))?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
                 if bytes.len() as u64 > MAX_FILE_BYTES {
                     return Err(io::Error::other(format!(
                         "it is over the limit of {} MB",
@@ -116,6 +119,23 @@ impl Course {
             Self::Folder(root) => vec![root.join("exercises"), root.join("rubrics")],
         }
     }
+}
+
+/// Files to add to a course, by their paths in it.
+pub type NewFiles = IndexMap<String, Vec<u8>>;
+
+/// Writes nothing if any of the files is there already.
+pub fn write_new(root: &Path, files: &NewFiles) -> anyhow::Result<()> {
+    if let Some(taken) = files.keys().map(|name| root.join(name)).find(|path| path.symlink_metadata().is_ok())
+    {
+        bail!("{} is there already, so nothing was written; move it away", taken.display());
+    }
+    files.iter().try_for_each(|(name, bytes)| {
+        let path = root.join(name);
+        let folder = fs::create_dir_all(path.parent().unwrap_or(root));
+        let written = folder.and_then(|()| File::create_new(&path)?.write_all(bytes));
+        written.with_context(|| format!("cannot write {}", path.display()))
+    })
 }
 
 /// Whether a path stays below the folder that it is joined to.

@@ -16,8 +16,35 @@ pub const SLOTS: usize = 1 << 16;
 #[derive(Debug)]
 pub struct Variant {
     pub draws: Draws,
-    /// In the students' copy: the attempt that met the conditions, for each slot.
-    pub attempts: Option<Vec<u16>>,
+    /// Takes the place of the conditions in the students' copy.
+    pub attempts: Option<Attempts>,
+}
+
+/// The attempt that met the conditions, for each slot: one line of decimals, all of one width, so that
+/// a slot's is found without reading the others.
+#[derive(Debug)]
+pub struct Attempts(Vec<u8>);
+
+impl Attempts {
+    pub fn write(attempts: &[u16]) -> Vec<u8> {
+        let width = attempts.iter().max().unwrap_or(&0).to_string().len();
+        attempts.iter().flat_map(|attempt| format!("{attempt:0width$}").into_bytes()).chain(*b"\n").collect()
+    }
+
+    /// `None` if the file is damaged.
+    pub fn read(mut bytes: Vec<u8>) -> Option<Self> {
+        bytes.truncate(bytes.trim_ascii_end().len());
+        let widths = 1..=(MAX_ATTEMPTS - 1).to_string().len();
+        // Without an early exit, this is done many bytes at a time.
+        let is_digits = bytes.iter().fold(true, |so_far, byte| so_far & byte.is_ascii_digit());
+        (is_digits && bytes.len().is_multiple_of(SLOTS) && widths.contains(&(bytes.len() / SLOTS)))
+            .then_some(Self(bytes))
+    }
+
+    pub fn of(&self, slot: usize) -> u16 {
+        let width = self.0.len() / SLOTS;
+        self.0[slot * width..][..width].iter().fold(0, |number, digit| 10 * number + u16::from(digit - b'0'))
+    }
 }
 
 #[derive(Debug)]

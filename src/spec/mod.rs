@@ -23,6 +23,11 @@ use crate::value::Dict;
 /// The version of the spec and rubric formats.
 pub const FORMAT: u32 = 1;
 
+/// Whether this can be an exercise's id.
+pub fn is_id(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+}
+
 /// One assignment.
 #[derive(Debug)]
 pub struct Pack {

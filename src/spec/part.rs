@@ -50,6 +50,18 @@ pub struct Part {
     pub at: Place,
 }
 
+impl Part {
+    /// All that a rubric may give credit for in this part.
+    pub fn credit_keys(&self) -> impl Iterator<Item = &str> {
+        let symptoms = match self.kind {
+            PartKind::Lab(LabPart::Checked { check, .. }) => check.symptoms(),
+            _ => &[],
+        };
+        let own = self.mistakes.iter().map(|mistake| mistake.id.as_str()).chain(symptoms.iter().copied());
+        [CARRIED].into_iter().chain(own).chain(common::ALL.map(|(id, _)| id))
+    }
+}
+
 #[derive(Debug)]
 pub enum PartKind {
     Typed(Typed),
@@ -103,6 +115,17 @@ pub enum Form {
         items: Expr,
         numbered: Option<Expr>,
     },
+}
+
+impl Form {
+    /// The formulas that reading an answer needs.
+    pub fn formulas(&self) -> Vec<&Expr> {
+        match self {
+            Self::Number | Self::List { .. } => Vec::new(),
+            Self::Choice { options } => vec![options],
+            Self::Grouping { items, numbered } => [items].into_iter().chain(numbered).collect(),
+        }
+    }
 }
 
 #[derive(Debug)]

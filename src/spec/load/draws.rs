@@ -2,7 +2,7 @@
 
 use super::given::from_toml;
 use super::reader::Reader;
-use crate::spec::draws::{Draws, SLOTS, Variant};
+use crate::spec::draws::{Attempts, Draws, Variant};
 use crate::spec::raw::{At, Table, Text};
 use crate::spec::{CaseSpec, Expr, Place};
 use crate::value::Dict;
@@ -26,8 +26,7 @@ pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant 
     }
     let attempts = table.get("attempts").and_then(|name| {
         let bytes = reader.beside(name.as_str().unwrap_or_default(), &reader.at(name))?;
-        let attempts = String::from_utf8_lossy(&bytes).split_whitespace().map(str::parse).collect();
-        let attempts = Result::<Vec<u16>, _>::ok(attempts).filter(|attempts| attempts.len() == SLOTS);
+        let attempts = Attempts::read(bytes);
         if attempts.is_none() {
             reader
                 .report(&reader.at(name), "the list of attempts is damaged; get a fresh copy of the course");

@@ -6,7 +6,7 @@ use super::{given, part};
 use crate::figure::KINDS;
 use crate::spec::course::is_plain_path;
 use crate::spec::raw::{At, ExerciseFile, LabTable, Table, Text};
-use crate::spec::{Exercise, FigureSpec, Lab, PartKind, Place, WorkFile};
+use crate::spec::{Exercise, FigureSpec, Lab, PartKind, Place, WorkFile, is_id};
 use crate::text::suggest;
 
 /// The names that a part's formulas may use.
@@ -77,7 +77,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
 }
 
 fn id(reader: &Reader<'_>, id: &Text) -> String {
-    if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)) {
+    if !is_id(id) {
         reader.report(&reader.at(id), "an id is made of letters, digits, `.`, `_` and `-`; rename it");
     }
     id.to_string()

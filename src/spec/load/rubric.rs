@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::reader::Reader;
 use crate::points::Points;
 use crate::reference::closeness::Closeness;
 use crate::spec::raw::{At, Credit, LabRulesTable, RubricFile, RuleTable, Tolerance};
-use crate::spec::{CARRIED, Exercise, LabPart, LabRules, Pack, Part, PartKind, Rule, common};
+use crate::spec::{Exercise, LabRules, Pack, Part, PartKind, Rule};
 use crate::text::suggest;
 
 const MAX_POINTS: f64 = 1e6;
@@ -103,14 +105,7 @@ fn check_credit<'a>(reader: &Reader<'_>, credit: &Credit, parts: impl Iterator<I
     if credit.is_empty() {
         return;
     }
-    let mut known: Vec<&str> = vec![CARRIED];
-    for part in parts {
-        known.extend(part.mistakes.iter().map(|mistake| mistake.id.as_str()));
-        if let PartKind::Lab(LabPart::Checked { check, .. }) = part.kind {
-            known.extend(check.symptoms());
-        }
-    }
-    known.extend(common::ALL.map(|(id, _)| id));
+    let known: Vec<&str> = parts.flat_map(Part::credit_keys).unique().collect();
     for (id, share) in credit.iter().filter(|(id, _)| !known.contains(&id.as_str())) {
         reader.report(
             &reader.at(share),

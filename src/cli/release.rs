@@ -1,0 +1,63 @@
+//! `labcheck release`
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::grade::thread_pool;
+use super::{Shared, output};
+use crate::release::{self, Release};
+use crate::spec::course::{NewFiles, write_new};
+use crate::text::{count, printable};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  labcheck release --course my-course --out handout\n  \
+                        labcheck release --course my-course --pack hw2 --out handout")]
+pub struct Args {
+    /// The folder for the students' copy; it may hold other packs already
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
+    ensure!(shared.student.is_none(), "one copy serves every student; leave --student out");
+    let (course, out) = (shared.course()?, args.out.display());
+    let pool = thread_pool(None)?;
+    let (mut all, mut text) = (NewFiles::new(), String::new());
+    for name in shared.pack_names(&course) {
+        let pack = course.load(&name)?;
+        let name = &pack.name;
+        // Files left by an earlier release may hold what is now hidden.
+        let taken =
+            [format!("exercises/{name}"), format!("rubrics/{name}.toml")].map(|path| args.out.join(path));
+        ensure!(
+            !taken.iter().any(|path| path.exists()),
+            "{out} holds the pack {name} already, and was left as it is; give a new folder, or another --pack"
+        );
+        let Release { files, withheld, parts, refuses_outputs } = pool.install(|| release::pack(&pack))?;
+        all.extend(files);
+        match withheld {
+            0 => writeln!(
+                text,
+                "{name}: nothing is withheld, so students can read every answer. To change that, set `hidden = true` in the rubric."
+            )?,
+            _ => writeln!(text, "{name}: {withheld} of {} withheld.", count(parts, "part"))?,
+        }
+        if refuses_outputs {
+            writeln!(
+                text,
+                "  note: hidden lab parts have no cases to give out, so the copy asks for code, not outputs.jsonl"
+            )?;
+        }
+    }
+    write_new(&args.out, &all)?;
+    writeln!(
+        text,
+        "\nWrote {} to {out}. Students run `labcheck init hw --course {out}`.",
+        count(all.len(), "file")
+    )?;
+    output::print(&printable(&text))?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,27 @@
+//! Takes what is hidden out of a rubric.
+
+use toml::{Table, Value};
+
+use crate::spec::{Pack, Part};
+
+pub fn withhold(pack: &Pack, rubric: &mut Table, refuses_outputs: bool) {
+    for exercise in &pack.exercises {
+        for part in exercise.parts.iter().filter(|part| part.rule.hidden) {
+            let rule = inner(rubric, &["exercise", &exercise.id, &part.id]);
+            rule.into_iter().for_each(|rule| rule.retain(|key, _| matches!(key, "points" | "hidden")));
+        }
+    }
+    let visible =
+        || pack.exercises.iter().flat_map(|exercise| &exercise.parts).filter(|part| !part.rule.hidden);
+    if let Some(credit) = inner(rubric, &["credit"]) {
+        credit.retain(|id, _| visible().flat_map(Part::credit_keys).any(|key| key == id));
+    }
+    if let Some(lab) = inner(rubric, &["lab"]).filter(|_| refuses_outputs) {
+        lab.remove("outputs");
+    }
+    rubric.retain(|_, value| value.as_table().is_none_or(|table| !table.is_empty()));
+}
+
+fn inner<'a>(table: &'a mut Table, path: &[&str]) -> Option<&'a mut Table> {
+    path.iter().try_fold(table, |table, key| table.get_mut(*key).and_then(Value::as_table_mut))
+}

@@ -1,0 +1,1 @@
+-- @ID@: write one SQLite query over sale(shop, amount) below this line.
