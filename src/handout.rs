@@ -8,6 +8,9 @@ use crate::spec::{Form, Pack, Part, PartKind, Problem, Template};
 use crate::submission::answers::TOML_FILE;
 use crate::value::{Dict, Value};
 
+/// The problem sheet as a page.
+pub const SHEET_PAGE: &str = "problems.html";
+
 /// Builds one exercise's Markdown, gathering the figures that it names.
 struct Writer<'a> {
     instance: &'a Instance<'a>,
@@ -141,7 +144,7 @@ pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Stri
     let sections = [Ok(intro)].into_iter().chain(instances.iter().map(problem)).collect::<Result<_, _>>()?;
     let problems = Sheet { title: pack.title.clone(), sections };
     let mut files = vec![
-        ("problems.html".to_owned(), sheet::html(&problems)),
+        (SHEET_PAGE.to_owned(), sheet::html(&problems)),
         ("problems.md".to_owned(), sheet::markdown(&problems)),
         (TOML_FILE.to_owned(), blank_answers(pack, student, &instances)?),
     ];

@@ -62,9 +62,13 @@ impl Sheet {
             let candidates = lines(&text, separator).take(MAX_TITLE_ROWS).filter(is_headings);
             starts.extend(candidates.map(|line| (separator, line)));
         }
-        // A title may hold one heading by chance, so the fullest row wins.
+        // A title or a row of data may hold one heading by chance, so the row with the most wins.
+        let wanted: Vec<String> = needed.concat().into_iter().map(plain).collect();
+        let known = |line: &Line| line.cells.iter().filter(|cell| wanted.contains(&plain(cell))).count();
         let filled = |line: &Line| line.cells.iter().filter(|cell| !cell.trim().is_empty()).count();
-        let Some((separator, start)) = starts.into_iter().rev().max_by_key(|(_, line)| filled(line)) else {
+        let Some((separator, start)) =
+            starts.into_iter().rev().max_by_key(|(_, line)| (known(line), filled(line)))
+        else {
             ensure!(!bytes.starts_with(b"PK\x03\x04"), "{name} is a workbook; save it as \"CSV UTF-8\"");
             ensure!(!needed.is_empty(), "{name} has no row of headings; name each column in the first row");
             let wanted: Vec<String> =
@@ -123,7 +127,10 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
     reader.from_reader(text.as_bytes()).into_records().flatten().scan(0, |number, cells| {
         let start = cells.position().map_or(0, |position| position.byte() as usize);
         *number += 1 + text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
-        Some(Line { number: *number, cells })
+        // Each record comes with room for the longest row so far.
+        let mut snug = StringRecord::with_capacity(cells.as_slice().len(), cells.len());
+        snug.extend(&cells);
+        Some(Line { number: *number, cells: snug })
     })
 }
 
@@ -159,6 +166,12 @@ mod tests {
         let rows: Vec<_> =
             sheet.rows.iter().map(|row| (row.number, row.get(Some(0)), decimal(row.get(Some(1))))).collect();
         assert_eq!(rows, [(5, "Núñez; J\nosé", Some(8.5)), (6, "b", Some(1.0))]);
+    }
+
+    #[test]
+    fn a_fuller_row_of_data_is_not_the_headings() {
+        let sheet = Sheet::parse(Path::new("r.csv"), b"id,student,\n1,Ana,Student\n", &[&["id", "student"]]);
+        assert_eq!(sheet.unwrap().rows.len(), 1);
     }
 
     #[test]

@@ -11,6 +11,7 @@ use super::intake::{Download, Handin};
 use super::outline::Outline;
 use super::{digest, some_of};
 use crate::grade::Grader;
+use crate::handout::SHEET_PAGE;
 use crate::instance::normal_id;
 use crate::report::{Report, Status};
 use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
@@ -49,7 +50,7 @@ pub struct Examiner<'a> {
     pub download: &'a Download,
     pub cache: &'a Cache,
     /// Of everything but the submission that decides a result.
-    pub fingerprint: String,
+    pub fingerprint: &'a str,
     pub variants: bool,
     /// Whether to ignore earlier results.
     pub fresh: bool,
@@ -79,7 +80,7 @@ impl Examiner<'_> {
     /// A digest of all that decides the result; `None` if there is too much to read, or it cannot be read.
     fn key(&self, handin: &Handin, files: &Files, accepted: bool) -> Option<String> {
         let whose = self.variants.then_some((&handin.id, &handin.aliases, &handin.partners, accepted));
-        let mut facts = vec![self.fingerprint.clone(), format!("{whose:?} {:?}", files.gap())];
+        let mut facts = vec![self.fingerprint.to_owned(), format!("{whose:?} {:?}", files.gap())];
         let mut room = MAX_UNPACKED_BYTES;
         for (path, size) in files.list().filter(|(path, _)| !is_zip(path)) {
             room = room.checked_sub(if size > MAX_FILE_BYTES { 0 } else { size })?;
@@ -125,9 +126,8 @@ impl Examiner<'_> {
         if self.variants {
             examined.numbers = Numbers::new(self.outline, student, &report)?;
         }
-        let mut unread: Vec<String> = submission.troubles.clone();
-        unread.extend(unread_work(files, &submission.strays, &report));
-        examined.doubts.extend(unread);
+        examined.doubts.extend(submission.troubles.iter().cloned());
+        examined.doubts.extend(unread_work(files, &submission.strays, &report));
         examined.report = Some(report);
         Ok(examined)
     }
@@ -145,7 +145,8 @@ fn unread_work(files: &Files, strays: &[String], report: &Report) -> Option<Stri
     let is_unread = |path: &&str| {
         path.rsplit_once('.').is_some_and(|(_, kind)| UNREAD_TYPES.contains(&&*kind.to_lowercase()))
     };
-    let unread: Vec<&str> = files.list().map(|(path, _)| path).filter(is_unread).collect();
+    let own = files.list().map(|(path, _)| path).filter(|path| !path.ends_with(SHEET_PAGE));
+    let unread: Vec<&str> = own.filter(is_unread).collect();
     let is_blank = report.parts().all(|(_, part)| part.status == Status::Missing);
     (is_blank && !unread.is_empty()).then(|| format!("there are no answers, unless in {}", some_of(&unread)))
 }

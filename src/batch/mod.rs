@@ -22,10 +22,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use sha2::{Digest, Sha256};
 
-pub use self::export::FEEDBACK;
+pub use self::export::{Exported, FEEDBACK};
 pub use self::marks::SHEET as MARKS;
 pub use self::overrides::{ACCEPT, SHEET as OVERRIDES};
-pub use self::run::{Exported, Job, Outcome, run};
+pub use self::run::{Job, Outcome, run};
 
 /// A row for each student.
 pub const GRADEBOOK: &str = "gradebook.csv";

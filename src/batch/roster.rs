@@ -180,13 +180,13 @@ enum Clue {
     Name,
 }
 
-struct Index {
-    origin: Origin,
+struct Index<'a> {
+    roster: &'a Roster,
     people: HashMap<(Clue, String), BTreeSet<usize>>,
 }
 
-impl Index {
-    fn new(roster: &Roster) -> Self {
+impl<'a> Index<'a> {
+    fn new(roster: &'a Roster) -> Self {
         let mut people: HashMap<_, BTreeSet<usize>> = HashMap::new();
         for (at, person) in roster.people.iter().enumerate() {
             let mut add = |clue, key| people.entry((clue, key)).or_default().insert(at);
@@ -203,7 +203,7 @@ impl Index {
                 words.rotate_left(1);
             }
         }
-        Self { origin: roster.origin, people }
+        Self { roster, people }
     }
 
     /// The people who fit the strongest clue that fits anyone.
@@ -216,16 +216,24 @@ impl Index {
         let cuts = handin.id.match_indices(['-', '_']).filter(|(at, _)| *at < prefix);
         ids.extend(cuts.map(|(at, _)| &handin.id[at + 1..]));
         let names = if handin.name.is_empty() { ids.clone() } else { vec![&*handin.name] };
-        let clues: Vec<(Clue, String)> = if handin.origin == self.origin && self.origin != Origin::Plain {
-            vec![(Clue::LmsId, handin.id.to_lowercase())]
-        } else {
-            (ids.iter().map(|id| (Clue::Id, id.to_lowercase())))
-                .chain(ids.iter().map(|id| (Clue::ShortId, without_zeros(id))))
-                .chain(names.iter().map(|name| (Clue::Name, name_key(name))))
-                .collect()
-        };
+        let clues: Vec<(Clue, String)> =
+            if handin.origin == self.roster.origin && handin.origin != Origin::Plain {
+                vec![(Clue::LmsId, handin.id.to_lowercase())]
+            } else {
+                (ids.iter().map(|id| (Clue::Id, id.to_lowercase())))
+                    .chain(ids.iter().map(|id| (Clue::ShortId, without_zeros(id))))
+                    .chain(names.iter().map(|name| (Clue::Name, name_key(name))))
+                    .collect()
+            };
         let found = clues.iter().filter(|(_, key)| !key.is_empty()).find_map(|clue| self.people.get(clue));
-        found.into_iter().flatten().copied().collect()
+        // Moodle numbers groups, and the participants of other assignments, from the same range.
+        let namesakes = self.people.get(&(Clue::Name, name_key(&handin.name)));
+        let is_them = |at: &usize| {
+            handin.origin != Origin::Moodle
+                || self.roster.people[*at].name.is_empty()
+                || namesakes.is_some_and(|namesakes| namesakes.contains(at))
+        };
+        found.into_iter().flatten().copied().filter(is_them).collect()
     }
 }
 

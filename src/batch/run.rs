@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::cache::Cache;
 use super::examine::Examiner;
 use super::export::lms::{CANVAS, Import, MOODLE};
-use super::export::{self, FEEDBACK};
+use super::export::{self, Exported, FEEDBACK};
 use super::ids::Ids;
 use super::marks::{self, Marks};
 use super::outline::Outline;
@@ -19,13 +19,14 @@ use super::roster::{Person, Roster};
 use super::store::Store;
 use super::student::{Desk, Graded};
 use super::tally::Tally;
-use super::{CLASS_PAGE, GRADEBOOK, classmates, intake, overrides, some_of};
+use super::{GRADEBOOK, classmates, digest, intake, overrides, some_of};
 use crate::class::{Class, Row};
 use crate::grade::{Grader, Settings};
-use crate::points::Points;
-use crate::render;
 use crate::spec::Pack;
 use crate::text::count;
+
+/// The fingerprint of the grader that made the last results.
+const GRADER: &str = ".labcheck/grader";
 
 /// What to grade, and how.
 pub struct Job<'a> {
@@ -57,18 +58,6 @@ pub struct Outcome {
     pub warnings: Vec<String>,
 }
 
-/// An LMS's import file.
-pub struct Exported {
-    /// Its name in the output folder.
-    pub file: &'static str,
-    /// The heading over the scores.
-    pub heading: String,
-    /// What the scores are out of.
-    pub out_of: Points,
-    /// How many scores it holds.
-    pub scores: usize,
-}
-
 /// Grades a class on rayon's current pool. After an error the earlier results stand.
 pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
     let is_withheld = pack.exercises.iter().flat_map(|each| &each.parts).any(|part| part.withheld);
@@ -98,17 +87,25 @@ pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
     let decisions = overrides::read(&mut store, &outline, &Ids::new(ids()))?;
 
     let (cache, reports, tally) = (Cache::open(&store)?, store.reports(), Mutex::new(Tally::new(&outline)));
-    let fingerprint = format!("{} {}", this_build(), grader.fingerprint());
+    let fingerprint = digest([this_build(), grader.fingerprint()]);
+    let same_grader = fs::read_to_string(store.path(GRADER)).is_ok_and(|last| last == fingerprint);
     let examiner = Examiner {
         grader: &grader,
         outline: &outline,
         download: &download,
         cache: &cache,
-        fingerprint,
+        fingerprint: &fingerprint,
         variants,
         fresh: job.fresh,
     };
-    let desk = Desk { examiner, marks: &marks, decisions: &decisions, reports: &reports, tally: &tally };
+    let desk = Desk {
+        examiner,
+        marks: &marks,
+        decisions: &decisions,
+        reports: &reports,
+        tally: &tally,
+        same_grader,
+    };
     let grade = |handin| desk.grade(handin).inspect(|_| (job.progress)(handins.len()));
     // One at a time, so that nothing waits in line behind a submission that hangs.
     let mut graded: Vec<Graded> = handins.par_iter().with_max_len(1).map(grade).collect::<Result<_>>()?;
@@ -117,6 +114,7 @@ pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
     let numbers: Vec<_> = graded.iter().map(|each| (&*each.row.id, &each.numbers)).collect();
     let coincidences = classmates::coincidences(&outline, &numbers);
     let written: Vec<_> = graded.iter_mut().flat_map(|each| std::mem::take(&mut each.written)).collect();
+    let unmarked = graded.iter().map(|each| each.unmarked).sum();
     let mut rows: Vec<Row> = graded.into_iter().map(|each| each.row).collect();
     if roster.is_some() {
         note_strangers(&mut rows, &people, &mut warnings);
@@ -136,30 +134,16 @@ pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
     };
 
     marks.stage(&mut store, &outline, &written, &mut warnings)?;
-    store.stage(GRADEBOOK, |file| export::gradebook(&class)?.write(file))?;
-    store.stage(CLASS_PAGE, |file| Ok(file.write_all(render::html::class(&class).as_bytes())?))?;
-    store.stage(FEEDBACK, |file| export::feedback(file, &handins, &class.rows, &reports))?;
-    let mut exported = None;
-    if let Some(import) = import {
-        let (table, scores) = import.table(&handins, &people, &class.rows)?;
-        store.stage(import.file, |file| table.write(file))?;
-        exported =
-            Some(Exported { file: import.file, heading: import.heading, out_of: import.out_of, scores });
-    }
+    let exported = export::stage(&mut store, &class, &handins, &people, import)?;
+    store.stage(GRADER, |file| Ok(file.write_all(fingerprint.as_bytes())?))?;
     cache.tidy(&mut store)?;
     marks.ensure_unedited(&store)?;
-    store.commit(
-        &class.rows.iter().filter_map(|row| row.folder.as_deref()).collect(),
-        &[CANVAS, MOODLE, marks::OLD_SHEET],
-    )?;
-
-    let is_overridden = |answer: &marks::Answer| {
-        decisions.get(&answer.student).is_some_and(|all| all.scores.contains_key(&answer.part))
-    };
-    let unmarked = written
-        .iter()
-        .filter(|answer| marks.get(answer).is_none_or(|mark| mark.score.is_none()) && !is_overridden(answer))
-        .count();
+    let folders = class.rows.iter().filter_map(|row| row.folder.as_deref()).collect();
+    let removed = store.commit(&folders, &[CANVAS, MOODLE, marks::OLD_SHEET])?;
+    if !removed.is_empty() {
+        warnings
+            .push(format!("graded before and not now, so their reports were removed: {}", some_of(&removed)));
+    }
     Ok(Outcome { class, unmarked, exported, warnings })
 }
 

@@ -113,8 +113,8 @@ impl Store {
     }
 
     /// Moves everything into place. It removes the `obsolete` files that were not staged, and the reports
-    /// in folders that are not `current`.
-    pub fn commit(self, current: &HashSet<&str>, obsolete: &[&str]) -> Result<()> {
+    /// in folders that are not `current`, whose names it returns.
+    pub fn commit(self, current: &HashSet<&str>, obsolete: &[&str]) -> Result<Vec<String>> {
         let replace = |from: &Path, to: &Path| {
             let advice = || format!("cannot replace {}; close it if it is open, and run again", to.display());
             fs::rename(from, to).with_context(advice)
@@ -126,13 +126,16 @@ impl Store {
             ignore_absence(fs::remove_file(self.path(name)))?;
         }
         let Reports { published, staged } = self.reports();
+        let mut removed = Vec::new();
         if !published.exists() {
-            return replace(&staged, &published);
+            return replace(&staged, &published).map(|()| removed);
         }
         for folder in fs::read_dir(&published)? {
             let folder = folder?;
-            if folder.file_type()?.is_dir() && !current.contains(&*folder.file_name().to_string_lossy()) {
-                for name in [REPORT_JSON, REPORT_HTML] {
+            let name = folder.file_name().to_string_lossy().into_owned();
+            if !current.contains(&*name) && folder.path().join(REPORT_JSON).exists() {
+                removed.push(name);
+                for name in [REPORT_HTML, REPORT_JSON] {
                     ignore_absence(fs::remove_file(folder.path().join(name)))?;
                 }
                 // This fails, as it should, if the instructor keeps anything else there.
@@ -147,7 +150,8 @@ impl Store {
                 replace(&folder.path().join(name), &target.join(name))?;
             }
         }
-        Ok(())
+        removed.sort();
+        Ok(removed)
     }
 }
 

@@ -22,6 +22,8 @@ use crate::report::{Report, Status};
 pub struct Graded {
     pub row: Row,
     pub written: Vec<Answer>,
+    /// How many of those await a mark.
+    pub unmarked: usize,
     pub numbers: Numbers,
     /// Whether this run failed where an earlier one had succeeded.
     pub is_setback: bool,
@@ -33,6 +35,8 @@ pub struct Desk<'a> {
     pub decisions: &'a HashMap<String, Decisions>,
     pub reports: &'a Reports,
     pub tally: &'a Mutex<Tally>,
+    /// Whether the course and the interpreter are those of the last results.
+    pub same_grader: bool,
 }
 
 impl Desk<'_> {
@@ -82,8 +86,12 @@ impl Desk<'_> {
             )?;
             row.folder = Some(folder.to_owned());
         }
-        let is_setback = row.standing == Standing::Ungraded && self.was_graded(folder);
-        Ok(Ok(Graded { row, written, numbers: examined.numbers, is_setback }))
+        // With the same grader only new work is graded, and that must not hold up the class.
+        let is_new_work = self.same_grader && !self.examiner.fresh;
+        let is_setback = row.standing == Standing::Ungraded && !is_new_work && self.was_graded(folder);
+        let parts = examined.report.iter().flat_map(Report::parts);
+        let unmarked = parts.filter(|(_, part)| part.status == Status::Pending).count();
+        Ok(Ok(Graded { row, written, unmarked, numbers: examined.numbers, is_setback }))
     }
 
     fn was_graded(&self, folder: &str) -> bool {

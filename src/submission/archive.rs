@@ -9,11 +9,16 @@ use zip::result::ZipError;
 use super::files::{
     ENVIRONMENT_MARKERS, Files, MAX_ENTRIES, MAX_FILE_BYTES, Unreadable, depth, is_clutter, read_bounded,
 };
+use crate::text::clip;
 
 /// The most bytes that are unpacked for one submission, and so the largest zip in one.
 pub const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 /// How many zips deep a submission's files may lie.
 pub const MAX_NESTING: usize = 2;
+/// The most entries in a submission's zip, counting those that are skipped, such as an environment's.
+const MAX_ZIP_ENTRIES: usize = 100_000;
+/// The longest path in a zip, in bytes.
+const MAX_PATH_BYTES: usize = 1_024;
 
 /// A file in a zip.
 #[derive(Clone, Debug)]
@@ -41,7 +46,7 @@ impl Default for Allowance {
 impl<R: Read + Seek> Archive<R> {
     /// Reads the zip's table of contents.
     pub fn open(source: R) -> Result<Self, Unreadable> {
-        Ok(Self(ZipArchive::new(source).map_err(damaged)?))
+        Ok(Self(ZipArchive::new(source).map_err(|_| Unreadable::Damaged("not a whole zip".to_owned()))?))
     }
 
     /// The files worth reading, shallow ones first, and apart from them the names that lead outside.
@@ -120,15 +125,13 @@ pub fn unpack_all(files: &mut Files, allowance: &mut Allowance) -> Result<(), Un
                     .note_gap(format!("{path} was not opened: there are too many zips, or zips within zips"));
                 continue;
             }
-            match files
-                .read_up_to(&path, MAX_UNPACKED_BYTES)
-                .and_then(|bytes| Archive::open(Cursor::new(bytes)))
-            {
+            match files.read_up_to(&path, MAX_UNPACKED_BYTES).and_then(in_memory) {
                 Ok(mut archive) => {
                     let (members, escaping) = archive.members();
                     if let Some(name) = escaping.first() {
                         files.note_gap(format!(
-                            "{path} holds {name}, which leads outside it and was left out"
+                            "{path} holds {}, which leads outside it and was left out",
+                            clip(name, 100)
                         ));
                     }
                     let inside = members.iter().map(|member| (format!("{path}/{}", member.path), member));
@@ -140,6 +143,14 @@ pub fn unpack_all(files: &mut Files, allowance: &mut Allowance) -> Result<(), Un
         }
     }
     Ok(())
+}
+
+fn in_memory(zip: Vec<u8>) -> Result<Archive<Cursor<Vec<u8>>>, Unreadable> {
+    // Opening a zip loads its whole table of contents, so the entries are counted first.
+    if zip.windows(4).filter(|bytes| bytes == b"PK\x01\x02").nth(MAX_ZIP_ENTRIES).is_some() {
+        return Err(Unreadable::Damaged(format!("it lists more than {MAX_ZIP_ENTRIES} files")));
+    }
+    Archive::open(Cursor::new(zip))
 }
 
 /// Whether a file's name says that it is a zip.
@@ -156,12 +167,13 @@ fn damaged(error: ZipError) -> Unreadable {
     Unreadable::Damaged(error.to_string())
 }
 
-/// A member's name as a plain relative path, or `None` if it could lead outside on any platform.
+/// A member's name as a plain relative path, or `None` if it is absurdly long or could lead outside.
 fn enclosed(name: &str) -> Option<String> {
     let steps: Vec<&str> = name.split(['/', '\\']).filter(|step| !matches!(*step, "" | ".")).collect();
     let has_drive =
         |step: &&str| matches!(step.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
     let escapes = name.starts_with(['/', '\\'])
+        || name.len() > MAX_PATH_BYTES
         || name.contains('\0')
         || steps.iter().any(|step| step.trim_matches(['.', ' ']).is_empty() || has_drive(step));
     (!escapes && !steps.is_empty()).then(|| steps.join("/"))
@@ -251,6 +263,12 @@ mod tests {
         }
         let read = unpacked(zip, Allowance::default()).read("hw.zip/data.py");
         assert!(matches!(read, Err(Unreadable::Damaged(_))), "{read:?}");
+    }
+
+    #[test]
+    fn a_zip_of_too_many_entries_is_not_opened() {
+        let files = unpacked(b"PK\x01\x02".repeat(MAX_ZIP_ENTRIES + 1), Allowance::default());
+        assert!(files.gap().unwrap().contains("more than 100000 files"));
     }
 
     #[test]

@@ -1,10 +1,10 @@
 //! labcheck as its users meet it, a module for each feature.
 
-mod delivery;
-mod clustering;
-mod formulas;
 mod acceptance;
 mod answers;
+mod clustering;
+mod delivery;
+mod formulas;
 mod grade;
 mod programs;
 mod render;

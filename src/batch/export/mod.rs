@@ -3,15 +3,53 @@
 mod feedback;
 pub mod lms;
 
+use std::io::Write;
+
 use anyhow::Result;
 
-pub use self::feedback::{FEEDBACK, feedback};
-use super::cell;
+pub use self::feedback::FEEDBACK;
+use self::lms::Import;
+use super::intake::Handin;
+use super::roster::Person;
 use super::sheet::Table;
+use super::store::Store;
+use super::{CLASS_PAGE, GRADEBOOK, cell};
 use crate::class::Class;
+use crate::points::Points;
+use crate::render;
 use crate::report::LabSource;
 
-pub fn gradebook(class: &Class) -> Result<Table> {
+/// An LMS's import file.
+pub struct Exported {
+    /// Its name in the output folder.
+    pub file: &'static str,
+    /// The heading over the scores.
+    pub heading: String,
+    /// What the scores are out of.
+    pub out_of: Points,
+    /// How many scores it holds.
+    pub scores: usize,
+}
+
+/// Stages them all. `handins` and `people` go with the class's first rows.
+pub fn stage(
+    store: &mut Store,
+    class: &Class,
+    handins: &[Handin],
+    people: &[Option<&Person>],
+    import: Option<Import>,
+) -> Result<Option<Exported>> {
+    let reports = store.reports();
+    store.stage(GRADEBOOK, |file| gradebook(class)?.write(file))?;
+    store.stage(CLASS_PAGE, |file| Ok(file.write_all(render::html::class(class).as_bytes())?))?;
+    store.stage(FEEDBACK, |file| feedback::feedback(file, handins, &class.rows, &reports))?;
+    let Some(import) = import else { return Ok(None) };
+    let (table, scores) = import.table(handins, people, &class.rows)?;
+    store.stage(import.file, |file| table.write(file))?;
+    Ok(Some(Exported { file: import.file, heading: import.heading, out_of: import.out_of, scores }))
+}
+
+fn gradebook(class: &Class) -> Result<Table> {
     let exercises = class.exercises.iter().map(String::as_str);
     let details = ["status", "name", "late", "lab_source", "files", "note"];
     let mut table =

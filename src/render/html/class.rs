@@ -33,7 +33,7 @@ pub fn class(class: &Class) -> String {
         }
         (attention(class))
         (distribution(class))
-        div.columns {
+        div.pair {
             (ranking("Commonest mistakes", &class.parts, |part| &part.mistakes, |title| html! { (one_line(title)) }))
             (ranking("Shared answers with no known cause", &class.parts, |part| &part.unexplained, |answer| {
                 html! { "answered " code { (one_line(answer)) } }

@@ -87,6 +87,14 @@ fn work_that_could_not_be_read_is_held_and_not_scored_as_zero() {
 }
 
 #[test]
+fn an_untouched_workspace_scores_zero() {
+    let desk = Desk::new(&[]);
+    desk.0.run(&["init", "class/ana", "--course", super::COURSE]).exits(0);
+    desk.grade(&[]);
+    assert_eq!(desk.scores(), ["ana|final|0"]);
+}
+
+#[test]
 fn names_that_lead_outside_the_zip_are_left_out() {
     let desk = Desk::zipped(&[
         ("ana/answers.toml", SUMS),

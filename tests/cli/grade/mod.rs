@@ -13,7 +13,7 @@ use std::io::{Cursor, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
-use tempfile::TempDir;
+use crate::support::{Folder, Run};
 
 /// A pack whose points the tests can rely on: three sums worth 2 each, an essay worth 10, a function worth 4.
 const COURSE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/grade/course");
@@ -37,14 +37,14 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// An instructor's folder, with the download at `class` and the results in `out`.
-struct Desk(TempDir);
+struct Desk(Folder);
 
 type Record = HashMap<String, String>;
 
 impl Desk {
     /// Each file's path is inside the download.
     fn new(files: &[(&str, &str)]) -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
+        let desk = Self(Folder::new());
         files.iter().for_each(|(path, text)| desk.write(&format!("class/{path}"), text));
         desk
     }
@@ -64,20 +64,15 @@ impl Desk {
     }
 
     fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(path).parent().unwrap()).unwrap();
-        fs::write(self.path(path), bytes).unwrap();
+        self.0.write(path, bytes);
     }
 
     fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.path(path)).unwrap().trim_start_matches('\u{feff}').to_owned()
+        self.0.read(path).trim_start_matches('\u{feff}').to_owned()
     }
 
     fn command(&self, options: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
-        command
-            .current_dir(self.0.path())
-            .args(["grade", "class", "--out", "out", "--pack", "sums"])
-            .args(options);
+        let mut command = self.0.command(&[&["grade", "class", "--out", "out"], options].concat());
         if !options.contains(&"--course") {
             command.args(["--course", COURSE]);
         }
@@ -88,10 +83,8 @@ impl Desk {
 
     /// Runs `grade`, checks its exit status, and returns all that it printed.
     fn exits(&self, status: i32, options: &[&str]) -> String {
-        let output = self.command(options).output().unwrap();
-        let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert_eq!(output.status.code(), Some(status), "{printed}");
-        printed.replace('\\', "/")
+        let run = Run::of(&mut self.command(options)).exits(status);
+        (run.stdout + &run.stderr).replace('\\', "/")
     }
 
     fn grade(&self, options: &[&str]) -> String {
@@ -134,9 +127,9 @@ impl Desk {
 
     /// Every published file, with its bytes.
     fn results(&self) -> Vec<(String, Vec<u8>)> {
-        let files = labcheck::submission::files::Files::from_folder(&self.path("out")).unwrap();
-        let published = files.list().filter(|(path, _)| !path.starts_with(".labcheck"));
-        published.map(|(path, _)| (path.to_owned(), files.read(path).unwrap())).collect()
+        let is_published = |path: &String| path.starts_with("out/") && !path.starts_with("out/.labcheck");
+        let published = self.0.files().into_iter().filter(is_published);
+        published.map(|path| (path.clone(), fs::read(self.path(&path)).unwrap())).collect()
     }
 }
 

@@ -43,12 +43,11 @@ fn the_page_counts_mistakes_and_shared_answers() {
 
 #[test]
 fn the_table_sorts_and_filters_offline_and_markup_stays_text() {
-    let Some(browser) =
-        ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok())
-    else {
-        assert!(std::env::var_os("LABCHECK_TEST_ALL").is_none(), "Chromium is not installed");
-        return eprintln!("skipped: Chromium is not installed");
-    };
+    let browser =
+        ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok());
+    if !crate::support::available("Chromium", browser.is_some()) {
+        return;
+    }
     let desk = Desk::new(&[
         ("ana/answers.toml", SUMS),
         ("ana/lab.py", super::LAB),
@@ -62,7 +61,7 @@ fn the_table_sorts_and_filters_offline_and_markup_stays_text() {
     assert!(page.contains("default-src 'none'") && !page.contains("://"));
 
     desk.write("probe.html", page.replace("</body>", PROBE));
-    let mut chromium = Command::new(browser);
+    let mut chromium = Command::new(browser.unwrap());
     chromium.args([
         "--headless",
         "--no-sandbox",

@@ -1,7 +1,6 @@
 //! Broken runs, repeated runs and submissions that misbehave.
 
 use std::fs;
-use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
@@ -57,6 +56,35 @@ fn a_broken_run_leaves_the_earlier_results_untouched() {
 }
 
 #[test]
+fn new_work_that_cannot_be_graded_does_not_hold_up_the_class() {
+    let desk = Desk::new(&[("ana/answers.toml", &with_essay("One.")), ("bo/lab.py", LAB)]);
+    desk.0.copy(COURSE, "course");
+    desk.0.edit("course/rubrics/sums.toml", "[lab]", "[lab]\nmodules = ['not_installed']");
+    desk.grade(&["--course", "course"]);
+    desk.mark("ana", "7", "");
+    desk.write("class/bo/lab.py", format!("import not_installed\n{LAB}"));
+    assert!(desk.exits(2, &["--course", "course"]).contains("not_installed"));
+    assert_eq!(desk.scores(), ["ana|final|13", "bo|ungraded|"]);
+}
+
+#[test]
+fn by_default_code_reads_neither_a_classmate_nor_the_secret_seed() {
+    let desk = Desk::new(&[("ana/lab.py", LAB)]);
+    for (student, target) in [("bo", "class/ana/lab.py"), ("cy", "out/.labcheck/seed")] {
+        desk.write(
+            &format!("class/{student}/lab.py"),
+            format!("open({:?}).read()\n{LAB}", desk.path(target)),
+        );
+    }
+    let isolated = desk.0.run(&["grade", "class", "--out", "out", "--course", COURSE]);
+    if crate::support::available("isolation", !isolated.stdout.contains("--no-sandbox")) {
+        assert_eq!(desk.scores(), ["ana|final|4", "bo|final|0", "cy|final|0"]);
+    }
+    desk.grade(&[]);
+    assert_eq!(desk.scores(), ["ana|final|4", "bo|final|4", "cy|final|4"]);
+}
+
+#[test]
 fn a_hang_or_an_exit_costs_only_that_lab() {
     let desk = Desk::new(&[
         ("ana/lab.py", "import os\nos._exit(0)"),
@@ -87,8 +115,7 @@ fn the_results_are_the_same_for_any_number_of_jobs() {
 fn a_submission_runs_again_only_when_something_changed() {
     let desk = Desk::new(&[]);
     desk.write("class/ana/lab.py", watched_lab(&desk, "log"));
-    let course = labcheck::submission::files::Files::from_folder(Path::new(COURSE)).unwrap();
-    course.list().for_each(|(path, _)| desk.write(&format!("course/{path}"), course.read(path).unwrap()));
+    desk.0.copy(COURSE, "course");
     let runs = |options: &[&str]| {
         desk.write("log", "");
         desk.grade(&[&["--course", "course"], options].concat());
@@ -167,7 +194,7 @@ fn a_student_who_left_the_download_leaves_the_results() {
     let desk = Desk::new(&[("ana/answers.toml", SUMS), ("bo/answers.toml", SUMS)]);
     desk.grade(&[]);
     fs::remove_dir_all(desk.path("class/bo")).unwrap();
-    desk.grade(&[]);
+    assert!(desk.grade(&[]).contains("reports were removed: bo"));
     assert_eq!(desk.scores(), ["ana|final|6"]);
     assert!(!desk.path("out/students/bo").exists());
 }

@@ -1,14 +1,12 @@
 //! A class in which everyone has their own numbers.
 
-use std::process::Command;
-
 use super::{COURSE, Desk};
+use crate::support::Folder;
 
 /// Right answers for one student's numbers, in the first few exercises.
 fn products(student: &str, exercises: usize) -> String {
-    let mut show = Command::new(env!("CARGO_BIN_EXE_labcheck"));
-    show.args(["show", "--format", "json", "--course", COURSE, "--pack", "sums", "--student", student]);
-    let sheet: serde_json::Value = serde_json::from_slice(&show.output().unwrap().stdout).unwrap();
+    let sheet =
+        Folder::new().run(&["show", "--format", "json", "--course", COURSE, "--student", student]).json();
     let answer = |exercise: &serde_json::Value| {
         let given = |name: &str| exercise["given"][name].as_i64().unwrap();
         format!("[{}]\nproduct = {}\n", exercise["id"], given("a") * given("b"))
