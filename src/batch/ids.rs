@@ -32,6 +32,7 @@ impl<'a> Ids<'a> {
         let exact = candidates.iter().find(|id| **id == cell && (cell.starts_with('0') || !is_number(cell)));
         match (&candidates[..], exact) {
             ([id], _) | (_, Some(id)) => Ok(id),
+            ([], _) if cell.is_empty() => bail!("it names no student"),
             ([], _) => bail!("no submission has the id `{}`; use the id in gradebook.csv", clip(cell, 60)),
             _ => bail!(
                 "the id `{cell}` could be any of {}, since spreadsheets drop leading zeros",
@@ -41,8 +42,13 @@ impl<'a> Ids<'a> {
     }
 }
 
+/// An id that pandas has written as `5501.0`, as it was.
+pub fn whole(id: &str) -> &str {
+    id.strip_suffix(".0").filter(|digits| is_number(digits)).unwrap_or(id)
+}
+
 /// An id as it compares once a spreadsheet has dropped its leading zeros.
 pub fn without_zeros(id: &str) -> String {
-    let id = id.trim();
+    let id = whole(id.trim());
     if is_number(id) { id.trim_start_matches('0').to_owned() } else { id.to_lowercase() }
 }

@@ -23,12 +23,13 @@ impl<'a> Outline<'a> {
 
     /// The place in the list of the part that a sheet names.
     pub fn find(&self, exercise: &str, part: &str) -> Result<usize> {
+        ensure!(!exercise.is_empty() && !part.is_empty(), "it names no exercise and part");
         let is_named = |at: &(&Exercise, &Part)| {
             at.0.id.eq_ignore_ascii_case(exercise) && at.1.id.eq_ignore_ascii_case(part)
         };
         self.parts.iter().position(is_named).ok_or_else(|| {
             let why = self.pack.target(&format!("{exercise}.{part}")).err();
-            anyhow!(why.unwrap_or_else(|| "name an exercise and one of its parts".to_owned()))
+            anyhow!(why.unwrap_or_else(|| format!("there is no exercise `{exercise}`")))
         })
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use super::ids::without_zeros;
+use super::ids::{whole, without_zeros};
 use super::intake::{Handin, Origin};
 use super::sheet::{self, Line, Sheet, intact, plain};
 use super::some_of;
@@ -85,7 +85,7 @@ impl Roster {
             rows_seen += 1;
             let name = match (intact(line.get(name))?, intact(line.get(given))?, intact(line.get(family))?) {
                 ("", given, family) => format!("{given} {family}").trim().to_owned(),
-                (whole, ..) => whole.to_owned(),
+                (full, ..) => full.to_owned(),
             };
             let mut ids = ids(line, &id_columns, origin)?;
             let is_canvas_extra = ids.is_empty() || ["studenttest", "teststudent"].contains(&&*plain(&name));
@@ -159,13 +159,13 @@ impl Roster {
 fn ids(line: &Line, columns: &[usize], origin: Origin) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for &column in columns {
-        let id = intact(line.get(Some(column)))?;
+        let id = whole(intact(line.get(Some(column)))?);
         let is_rounded = id.to_lowercase().contains("e+") && sheet::decimal(id).is_some();
         ensure!(!is_rounded, "a spreadsheet has rounded the id `{id}`; download the roster again");
         // Moodle writes "Participant 3107".
         let is_participant = origin == Origin::Moodle && column == columns[0];
         let id = if is_participant { id.trim_start_matches(|c: char| !c.is_ascii_digit()) } else { id };
-        ids.extend((!id.is_empty()).then(|| id.to_owned()));
+        ids.extend(id.contains(char::is_alphanumeric).then(|| id.to_owned()));
     }
     Ok(ids)
 }

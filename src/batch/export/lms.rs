@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::batch::ids::whole;
 use crate::batch::intake::{Handin, Origin, is_number};
 use crate::batch::roster::{Person, Roster};
 use crate::batch::sheet::{Sheet, Table, decimal, guard, plain};
@@ -13,6 +14,18 @@ use crate::spec::Pack;
 
 pub const CANVAS: &str = "canvas.csv";
 pub const MOODLE: &str = "moodle.csv";
+/// The columns that Canvas wants first, in this order.
+const IDENTITY: [&str; 9] = [
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+];
 /// Canvas's mark for a student who is excused.
 const EXCUSED: &str = "EX";
 
@@ -51,10 +64,12 @@ impl<'a> Import<'a> {
                 let at = assignment(sheet, pack, column)?;
                 let is_points = |cell: &str| plain(cell) == "pointspossible";
                 let points = sheet.rows.iter().find(|line| line.cells.iter().any(is_points));
-                import.out_of = points
-                    .and_then(|line| decimal(line.get(at)))
-                    .filter(|most| *most > 0.0)
-                    .map_or(max_score, Points::from);
+                if let Some(cell) = points.map(|line| line.get(at)).filter(|cell| !cell.is_empty()) {
+                    let most = decimal(cell).with_context(|| {
+                        format!("{} has `{cell}` as the points possible; put a number there", sheet.name)
+                    })?;
+                    import.out_of = if most > 0.0 { most.into() } else { max_score };
+                }
                 import.heading = at.map_or(import.heading, |at| sheet.headings[at].clone());
                 import.sheet = Some((sheet, at));
             }
@@ -116,10 +131,12 @@ impl<'a> Import<'a> {
 
     /// Canvas takes a blank cell as a change, so only our column and the graded students are listed.
     fn canvas<'g>(&self, grades: impl Iterator<Item = Grade<'g>>) -> Result<(Table, usize)> {
-        let mut headings = vec!["Student", "ID", "Section"];
-        if let Some((sheet, _)) = self.sheet {
-            headings = sheet.headings[..=sheet.columns(&["Section"])[0]].iter().map(String::as_str).collect();
-        }
+        let (headings, columns): (Vec<&str>, Vec<usize>) = match self.sheet {
+            Some((sheet, _)) => {
+                IDENTITY.iter().filter_map(|name| Some((*name, *sheet.columns(&[name]).first()?))).unzip()
+            }
+            None => (vec!["Student", "ID", "Section"], Vec::new()),
+        };
         let mut table = Table::new(headings.iter().copied().chain([&*self.heading]))?;
         let mut points = vec![String::new(); headings.len()];
         points[0] = "    Points Possible".to_owned();
@@ -128,7 +145,7 @@ impl<'a> Import<'a> {
         for Grade { handin, person, score } in grades {
             let identity: Vec<&str> = match (self.sheet, person) {
                 (Some((sheet, column)), Some(person)) if sheet.rows[person.row].get(column) != EXCUSED => {
-                    (0..headings.len()).map(|at| sheet.rows[person.row].get(Some(at))).collect()
+                    columns.iter().map(|at| whole(sheet.rows[person.row].get(Some(*at)))).collect()
                 }
                 (None, _) if has_canvas_id(handin) => vec![&handin.name, &handin.id, ""],
                 _ => continue,

@@ -46,6 +46,22 @@ fn canvas_gets_final_scores_only_on_its_own_scale() {
 }
 
 #[test]
+fn a_rearranged_gradebook_still_gives_what_canvas_wants() {
+    let (desk, options) = (canvas(), ["--roster", "roster.csv"]);
+    let gradebook = |points: &str| {
+        format!("Sums (71);section;id;student\n{points};;;Points Possible\n;A;11.0;Lee, Ana\n")
+    };
+    desk.write("roster.csv", gradebook("10,5"));
+    desk.grade(&options);
+    assert_eq!(
+        desk.read("out/canvas.csv"),
+        "Student,ID,Section,Sums (71)\n    Points Possible,,,10.5\n\"Lee, Ana\",11,A,3.15\n"
+    );
+    desk.write("roster.csv", gradebook("#REF!"));
+    assert!(desk.exits(2, &options).contains("`#REF!` as the points possible"));
+}
+
+#[test]
 fn another_assignments_column_is_never_guessed() {
     let desk = canvas();
     assert!(desk.exits(2, &["--roster", "roster.csv", "--column", "Lab"]).contains("Quiz (70), Lab 6 (71)"));
