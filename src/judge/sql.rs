@@ -64,7 +64,8 @@ pub fn differences(sql: &Sql, got: &Rows, expected: &Rows) -> Vec<Difference> {
     };
     if got.rows.len() > expected.rows.len() || !got.rows.iter().all(|row| is_among(row, expected)) {
         found.push(Difference::ExtraRows);
-    } else if found.is_empty() || !expected.rows.iter().all(|row| is_among(row, got)) {
+    } else if found.is_empty() {
+        // Beside wrong values, missing rows do not explain a result, and must not earn their credit.
         found.push(Difference::MissingRows);
     }
     found

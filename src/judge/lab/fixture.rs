@@ -63,8 +63,8 @@ fn read_row(row: &Value) -> Result<Row, Fault> {
         Err(Fault::new(format!("A row has y = {}, which is neither 0 nor 1.", format_number(y))))
     } else if !x.iter().all(|value| value.abs() <= X_RANGE) {
         Err(Fault::new(format!("A row has x = {}, which is outside ±{X_RANGE}.", shown())))
-    } else if row.is_flipped() && row.score().abs() > EFFECT + NOISE + 0.01 {
-        // The margin allows for x being rounded after the label was worked out.
+    } else if row.is_flipped() && row.score().abs() > EFFECT + NOISE + (1.0 + SLOPE) * 0.05 {
+        // The margin allows for x being rounded to one decimal after the label was worked out.
         Err(Fault::new(format!(
             "The row with x = {} has y = {y}, which no group effect and noise can give.",
             shown()
@@ -128,48 +128,47 @@ fn distribution(groups: &[Vec<Row>]) -> Result<(), Fault> {
     } else if !groups.iter().any(has_row_noise) {
         "no label near the boundary shows noise of its own"
     } else if !rows().any(|row| row.is_flipped() && row.score().abs() > NOISE) {
-        "no label is moved further than noise alone would; is the group effect there?"
-    } else if !(fits_labels(|_| 1.0)
-        && fits_labels(|row| row.x[1])
-        && fits_labels(|row| row.score().signum()))
-    {
+        "no label is moved further than noise alone would, so the group effect seems to be missing"
+    } else if !(fits_labels(|_| 1.0) && fits_labels(|row| row.x[1]) && fits_labels(Row::score)) {
         "the labels near the boundary do not follow the stated rule"
     } else {
         return Ok(());
     };
-    Err(Fault::new(
-        format!("Over {} rows from calls like this one, {broke}.", rows().count()).replace("?.", "?"),
-    ))
+    Err(Fault::new(format!("Over {} rows from calls like this one, {broke}.", rows().count())))
 }
 
 /// Hidden cases are there to catch memorised results, which needs no second large sample.
 pub fn cases(function: &str, mut stream: Stream, hidden: bool) -> Vec<Case> {
-    let seeded = |arguments: &[i64]| {
+    let reading = |arguments: &[i64], decided: fn(&Row) -> Value| {
         let n_groups = arguments.get(1).map_or(DEFAULT_GROUPS, |count| *count as usize);
-        let decided = move |result: &Value| {
-            let row = |row: &Row| Value::from(vec![row.x[0], row.x[1], f64::from(u8::from(row.is_positive))]);
-            Ok(read(result, n_groups)?.iter().flatten().map(row).collect())
-        };
         Seeded {
             call: Call::new(function, arguments.iter().map(|n| Value::from(*n)).collect()),
-            decided: Arc::new(decided),
+            decided: Arc::new(move |result| {
+                Ok(read(result, n_groups)?.iter().flatten().map(decided).collect())
+            }),
         }
     };
-    let broke = "The defaults are not seed=21 and n_groups=30.";
-    let defaults = Twin { seeded: seeded(&[]), broke, mistake: None };
-    let drawn = stream.integer(100, 100_000);
-    let mut cases = vec![
-        repeatable::repeats(seeded(&[stream.integer(1, 100), 5]), None, Vec::new()),
-        repeatable::repeats(seeded(&[0, stream.integer(6, 10)]), None, Vec::new()),
-        repeatable::seeds_differ(vec![
-            [DEFAULT_SEED, drawn, 0, LARGEST_SEED].map(|seed| seeded(&[seed, 5])).to_vec(),
-        ]),
-    ];
+    let seeded = |arguments: &[i64]| {
+        reading(arguments, |row| {
+            vec![Value::Str(row.group.clone()), row.x.to_vec().into(), row.is_positive.into()].into()
+        })
+    };
+    let repeats = |seed, n_groups| repeatable::repeats(seeded(&[seed, n_groups]), None, Vec::new());
+    let mut cases = Vec::new();
+    cases.extend(repeats(stream.integer(1, 100), 5));
+    cases.extend(repeats(0, stream.integer(6, 10)));
+    // Names or labels that follow the seed must not hide an x that does not.
+    let seeds = repeatable::distinct_seeds(&mut stream);
+    let points = seeds.map(|seed| reading(&[seed, 5], |row| row.x.to_vec().into()));
+    cases.extend(repeatable::seeds_differ(vec![points.to_vec()]));
+    cases.extend(repeats(LARGEST_SEED, 5));
     if hidden {
-        cases.push(repeatable::repeats(seeded(&[drawn, stream.integer(10, 30)]), None, Vec::new()));
+        cases.extend(repeats(seeds[1], stream.integer(10, 30)));
         return cases;
     }
-    cases.push(repeatable::repeats(seeded(&[DEFAULT_SEED, DEFAULT_GROUPS as i64]), None, vec![defaults]));
+    let broke = "The defaults are not seed=21 and n_groups=30.";
+    let defaults = Twin { seeded: seeded(&[]), broke, mistake: None };
+    cases.extend(repeatable::repeats(seeded(&[DEFAULT_SEED, DEFAULT_GROUPS as i64]), None, vec![defaults]));
     // Far-apart seeds give independent samples even from a generator that seeds each group as seed + group.
     let samples = (0..4).map(|quarter| {
         seeded(&[quarter * 1_000_000 + stream.integer(1000, 500_000), SAMPLE_GROUPS as i64]).call

@@ -6,7 +6,7 @@ use super::kmeans_cases::Run;
 use super::{Case, Fault, shape, unchanged};
 use crate::call::{Call, Returned};
 use crate::reference::closeness::computed_equal;
-use crate::reference::kmeans::{assign, objective as squared_error};
+use crate::reference::kmeans::{Cycle, assign};
 use crate::reference::matrix::{Matrix, squared_distance};
 use crate::text::count;
 use crate::value::{Value, format_number};
@@ -58,6 +58,11 @@ impl State {
         expected.rows().enumerate().all(|(index, row)| self.has_center(index, row))
     }
 
+    /// The fewest cycles after which the reference has these centers.
+    fn reached(&self, run: &Run) -> Option<usize> {
+        run.stages().position(|centers| self.has_centers(centers))
+    }
+
     /// Passes when this is where the run should end.
     fn ends(&self, run: &Run, wrong_centers: &str) -> Result<(), Fault> {
         let labels = assign(&run.points, run.end());
@@ -81,8 +86,7 @@ pub fn update(run: &Run, returned: &Returned) -> Result<(), Fault> {
 
 pub fn bounded(run: &Run, returned: &Returned) -> Result<(), Fault> {
     let state = State::read(run, returned)?;
-    let reached =
-        run.cycles.iter().position(|cycle| state.has_centers(&cycle.centers)).map(|cycle| cycle + 1);
+    let reached = state.reached(run);
     let due = count(run.steps, "cycle");
     let broke = match reached {
         Some(cycles) => format!("It should stop after {due}, and these are the centers after {cycles}."),
@@ -123,98 +127,97 @@ pub fn empty_cluster(run: &Run, returned: &Returned) -> Result<(), Fault> {
     if (1..run.initial.len()).contains(&centers.len()) {
         return Err(moved(format!("Only {} of the {} centers came back.", centers.len(), run.initial.len())));
     }
-    let last_labels = assign(&run.points, run.end());
-    for index in (0..centers.len().min(run.initial.len())).filter(|index| !last_labels.contains(index)) {
-        let place = Value::from(run.end().row(index).to_vec());
-        if !shape::conform(&centers[index], &place, false, "")
-            .is_ok_and(|center| shape::is_close(&center, &place))
-        {
-            // A center in the wrong form is a matter of shape, unless the others are in the right one.
-            if State::read(run, returned).is_ok() || centers[index].leaves().contains(&&Value::None) {
-                return Err(moved(format!(
-                    "Center {index} ends with no points, and should have stayed at {place}."
-                )));
-            }
+    // The mean of no points, as plain Python or JSON gives it.
+    let is_void = |center: &Value| center.leaves().iter().all(|leaf| **leaf == Value::None);
+    if let Some(index) = centers.iter().position(is_void).filter(|_| !centers.iter().all(is_void)) {
+        return Err(moved(format!("Center {index} came back as {}.", centers[index])));
+    }
+    let (state, last_labels) = (State::read(run, returned)?, assign(&run.points, run.end()));
+    for (index, place) in run.end().rows().enumerate() {
+        if !last_labels.contains(&index) && !state.has_center(index, place) {
+            let place = Value::from(place.to_vec());
+            return Err(moved(format!(
+                "Center {index} ends with no points, and should have stayed at {place}."
+            )));
         }
     }
-    State::read(run, returned)?
-        .ends(run, "A cluster is empty for a while, and the run ends at the wrong centers.")
+    state.ends(run, "A cluster is empty for a while, and the run ends at the wrong centers.")
 }
 
 pub fn objective(run: &Run, returned: &Returned) -> Result<(), Fault> {
     let state = State::read(run, returned)?;
     let sse = shape::number(&field(returned, "sse")?, "\"sse\"")?;
     let history = shape::numbers(&shape::list(&field(returned, "history")?, "\"history\"")?, "\"history\"")?;
-    let distances = run
-        .points
-        .rows()
-        .zip(&state.labels)
-        .map(|(point, label)| squared_distance(point, &state.centers[*label]));
-    let distances: Vec<f64> = distances.collect();
-    let true_sse: f64 = distances.iter().sum();
+    let squares = squares(run, &state.labels, |label| &state.centers[label]);
+    let true_sse: f64 = squares.iter().sum();
     if !computed_equal(sse, true_sse) {
         let broke = format!(
             "\"sse\" is {}, and the returned labels and centers give {}.",
             format_number(sse),
             format_number(true_sse)
         );
-        return Err(name_measure(Fault::new(broke), run, sse, &[distances]));
+        return Err(name_measure(Fault::new(broke), run, sse, &state.labels, &squares));
     }
-    check_history(run, &history)
+    // A run that stops at the wrong cycle costs another part, so its history is held to the cycles that it made.
+    let made = state.reached(run).filter(|cycles| *cycles > 0 || run.steps == 1);
+    check_history(run, &history, made.unwrap_or(run.steps))
 }
 
-/// Names the wrong measure that gives `got` from one of these lists of squared distances.
-fn name_measure(fault: Fault, run: &Run, got: f64, candidates: &[Vec<f64>]) -> Fault {
-    let gives = |measure: &dyn Fn(&[f64]) -> f64| {
-        candidates.iter().any(|squares| computed_equal(got, measure(squares)))
-    };
-    let mean_over = |count: usize| gives(&|squares| squares.iter().sum::<f64>() / count as f64);
+/// Each point's squared distance to the center that its label names.
+fn squares<'c>(run: &Run, labels: &[usize], center: impl Fn(usize) -> &'c [f64]) -> Vec<f64> {
+    run.points.rows().zip(labels).map(|(point, label)| squared_distance(point, center(*label))).collect()
+}
+
+/// Names the wrong measure, if any, that makes `got` of these squared distances.
+fn name_measure(fault: Fault, run: &Run, got: f64, labels: &[usize], squares: &[f64]) -> Fault {
+    let gives = |measures: &[f64]| measures.iter().any(|measure| computed_equal(got, *measure));
+    let [points, width, centers] =
+        [run.points.len(), run.points.width(), run.initial.len()].map(|n| n as f64);
+    let (total, unsquared): (f64, f64) =
+        (squares.iter().sum(), squares.iter().map(|square| square.sqrt()).sum());
+    let cluster_size = |label: &usize| labels.iter().filter(|other| *other == label).count() as f64;
+    let cluster_means = squares.iter().zip(labels).map(|(square, label)| square / cluster_size(label)).sum();
+    let is_unsquared = gives(&[unsquared, unsquared / points, total.sqrt()]);
+    let is_mean = gives(&[total / points, total / points / width, total / centers, cluster_means]);
+    // Where both fit by chance, a later case names it.
     fault
-        .named_if(gives(&|squares| squares.iter().map(|square| square.sqrt()).sum()), "unsquared-distances")
-        .named_if(
-            mean_over(run.points.len()) || mean_over(run.points.len() * run.points.width()),
-            "mean-not-sum",
-        )
+        .named_if(is_unsquared && !is_mean, "unsquared-distances")
+        .named_if(is_mean && !is_unsquared, "mean-not-sum")
 }
 
-fn check_history(run: &Run, history: &[f64]) -> Result<(), Fault> {
-    // An entry may be measured before or after the points are reassigned.
-    let labellings = |cycle: usize| {
-        let cycle = &run.cycles[cycle.min(run.cycles.len() - 1)];
-        ([cycle.labels.clone(), assign(&run.points, &cycle.centers)], &cycle.centers)
+fn check_history(run: &Run, history: &[f64], cycles_made: usize) -> Result<(), Fault> {
+    let has_converged = cycles_made >= run.moving_cycles();
+    let due = cycles_made.min(run.moving_cycles());
+    let entries = history.iter().take(if has_converged { history.len() } else { due });
+    let untrue = entries.enumerate().find_map(|(position, entry)| untrue_entry(run, position, *entry));
+    // Once the centers have settled, a run may stop at once, or go on.
+    let miscounted = || {
+        (history.len() < due || (history.len() > due && !has_converged)).then(|| {
+            let (length, due) = (history.len(), count(due, "cycle"));
+            Fault::new(format!("\"history\" has length {length}, and these centers take {due} to reach."))
+        })
     };
-    let is_true = |cycle: usize| {
-        let (labellings, centers) = labellings(cycle);
-        labellings
-            .iter()
-            .any(|labels| computed_equal(history[cycle], squared_error(&run.points, labels, centers)))
-    };
-    let (fewest, most) = (run.moving_cycles().min(run.steps), run.steps);
     let rises = history.windows(2).any(|pair| pair[1] > pair[0] && !computed_equal(pair[1], pair[0]));
-    let fault = if let Some(cycle) = (0..history.len().min(most)).find(|cycle| !is_true(*cycle)) {
-        let (labellings, centers) = labellings(cycle);
-        let broke = format!(
-            "history[{cycle}] is {}, and the objective after that cycle's update is {}.",
-            format_number(history[cycle]),
-            format_number(squared_error(&run.points, &labellings[0], centers))
-        );
-        let squares = labellings.map(|labels| {
-            run.points
-                .rows()
-                .zip(labels)
-                .map(|(point, label)| squared_distance(point, centers.row(label)))
-                .collect()
-        });
-        name_measure(Fault::new(broke), run, history[cycle], &squares)
-    } else if !(fewest..=most).contains(&history.len()) {
-        let due =
-            if history.len() < fewest { format!("at least {fewest}") } else { format!("at most {most}") };
-        Fault::new(format!(
-            "\"history\" has length {}; with an entry per cycle it should be {due}.",
-            history.len()
-        ))
-    } else {
-        return Ok(());
-    };
-    Err(fault.named_if(rises, "objective-increased"))
+    untrue.or_else(miscounted).map_or(Ok(()), |fault| Err(fault.named_if(rises, "objective-increased")))
+}
+
+/// An entry may be measured before or after the points are reassigned.
+fn untrue_entry(run: &Run, position: usize, entry: f64) -> Option<Fault> {
+    let Cycle { labels, centers } = &run.cycles[position.min(run.cycles.len() - 1)];
+    let measured = [labels.clone(), assign(&run.points, centers)]
+        .map(|labels| (squares(run, &labels, |label| centers.row(label)), labels));
+    let totals = measured.each_ref().map(|(squares, _)| squares.iter().sum::<f64>());
+    if totals.iter().any(|total| computed_equal(entry, *total)) {
+        return None;
+    }
+    let fault = Fault::new(format!(
+        "history[{position}] is {}, and the objective after that cycle's update is {}.",
+        format_number(entry),
+        format_number(totals[0])
+    ));
+    Some(
+        measured
+            .iter()
+            .fold(fault, |fault, (squares, labels)| name_measure(fault, run, entry, labels, squares)),
+    )
 }

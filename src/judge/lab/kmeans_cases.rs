@@ -27,6 +27,15 @@ fn matrix(rows: &[Vec<f64>]) -> Matrix {
     Matrix::from_rows(rows).expect("generated rows have one width")
 }
 
+fn is_whole(matrix: &Matrix) -> bool {
+    matrix.values().iter().all(|value| value.fract() == 0.0)
+}
+
+fn argument(matrix: &Matrix, as_ints: bool) -> Value {
+    let cell = |value: &f64| if as_ints { to_value(*value) } else { Value::Float(*value) };
+    matrix.rows().map(|row| row.iter().map(cell).collect::<Value>()).collect()
+}
+
 impl Run {
     fn new(points: &[Vec<f64>], initial: &[Vec<f64>]) -> Self {
         let (points, initial) = (matrix(points), matrix(initial));
@@ -34,16 +43,17 @@ impl Run {
         Self { args: Vec::new(), points, initial, steps: DEFAULT_STEPS, cycles }
     }
 
-    /// Sets the arguments. A matrix of whole numbers is passed as ints, and any other as floats.
+    /// Sets the arguments.
     fn called_with(self, steps: Option<usize>) -> Self {
-        let rows = |matrix: &Matrix| {
-            let is_whole = matrix.rows().flatten().all(|value| value.fract() == 0.0);
-            let cell = |value: &f64| if is_whole { to_value(*value) } else { Value::Float(*value) };
-            matrix.rows().map(|row| row.iter().map(cell).collect::<Value>()).collect()
-        };
-        let args =
-            [rows(&self.points), rows(&self.initial)].into_iter().chain(steps.map(Value::from)).collect();
+        let matrices = [&self.points, &self.initial].map(|matrix| argument(matrix, is_whole(matrix)));
+        let args = matrices.into_iter().chain(steps.map(Value::from)).collect();
         Self { args, steps: steps.unwrap_or(DEFAULT_STEPS), ..self }
+    }
+
+    /// NumPy cuts off means that are stored among int starts, and that should not cost every part.
+    fn with_float_starts(mut self) -> Self {
+        self.args[1] = argument(&self.initial, false);
+        self
     }
 
     pub fn with_centers_reversed(&self) -> Self {
@@ -61,7 +71,8 @@ impl Run {
         &self.cycles[self.steps.min(self.cycles.len()) - 1].centers
     }
 
-    fn stages(&self) -> impl Iterator<Item = &Matrix> {
+    /// The centers at the start, and after each cycle.
+    pub fn stages(&self) -> impl Iterator<Item = &Matrix> {
         [&self.initial].into_iter().chain(self.cycles.iter().map(|cycle| &cycle.centers))
     }
 
@@ -111,7 +122,7 @@ struct Cloud {
     centers: usize,
     width: usize,
     reach: i64,
-    /// The points are whole numbers of this fraction of one.
+    /// The points are whole numbers of this fraction of one: a power of two, so that even float32 sums them exactly.
     grain: i64,
 }
 
@@ -145,22 +156,24 @@ pub fn converging(mut stream: Stream) -> Vec<Run> {
     let heads = |sign: f64| {
         move |run: &Run| (0..2).flat_map(|center| run.moves(center)).all(|step| step * sign >= 0.0)
     };
-    let has_twins = |run: &Run| (1..run.points.len()).any(|point| run.points.row(point) == run.points.row(0));
+    let has_twins = |run: &Run| {
+        let twin = run.points.row(0);
+        run.points.rows().skip(1).any(|point| point == twin) && run.end().rows().all(|center| center != twin)
+    };
     let creeps = |run: &Run| (0..2).all(|center| run.moves(center).take(2).any(|step| step.abs() < 0.45));
     let runs = [
-        Cloud::new(4, 2, 1, 9, 1)
-            .until(stream, 1, |run| run.end().rows().flatten().any(|value| value.fract() != 0.0)),
+        Cloud::new(4, 2, 1, 9, 1).until(stream, 1, |run| !is_whole(run.end())),
         Cloud::new(3, 1, 2, 9, 1).until(stream, 1, any),
         Cloud::new(1, 1, 1, 9, 1).until(stream, 1, any),
         Cloud::new(3, 3, 2, 9, 1).until(stream, 1, any),
         Cloud::new(6, 2, 1, 9, 1).until(stream, 2, has_twins),
         // A stopping rule that forgets the absolute value fails in one direction only.
         Cloud::new(7, 2, 1, 20, 1).until(stream, 3, heads(1.0)),
-        Cloud::new(7, 2, 1, 20, 10).until(stream, 3, heads(-1.0)),
-        Cloud::new(8, 2, 1, 2, 100).until(stream, 3, creeps),
+        Cloud::new(7, 2, 1, 20, 8).until(stream, 3, heads(-1.0)),
+        Cloud::new(8, 2, 1, 2, 64).until(stream, 3, creeps),
         Cloud::new(9, 3, 2, 12, 1).until(stream, 3, |run| run.settles_early(0)),
-        Cloud::new(9, 3, 2, 12, 10).until(stream, 3, |run| run.settles_early(2)),
-        Cloud::new(12, 3, 3, 9, 10).until(stream, 4, any),
+        Cloud::new(9, 3, 2, 12, 8).until(stream, 3, |run| run.settles_early(2)),
+        Cloud::new(12, 3, 3, 9, 8).until(stream, 4, any),
         Cloud::new(12, 4, 4, 990, 1).until(stream, 3, any),
     ];
     let steps = |position: usize| if position % 4 == 0 { DEFAULT_STEPS } else { 10 + position };
@@ -171,12 +184,16 @@ pub fn converging(mut stream: Stream) -> Vec<Run> {
 pub fn stopped_early(mut stream: Stream) -> Vec<Run> {
     let clouds = [
         (Cloud::new(6, 2, 1, 15, 1), 1),
-        (Cloud::new(8, 2, 2, 9, 10), 1),
+        (Cloud::new(8, 2, 2, 9, 8), 1),
         (Cloud::new(9, 3, 1, 30, 1), 2),
-        (Cloud::new(12, 3, 3, 9, 10), 2),
+        (Cloud::new(12, 3, 3, 9, 8), 2),
         (Cloud::new(14, 3, 2, 20, 1), 3),
     ];
-    clouds.map(|(cloud, steps)| cloud.until(&mut stream, steps + 2, |_| true).called_with(Some(steps))).into()
+    clouds
+        .map(|(cloud, steps)| {
+            cloud.until(&mut stream, steps + 2, |_| true).called_with(Some(steps)).with_float_starts()
+        })
+        .into()
 }
 
 /// A run in which one point changes sides in each cycle, for longer than the default `steps`.
@@ -196,22 +213,23 @@ pub fn crawling(mut stream: Stream, hidden: bool) -> Run {
             let boundaries: Vec<f64> = (1..steps + 6).map(&mut boundary).collect();
             for point in 1..steps + 5 {
                 let below = if point == 1 { -reach } else { boundaries[point - 2] };
-                line[point] = ((below + boundaries[point - 1]) * 5.0).round() / 10.0;
+                line[point] = ((below + boundaries[point - 1]) * 4.0).round() / 8.0;
             }
         }
         let points: Points = line.iter().map(|value| vec![*value]).collect();
         let run = Run::new(&points, &[vec![-reach], vec![(line[1] + line[2] + reach).round()]]);
         if run.moving_cycles() >= steps + 2 && run.is_ordinary() {
-            return run.called_with(hidden.then_some(steps));
+            return run.called_with(hidden.then_some(steps)).with_float_starts();
         }
     }
 }
 
 /// A pattern moved, stretched and shuffled by steps that binary floats take exactly. Some gain an axis
-/// on which all the points agree.
+/// on which all the points agree. Where the starts are whole numbers, so is every mean.
 fn disguised(stream: &mut Stream, position: usize, points: &[&[i8]], initial: &[&[i8]]) -> Run {
-    let scale = if position % 3 == 2 { [0.5, 1.5][stream.below(2)] } else { stream.integer(1, 4) as f64 };
-    let shifts = [stream.integer(1, 30) as f64, stream.integer(1, 30) as f64];
+    let (scales, offset) = if position % 3 == 2 { ([0.5, 1.5], 0.25) } else { ([2.0, 4.0], 0.0) };
+    let scale = scales[stream.below(2)];
+    let shifts = [(); 2].map(|()| stream.integer(1, 30) as f64 + offset);
     let width = points[0].len().max(1 + position % 2);
     let place = |rows: &[&[i8]]| -> Points {
         let value =
@@ -235,7 +253,7 @@ fn disguise_all(mut stream: Stream, patterns: &[Pattern]) -> Vec<Run> {
 
 /// The tie decides where each run ends. No cluster has over two points, so every mean is exact.
 pub fn tied(stream: Stream) -> Vec<Run> {
-    let patterns: [Pattern; 7] = [
+    let patterns: [Pattern; 8] = [
         (&[&[0], &[2], &[4]], &[&[0], &[4]]),
         (&[&[0], &[2], &[4]], &[&[4], &[0]]),
         // The tie arises after an update: for a point of the later cluster, then for one of the earlier.
@@ -244,6 +262,8 @@ pub fn tied(stream: Stream) -> Vec<Run> {
         (&[&[-10], &[0], &[2], &[4]], &[&[-9], &[4], &[0]]),
         (&[&[0, 0], &[3, 0], &[-3, 0], &[0, 3]], &[&[0, 2], &[2, 0], &[-2, 0]]),
         (&[&[0, 0], &[3, 0], &[-3, 0], &[0, 3]], &[&[2, 0], &[-2, 0], &[0, 2]]),
+        // The tie is still there for the last labels.
+        (&[&[0], &[2], &[3]], &[&[0], &[5]]),
     ];
     disguise_all(stream, &patterns)
 }

@@ -159,28 +159,38 @@ impl<'a> Drawn<'a> {
 }
 
 /// The verdict on the first case that shows a known mistake or, if none does, on the first that fails.
+/// A mistake earns its partial credit only if no case shows anything worse.
 pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, source: &Source<'_>) -> Verdict {
     let mut failures = Vec::new();
     let mut unwritten = Vec::new();
     for case in cases {
         let Err(verdict) = judge_case(part, case, outcomes, scope, source) else { continue };
-        match verdict.status {
-            Status::Missing
-                if matches!(case.test, Test::Raises(_)) && !is_written(&case.calls[0], outcomes) =>
-            {
-                unwritten.push(verdict);
-            }
-            Status::Wrong if verdict.mistake.is_some() => return verdict,
-            _ => failures.push(verdict),
-        }
+        let is_excused = verdict.status == Status::Missing
+            && matches!(case.test, Test::Raises(_))
+            && !is_written(&case.calls[0], outcomes);
+        if is_excused { &mut unwritten } else { &mut failures }.push(verdict);
     }
     if unwritten.len() == cases.len() {
         failures = unwritten;
     }
-    failures
+    let credit = |verdict: &Verdict| {
+        verdict.mistake.as_ref().and_then(|id| part.rule.credit.get(id)).copied().unwrap_or(0.0)
+    };
+    let least_credit = failures.iter().map(credit).fold(1.0, f64::min);
+    let first = failures
         .into_iter()
-        .min_by_key(|verdict| verdict.status != Status::Wrong)
-        .unwrap_or_else(Verdict::correct)
+        .min_by_key(|verdict| (verdict.status != Status::Wrong, verdict.mistake.is_none()));
+    match first {
+        Some(verdict) if credit(&verdict) > least_credit => Verdict {
+            detail: format!(
+                "{} Something else is wrong too, so this earns no partial credit.",
+                verdict.detail
+            ),
+            is_guess: true,
+            ..verdict
+        },
+        first => first.unwrap_or_else(Verdict::correct),
+    }
 }
 
 /// Whether a function exists beyond its stub. A stub may check its input before it gives up.

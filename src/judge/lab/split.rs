@@ -1,6 +1,6 @@
 //! Checks of `f(groups, seed=21)`, which splits rows 60/20/20 by group. Any shuffle is right.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::repeatable::{self, DEFAULT_SEED, LARGEST_SEED, Seeded, Twin};
@@ -9,7 +9,8 @@ use crate::call::Call;
 use crate::random::Stream;
 use crate::value::Value;
 
-const PARTITIONS: [(&str, f64); 3] = [("train", 0.6), ("validation", 0.2), ("test", 0.2)];
+/// Each with its share of the groups, in fifths.
+const PARTITIONS: [(&str, usize); 3] = [("train", 3), ("validation", 1), ("test", 1)];
 
 /// The row indices in each partition.
 type Split = [Vec<i64>; 3];
@@ -69,15 +70,21 @@ pub fn coverage(groups: &[String], split: &Split) -> Result<(), Fault> {
 }
 
 pub fn proportions(groups: &[String], split: &Split) -> Result<(), Fault> {
-    let total = groups.iter().collect::<std::collections::BTreeSet<_>>().len();
+    let total = groups.iter().collect::<BTreeSet<_>>().len();
     let counts = rows_by_group(groups, split);
-    for (partition, (name, share)) in PARTITIONS.into_iter().enumerate() {
-        let held = counts.values().filter(|rows| rows[partition] > 0).count();
-        // In fifths, so that round-off cannot decide a case on the edge.
-        if held == 0 || (5 * held).abs_diff((share * 5.0).round() as usize * total) >= 10 {
-            let percent = share * 100.0;
+    // Groups that are cut up cost another part, and cannot be counted, so the rows stand in for them.
+    let is_by_row = disjoint(groups, split).is_err_and(|fault| fault.mistake.is_some());
+    for (partition, (name, fifths)) in PARTITIONS.into_iter().enumerate() {
+        let (held, of, unit) = if is_by_row {
+            (split[partition].len(), groups.len(), "rows")
+        } else {
+            (counts.values().filter(|rows| rows[partition] > 0).count(), total, "groups")
+        };
+        // |held / of - fifths / 5| < 2 / total, in whole numbers so that round-off cannot decide it.
+        if held == 0 || (5 * held).abs_diff(fifths * of) * total >= 10 * of {
+            let percent = 20 * fifths;
             return Err(Fault::new(format!(
-                "{name} holds {held} of the {total} groups, and should hold about {percent:.0}%."
+                "{name} holds {held} of the {of} {unit}, and should hold about {percent}%."
             )));
         }
     }
@@ -161,11 +168,11 @@ pub fn deterministic(function: &str, mut stream: Stream) -> Vec<Case> {
                 mistake: None,
             });
         }
-        cases.push(repeatable::repeats(seeded(&groups, Some(seed)), Some("unsorted-groups"), twins));
+        cases.extend(repeatable::repeats(seeded(&groups, Some(seed)), Some("unsorted-groups"), twins));
     }
-    let seeds = [DEFAULT_SEED, stream.integer(100, 100_000), 0, LARGEST_SEED];
+    let seeds = repeatable::distinct_seeds(stream);
     let sets = [23, 31].map(|count| draw_groups(stream, count, |_, _| 1, false));
     let sets = sets.iter().map(|groups| seeds.iter().map(|seed| seeded(groups, Some(*seed))).collect());
-    cases.push(repeatable::seeds_differ(sets.collect()));
+    cases.extend(repeatable::seeds_differ(sets.collect()));
     cases
 }
