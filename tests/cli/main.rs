@@ -1,6 +1,7 @@
 //! labcheck as its users meet it, a module for each feature.
 
 mod acceptance;
+mod accuracy;
 mod answers;
 mod clustering;
 mod delivery;
