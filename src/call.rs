@@ -137,6 +137,7 @@ pub enum Stop {
         seconds: f64,
     },
     Ended,
+    OutOfMemory,
     ResultTooLarge,
     /// It made too many files or threads.
     Greedy,

@@ -193,6 +193,13 @@ impl<'a> Session<'a> {
                 self.fail_import(index, Outcome::Raised(Raised { at_import: true, ..raised }));
             }
             (Stage::Importing, _) => worker.stage = Stage::Calling,
+            // Whatever took the memory may still hold it, which would cost the other functions.
+            (_, Outcome::Raised(raised)) if raised.is("MemoryError") => {
+                let id = worker.waiting[0].id.clone();
+                worker.stage = Stage::Calling;
+                self.give_up(index, Stop::OutOfMemory)?;
+                self.outcomes.insert(id, Outcome::Raised(raised));
+            }
             (_, outcome) => {
                 worker.stage = Stage::Calling;
                 let call = worker.waiting[0];

@@ -49,6 +49,7 @@ fn misbehaviour_costs_that_function_alone() {
         ("fit_scaler(X)", "crash"),
         ("raise KeyboardInterrupt('\\ud800' * 10**7)", "crash"),
         ("bytearray(3 << 30)", "crash"),
+        ("while True: vars(os).setdefault('hoard', []).append(bytes(1 << 18))", "crash"),
         ("while True: print('x' * 1000)", "timeout"),
         ("__import__('time').sleep(99)", "timeout"),
         ("fitted['mean'] = [0] * 10**7", "bad-shape"),

@@ -95,6 +95,7 @@ fn exception(raised: &Raised, function: &str, wanted: Option<&str>, source: &Sou
 fn stop(why: Stop, during: During, function: &str, file: &str) -> Verdict {
     let (mistake, what) = match why {
         Stop::Timeout { seconds } => (common::TIMEOUT, format!("did not finish in {seconds} s")),
+        Stop::OutOfMemory => (common::CRASH, "ran out of memory".to_owned()),
         Stop::Ended => (common::CRASH, "ended the whole program".to_owned()),
         Stop::ResultTooLarge => {
             (common::BAD_SHAPE, format!("returned more than {} MB", MAX_REPLY_BYTES >> 20))
