@@ -5,6 +5,8 @@ use anyhow::Result;
 use super::{fill, install_modules, quoted};
 use crate::spec::Pack;
 
+/// What an export adds to a repository, which is no part of a student's work.
+pub const FOLDER: &str = ".labcheck";
 /// Where a student's repository keeps the students' copy of a course that is not built in.
 pub const STUDENTS_COPY: &str = ".labcheck/course";
 const PROGRAM: &str = ".labcheck/labcheck";

@@ -2,7 +2,6 @@
 
 use crate::points::Points;
 use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status};
-use crate::text::count;
 
 /// Parts that share a verdict and its cause, such as all those that one syntax error fails.
 pub struct Finding<'a> {
@@ -22,11 +21,12 @@ impl<'a> Finding<'a> {
         part_id(self.exercise, self.part)
     }
 
-    /// The first part's full id, and how many others there are.
+    /// The first part's full id, with the other part's or how many others there are.
     pub fn subject(&self) -> String {
         match self.others.len() {
             0 => self.id(),
-            others => format!("{} and {}", self.id(), count(others, "more part")),
+            1 => format!("{} and {}", self.id(), self.others[0].id),
+            others => format!("{} and {others} more parts", self.id()),
         }
     }
 

@@ -14,6 +14,7 @@ use self::autograder::Autograder;
 use self::formats::Formats;
 use self::pass_mark::PassMark;
 use super::{NOT_ALL_RIGHT, OUR_FAILURE, Shared, watch};
+use crate::export::workflows;
 use crate::grade::{Grader, Settings};
 use crate::report::{Report, Status};
 use crate::run::Isolation;
@@ -63,6 +64,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
 fn grade(args: &Args, shared: &Shared) -> Result<Report> {
     let Args { autograder, formats, .. } = args;
     let mut files = shared.files(&args.dir)?;
+    files.exclude(&args.dir.join(workflows::FOLDER));
     autograder.hidden_seed_file.iter().for_each(|secret| files.exclude(secret));
     // Here the score counts, so the submission chooses nothing and its code is not trusted.
     let is_official = formats.has_platform() || autograder.is_used();

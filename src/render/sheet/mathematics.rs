@@ -123,8 +123,14 @@ fn grouped(text: &str) -> String {
 /// Below a line or under a root, even a product needs brackets: 1/(2n).
 fn enclosed(nodes: &[Node]) -> String {
     let text = row(nodes).trim().to_owned();
-    let is_single = matches!(nodes, [node] if !node.has_tag_name("mrow") || node.children().count() < 2);
-    if is_single { grouped(&text) } else { format!("({text})") }
+    let nodes: Vec<Node> = match nodes {
+        [node] if node.has_tag_name("mrow") => node.children().collect(),
+        _ => nodes.to_vec(),
+    };
+    let after_name = nodes.get(1..).map(row).unwrap_or_default();
+    let is_call =
+        after_name.trim_start().starts_with('(') && after_name.find(')') == Some(after_name.len() - 1);
+    if nodes.len() < 2 || is_call { grouped(&text) } else { format!("({text})") }
 }
 
 fn subscript(text: &str) -> String {
@@ -169,8 +175,9 @@ mod tests {
             (r"2\frac{1}{3}", "2 (1/3)"),
             (r"\frac{\frac{a}{b}}{c}", "(a/b)/c"),
             (r"\sqrt{\frac{1}{n}\sum_{i=1}^{n} (x_i - \bar{x})^2}", "√((1/n) ∑_(i=1)ⁿ (x_i − x̄)²)"),
+            (r"\frac{P(AB)}{P(A)P(B)} = \frac{1}{P(B)}", "P(AB)/(P(A)P(B)) = 1/P(B)"),
             (r"\sqrt{2n}", "√(2n)"),
-            (r"s = \frac{b - a}{\max(a, b)}", "s = (b − a)/(max(a, b))"),
+            (r"s = \frac{b - a}{\max(a, b)}", "s = (b − a)/max(a, b)"),
             (r"\lVert x_1 - c_{12} \rVert^2", "‖x₁ − c₁₂‖²"),
             (r"-3 \times (-2) \le k^{n-1}", "−3 × (−2) ≤ k^(n − 1)"),
             (r"\text{lift} = P(B \mid A) / P(B)", "lift = P(B ∣ A)/P(B)"),

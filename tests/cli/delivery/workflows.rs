@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use super::{X86_64, linux_header};
-use crate::support::{Folder, Run, available, has_modules, python, repository};
+use crate::support::{Folder, LAB, Run, available, has_modules, python, repository};
 
 const AWKWARD_SOURCE: &str = "wheels: #1/it's labcheck.whl";
 
@@ -48,6 +48,13 @@ fn a_students_repository_gets_the_program_and_nothing_of_the_course() {
         folder.files().into_iter().filter(|path| path.starts_with("ci/student")).collect();
     assert_eq!(students, ["ci/student/.gitlab-ci.yml", "ci/student/.labcheck/labcheck"]);
     insta::assert_snapshot!(folder.read("ci/student/.gitlab-ci.yml"));
+}
+
+#[test]
+fn the_exported_program_is_no_part_of_the_work() {
+    let folder = Folder::with(&[("data.py", LAB)]);
+    folder.write(".labcheck/labcheck", vec![0; 100 << 20]);
+    assert_eq!(folder.check(&[]).json()["notes"].to_string().matches(".labcheck").count(), 0);
 }
 
 #[test]
