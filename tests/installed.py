@@ -1,7 +1,7 @@
 """Uses an installed labcheck outside the checkout: init, check, grade.
 
-    python tests/installed.py            the wheel in this Python, with its wrapper
-    python tests/installed.py PROGRAM    a program, say from `cargo install`
+python tests/installed.py            the wheel in this Python, with its wrapper
+python tests/installed.py PROGRAM    a program, say from `cargo install`
 """
 
 from __future__ import annotations
@@ -28,7 +28,9 @@ def use(program: list[str], folder: Path) -> None:
 
     shutil.copy(LAB, folder / "class" / "ana" / "data.py")
     report = json.loads(run(1, "check", "class/ana", "--format", "json"))
-    statuses = {part["status"] for each in report["exercises"] for part in each["parts"] if part["kind"] == "lab"}
+    statuses = {
+        part["status"] for each in report["exercises"] for part in each["parts"] if part["kind"] == "lab"
+    }
     assert statuses == {"correct"}, report
 
     run(0, "grade", "class", "--out", "results", *([] if sys.platform == "linux" else ["--no-sandbox"]))

@@ -95,7 +95,7 @@ def check(
 
 def _save(answers: Mapping[str, Any], folder: Path) -> Path:
     folder.mkdir()
-    text = json.dumps(answers, default=_plain, indent=1)
+    text = json.dumps(answers, default=_plain)
     (folder / "answers.json").write_text(text, encoding="utf-8")
     return folder
 

@@ -65,6 +65,12 @@ pub fn has_remark(part: &PartReport) -> bool {
     part.message.matches(". ").count() > usize::from(is_withheld(part))
 }
 
+/// What the student typed for a short answer, on one line.
+pub fn typed_answer(part: &PartReport) -> Option<String> {
+    let answer = part.answer.as_ref().filter(|_| part.kind == Kind::Typed)?;
+    Some(answer.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
 pub fn part_id(exercise: &ExerciseReport, part: &PartReport) -> String {
     format!("{}.{}", exercise.id, part.id)
 }

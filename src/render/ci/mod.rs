@@ -42,8 +42,8 @@ fn passed(part: &PartReport) -> bool {
 /// A part's verdict, place, message and evidence, within its share of [`MAX_DETAILS`].
 fn details(report: &Report, part: &PartReport) -> String {
     let mut heading = one_line(&words::verdict(part));
-    if let (Kind::Typed, Some(answer)) = (part.kind, &part.answer) {
-        heading += &format!(", answered {}", one_line(answer));
+    if let Some(answer) = words::typed_answer(part) {
+        heading += &format!(", answered {}", one_line(&answer));
     }
     if let Some(location) = &part.location {
         heading += &format!(" ({})", one_line(&location.to_string()));

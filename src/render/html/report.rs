@@ -78,8 +78,8 @@ fn finding(finding: &Finding) -> Markup {
                 span.sign aria-hidden="true" { (words::sign(part.status)) }
                 span.what {
                     b { (names.join(", ")) }
-                    @if let (Kind::Typed, Some(answer)) = (part.kind, answer) {
-                        " = " code { (bounded(answer, MAX_PROSE)) }
+                    @if let Some(answer) = words::typed_answer(part) {
+                        " = " code { (bounded(&answer, MAX_PROSE)) }
                     }
                     " " span.verdict { (one_line(&words::verdict(part))) }
                     @if let Some(location) = part.location.as_ref().filter(|_| !part.status.is_settled()) {

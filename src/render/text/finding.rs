@@ -7,7 +7,7 @@ use textwrap::core::display_width;
 use super::{BOLD, DIM, Screen, colour, paint};
 use crate::render::plain::{self, MAX_PROSE, one_line};
 use crate::render::words::{self, Finding};
-use crate::report::{Evidence, Kind};
+use crate::report::Evidence;
 use crate::text::clip;
 
 const INDENT: &str = "  ";
@@ -18,8 +18,8 @@ const MAX_ANSWER: usize = 32;
 pub(super) fn describe(screen: &mut Screen, finding: &Finding) {
     let part = finding.part;
     let mut subject = paint(BOLD, &one_line(&finding.subject()));
-    if let (Kind::Typed, Some(answer)) = (part.kind, &part.answer) {
-        subject += &format!(" = {}", one_line(&clip(answer, MAX_ANSWER)));
+    if let Some(answer) = words::typed_answer(part) {
+        subject += &format!(" = {}", one_line(&clip(&answer, MAX_ANSWER)));
     }
     let style = colour(part.status);
     let mut heading = vec![subject, paint(style, &one_line(&words::verdict(part))), finding.points()];
