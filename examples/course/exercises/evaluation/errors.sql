@@ -1,0 +1,1 @@
+-- Write one SQLite query over review(model, label, predicted) below this line.
