@@ -56,6 +56,11 @@ impl Asked {
         }
     }
 
+    /// The list that the text holds, if a list is asked for.
+    pub fn read_in_any_shape(&self, text: &str) -> Option<Value> {
+        list(text, None).ok().filter(|_| matches!(self, Self::List { .. }))
+    }
+
     /// Whether a value that was read is the reference, given the rule for one pair of numbers.
     pub fn matches(&self, typed: &Value, reference: &Value, numbers: &dyn Fn(f64, f64) -> bool) -> bool {
         let exactly = &|a, b| a == b;

@@ -77,28 +77,41 @@ impl<'a> TypedJudge<'a> {
         }
         let reference = self.instance.answers.get(&part.id);
         let asked = Asked::new(&typed.form, &self.instance.shown, reference)?;
-        let readings = match asked.read(&answer.text()) {
-            Ok(readings) => readings,
+        let (readings, misfit) = match asked.read(&answer.text()) {
+            Ok(readings) => (readings, None),
             Err(Misread::Invalid(cause)) => return Ok(Verdict::unreadable(answer, &cause)),
             Err(Misread::Misshapen(cause)) if part.withheld => {
                 return Ok(Verdict::new(Status::Invalid, cause));
             }
-            Err(Misread::Misshapen(cause)) => {
-                self.earlier.push(Earlier { id: &part.id, is_right: false, values: Vec::new() });
-                return Ok(Verdict::wrong(None, cause));
-            }
+            // A mistake, or an earlier wrong answer, may give a list of another length.
+            Err(Misread::Misshapen(cause)) => match asked.read_in_any_shape(&answer.text()) {
+                Some(list) => (vec![list], Some(cause)),
+                None => return Ok(self.misshapen(part, cause)),
+            },
         };
         let (Some(formula), Some(reference)) = (&part.answer, reference) else {
             return Ok(Verdict::withheld());
         };
         let attempt = Attempt { part, asked, readings };
         let (mut verdict, matched) = self.compare(&attempt, typed, formula, reference);
+        if let Some(cause) = misfit.filter(|_| verdict.status == Status::Wrong && verdict.mistake.is_none()) {
+            // Where the order is free the list is a selection, and later parts can follow from one of any size.
+            if !matches!(attempt.asked, Asked::List { any_order: true, .. }) {
+                return Ok(self.misshapen(part, cause));
+            }
+            verdict.detail = cause;
+        }
         verdict.is_guess = self.is_one_number;
         if verdict.status == Status::Wrong {
             verdict.evidence = self.figures(&attempt, typed);
         }
         self.remember(attempt, typed, verdict.status == Status::Correct, matched);
         Ok(verdict)
+    }
+
+    fn misshapen(&mut self, part: &'a Part, cause: String) -> Verdict {
+        self.earlier.push(Earlier { id: &part.id, is_right: false, values: Vec::new() });
+        Verdict::wrong(None, cause)
     }
 
     /// The verdict, and the unrounded value that the answer matched.
