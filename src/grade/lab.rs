@@ -5,7 +5,7 @@ use std::sync::PoisonError;
 use super::lab_plan::{Plan, Seed, lab_parts};
 use super::program::LabFiles;
 use super::{Grader, Job, Verdicts, score, unusable};
-use crate::call::{Frame, Outcome, Outcomes};
+use crate::call::{Call, Frame, Outcome, Outcomes};
 use crate::instance::Instance;
 use crate::judge::Verdict;
 use crate::judge::lab::{self, Case, Source, Test};
@@ -132,9 +132,14 @@ impl LabJob<'_> {
         let mut own_plan = None;
         let mut session = Session::start(&grader.runner, program, needs_two)?;
         let plan = self.public_plan(&mut own_plan)?;
-        session.send(&plan.calls(exercise, |position| self.wanted[position]))?;
+        let calls = plan.calls(exercise, |position| self.wanted[position]);
+        session.send(&calls)?;
         meanwhile();
         let outcomes = session.collect()?;
+        let has_no_reply = outcomes.values().all(|outcome| matches!(outcome, Outcome::Stopped { .. }));
+        if let Some(call) = calls.first().filter(|_| has_no_reply) {
+            grader.try_command(self.lab, call)?;
+        }
         self.record_run(report, &left_out);
 
         let source = Source { path: files.path, locate: &|frame| files.locate(frame) };
@@ -248,17 +253,13 @@ impl Grader {
         let open: Vec<usize> =
             (0..exercise.parts.len()).filter(|position| needs_solution(*position)).collect();
         let Some(lab) = exercise.lab.as_ref().filter(|_| !open.is_empty()) else { return Ok(plan) };
-        let files = LabFiles {
-            lab,
-            path: &lab.file.name,
-            text: lab.solution.as_deref().unwrap_or_default(),
-            files: &Files::default(),
-        };
-        let outcomes = {
-            let mut session = Session::start(&self.runner, files.program()?.0, false)?;
-            session.send(&plan.calls(exercise, |position| open.contains(&position)))?;
-            session.collect()?
-        };
+        let solution = lab.solution.as_deref().unwrap_or_default();
+        let calls = plan.calls(exercise, |position| open.contains(&position));
+        let outcomes = self.run_own(lab, solution, &calls)?;
+        if let Some(call) = calls.first().filter(|call| matches!(outcomes[&call.id], Outcome::Stopped { .. }))
+        {
+            self.try_command(lab, call)?;
+        }
         for (position, cases) in
             plan.cases.iter_mut().enumerate().filter(|(position, _)| open.contains(position))
         {
@@ -278,6 +279,27 @@ impl Grader {
             }
         }
         Ok(plan)
+    }
+
+    /// Makes calls on the author's own `code`.
+    fn run_own(&self, lab: &Lab, code: &str, calls: &[&Call]) -> Result<Outcomes, String> {
+        let files = LabFiles { lab, path: &lab.file.name, text: code, files: &Files::default() };
+        let mut session = Session::start(&self.runner, files.program()?.0, false)?;
+        session.send(calls)?;
+        session.collect()
+    }
+
+    /// A lab's command that is silent on the author's code too is broken here, whatever the student wrote.
+    fn try_command(&self, lab: &Lab, call: &Call) -> Result<(), String> {
+        let Some(command) = &lab.command else { return Ok(()) };
+        let outcomes = self.run_own(lab, lab.solution.as_ref().unwrap_or(&lab.file.starter), &[call])?;
+        if matches!(outcomes.get(&call.id), Some(Outcome::Stopped { .. })) {
+            let command = command.join(" ");
+            return Err(format!(
+                "`{command}` gives no reply even with the course's own code; run it by hand to see why"
+            ));
+        }
+        Ok(())
     }
 
     /// The `ungraded` verdict, if this is the failed import of a module that the rubric promises. The
