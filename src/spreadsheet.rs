@@ -48,16 +48,15 @@ pub fn intact(cell: &str) -> Result<&str> {
 
 impl Sheet {
     /// Finds the row of headings and the separator. Each of `needed` lists the headings that may stand
-    /// for one column, the usual ones first. With none needed, headings do not start with a number.
+    /// for one column, the usual ones first.
     pub fn parse(path: &Path, bytes: &[u8], needed: &[&[&str]]) -> Result<Self> {
         let (name, text) = (path.display().to_string(), text::decode(bytes));
         let mut starts = Vec::new();
         for separator in *b",;\t|" {
             let is_headings = |line: &Line| {
                 let headings: Vec<String> = line.cells.iter().map(plain).collect();
-                let first = line.cells.iter().find(|cell| !cell.trim().is_empty());
                 needed.iter().all(|names| names.iter().any(|name| headings.contains(&plain(name))))
-                    && (!needed.is_empty() || first.is_some_and(|cell| decimal(cell).is_none()))
+                    && (!needed.is_empty() || may_be_headings(line))
             };
             let candidates = lines(&text, separator).take(MAX_TITLE_ROWS).filter(is_headings);
             starts.extend(candidates.map(|line| (separator, line)));
@@ -118,6 +117,13 @@ impl Sheet {
         ensure!(problems.is_empty(), "{}", problems.join("\n"));
         Ok(())
     }
+}
+
+/// A row of data often starts with a number, and one that was split at the wrong mark still holds the right one.
+fn may_be_headings(line: &Line) -> bool {
+    let mut filled = line.cells.iter().filter(|cell| !cell.trim().is_empty()).peekable();
+    filled.peek().is_some_and(|first| decimal(first).is_none())
+        && !filled.any(|cell| cell.contains([';', '\t', '|']))
 }
 
 fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {

@@ -33,14 +33,19 @@ pub fn likeness(a: &str, b: &str) -> f32 {
     similar::TextDiff::from_chars(a.as_str(), b.as_str()).ratio()
 }
 
+/// The known name that this one may be a slip for.
+pub fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let scored = known.iter().rev().map(|candidate| (likeness(name, candidate), *candidate));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(likeness, _)| *likeness >= 0.7).map(|(_, name)| name)
+}
+
 /// What to say after an unknown name: the known one it resembles, or else all of them.
 pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let scored = known.iter().rev().map(|candidate| (likeness(name, candidate), candidate));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((likeness, nearest)) if likeness >= 0.7 => format!("did you mean `{nearest}`?"),
-        Some(_) => format!("choose from {}", known.join(", ")),
-        None => "none is defined here".to_owned(),
+    match nearest(name, &known) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "none is defined here".to_owned(),
+        None => format!("choose from {}", known.join(", ")),
     }
 }
 

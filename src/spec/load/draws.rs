@@ -5,6 +5,7 @@ use super::reader::Reader;
 use crate::spec::draws::{Attempts, Draws, Variant};
 use crate::spec::raw::{At, Table, Text};
 use crate::spec::{CaseSpec, Expr, Place};
+use crate::text::suggest;
 use crate::value::Dict;
 
 const MAX_REPEAT: i64 = 1000;
@@ -20,9 +21,10 @@ pub fn source(reader: &Reader<'_>, raw: &At<toml::Value>) -> Option<String> {
 }
 
 pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant {
+    let problems = reader.problem_count();
     let draws = draws(reader, table, &["attempts"], &[]);
-    if !given.keys().any(|name| draws.defines(name)) {
-        reader.report(&draws.at, "[variant] draws none of the givens; give a formula the name of one");
+    if reader.problem_count() == problems && !reader.lost_names.get() {
+        check_uses(reader, &draws, given);
     }
     let attempts = table.get("attempts").and_then(|name| {
         let bytes = reader.beside(name.as_str().unwrap_or_default(), &reader.at(name))?;
@@ -34,6 +36,25 @@ pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant 
         attempts
     });
     Variant { draws, attempts }
+}
+
+/// A misspelt given would quietly keep its textbook value.
+fn check_uses(reader: &Reader<'_>, draws: &Draws, given: &Dict) {
+    let formulas =
+        || draws.values.iter().map(|(_, value)| value).chain(draws.conditions.iter().map(|(_, test)| test));
+    let is_idle =
+        |name: &str| !given.contains_key(name) && formulas().flat_map(Expr::names).all(|used| used != name);
+    let idle: Vec<_> = draws.values.iter().filter(|(name, _)| is_idle(name)).collect();
+    for (name, value) in &idle {
+        let remedy = suggest(name, given.keys().map(String::as_str));
+        reader.report(
+            &value.at,
+            format!("`{name}` is not a given, and nothing in [variant] uses it; {remedy}"),
+        );
+    }
+    if idle.is_empty() && !given.keys().any(|name| draws.defines(name)) {
+        reader.report(&draws.at, "[variant] draws none of the givens; give a formula the name of one");
+    }
 }
 
 /// `call` is the part's own, for a lab; it is `None` for SQL, whose cases make no call.
@@ -77,6 +98,8 @@ fn draws(reader: &Reader<'_>, table: &At<Table>, reserved: &[&str], fixed: &[&st
     {
         let formula =
             source(reader, raw).and_then(|source| reader.random_formula(&source, reader.at(raw), &known));
+        // A faulty formula still defines its name.
+        let formula = formula.or_else(|| reader.formula_at("None", reader.at(raw), &[]));
         values.extend(formula.map(|formula| (name.clone(), formula)));
         known.push(name);
     }

@@ -19,10 +19,13 @@ pub struct Names<'a> {
     pub earlier: Vec<&'a str>,
 }
 
+/// `None` if too little could be read to match the exercise with the rubric.
 pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
     let raw: ExerciseFile = reader.parse()?;
     let top = reader.at_offset(0);
     reader.check_format(&raw.format);
+    let lost_ids = raw.part.iter().any(|part| part.id.is_none()) || reader.is_spoiled(&top, &["part"]);
+    reader.lost_names.set(lost_ids || reader.is_spoiled(&top, &["given", "let"]));
     let given = given::read(reader, &raw.given);
     let variant = raw.variant.as_ref().map(|table| draws::variant(reader, table, &given));
     let shown: Vec<&str> = raw.given.keys().map(String::as_str).collect();
@@ -39,22 +42,32 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         names.shown.push(name);
     }
 
-    let (mut parts, mut ids) = (Vec::new(), Vec::new());
+    let (mut parts, mut ids, mut examples) = (Vec::new(), Vec::<&str>::new(), Vec::new());
     for table in &raw.part {
         let Some(id) = reader.required(&table.id, "id", &reader.at(table)) else { continue };
-        check_new_name(reader, id, &reader.at(id), &[&names.shown[..], &ids].concat());
+        // Letter case does not matter in the answers file.
+        let twin = ids.iter().any(|taken| taken.eq_ignore_ascii_case(id)).then_some(id.as_str());
+        check_new_name(reader, id, &reader.at(id), &[&names.shown[..], twin.as_slice()].concat());
         ids.push(id.as_str());
-        let part = part::read(reader, table, id, &names, raw.lab.as_deref());
-        if matches!(part.kind, PartKind::Typed(_) | PartKind::Example { .. }) {
+        if reader.is_spoiled(&reader.at(table), &["kind", "check"]) {
             names.earlier.push(id);
+            continue;
+        }
+        let part = part::read(reader, table, id, &names, raw.lab.as_ref());
+        match part.kind {
+            PartKind::Typed(_) => names.earlier.push(id),
+            // A later part would be judged on the author's example, and not on the student's.
+            PartKind::Example { .. } => examples.push(id.as_str()),
+            _ => {}
         }
         parts.push(part);
     }
-    if raw.part.is_empty() {
+    if raw.part.is_empty() && !lost_ids {
         reader.report(&top, "the exercise has no parts; add a [[part]]");
     }
+    let is_whole = !lost_ids && parts.len() == raw.part.len();
 
-    let solved = [&names.shown[..], &names.earlier].concat();
+    let solved = [&names.shown[..], &names.earlier, &examples].concat();
     let title = reader.required(&raw.title, "title", &top).map(|title| title.to_string());
     let exercise = Exercise {
         title: title.unwrap_or_default(),
@@ -72,8 +85,10 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         lets,
         parts,
     };
-    check_figure_uses(reader, &exercise, &names.shown);
-    Some(exercise)
+    if !reader.is_spoiled(&top, &["figure"]) {
+        check_figure_uses(reader, &exercise);
+    }
+    is_whole.then_some(exercise)
 }
 
 fn id(reader: &Reader<'_>, id: &Text) -> String {
@@ -122,7 +137,8 @@ fn figure(reader: &Reader<'_>, name: &str, table: &At<Table>, known: &[&str]) ->
 }
 
 /// Each figure that is asked for exists, and outside the solution none draws an answer.
-fn check_figure_uses(reader: &Reader<'_>, exercise: &Exercise, shown: &[&str]) {
+fn check_figure_uses(reader: &Reader<'_>, exercise: &Exercise) {
+    let is_part = |name: &str| exercise.parts.iter().any(|part| part.id == name);
     let top = reader.at_offset(0);
     let check = |name: &str, at: &Place, may_draw: &dyn Fn(&str) -> bool| {
         let Some(figure) = exercise.figures.iter().find(|figure| figure.name == name) else {
@@ -131,7 +147,7 @@ fn check_figure_uses(reader: &Reader<'_>, exercise: &Exercise, shown: &[&str]) {
         };
         let mut used =
             figure.fields.iter().flat_map(|(_, formula)| formula.names()).chain(figure.alt.names());
-        if let Some(part) = used.find(|used| !shown.contains(used) && !may_draw(used)) {
+        if let Some(part) = used.find(|used| is_part(used) && !may_draw(used)) {
             reader
                 .report(&figure.at, format!("this figure gives `{part}` away; show it only in the solution"));
         }
@@ -166,6 +182,7 @@ fn lab(reader: &Reader<'_>, table: &At<LabTable>) -> Option<Lab> {
         Some(command) if command.is_empty() => {
             reader.report(&reader.at(command), "the command is empty; name a program")
         }
+        None if reader.is_spoiled(&at, &["command"]) => {}
         None if !name.strip_suffix(".py").is_some_and(is_name) => {
             reader.report(
                 &reader.at(name),

@@ -26,6 +26,7 @@ pub fn conditions(reader: &Reader<'_>, part: &PartTable, scopes: &Scopes<'_>) ->
                 reader.report(&reader.at(id), format!("the part has no mistake `{}`; {remedy}", **id));
             }
             Some(_) => {}
+            None if reader.is_spoiled(&at, &["mistake"]) => {}
             None => drop(reader.required(&raw.otherwise, "otherwise", &at)),
         }
         let otherwise = reader.template(raw.otherwise.as_ref(), scopes.shown);
@@ -90,7 +91,9 @@ fn sign(
             .iter()
             .any(|condition| condition.mistake.as_ref().is_some_and(|named| **named == id))
         || common::ALL.iter().any(|(common, _)| *common == id);
-    if !suits || signs.len() > 1 || (signs.is_empty() && !is_named) {
+    let is_spoiled = reader.is_spoiled(&at, &["answer", "when", "queries", "missing_rows"])
+        || part.condition.iter().any(|condition| reader.is_spoiled(&reader.at(condition), &["mistake"]));
+    if !suits || signs.len() > 1 || (signs.is_empty() && !is_named && !is_spoiled) {
         reader.report(&at, format!("the mistake `{id}` cannot be recognised as written; {remedy}"));
     }
     signs.pop().flatten().unwrap_or(Sign::Named)

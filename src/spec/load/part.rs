@@ -12,7 +12,7 @@ pub fn read(
     raw: &At<PartTable>,
     id: &str,
     names: &Names<'_>,
-    lab: Option<&LabTable>,
+    lab: Option<&At<LabTable>>,
 ) -> Part {
     let part = PartReader { reader, raw, at: reader.at(raw) };
     let name = raw.kind.unwrap_or_default();
@@ -24,6 +24,11 @@ pub fn read(
         KindName::Lab => PartKind::Lab(part.lab(names, lab)),
         _ => PartKind::Typed(part.typed(name, id, names)),
     };
+    // With no case, nothing defines the names in a lab part's formulas.
+    let lacks_cases = matches!(&kind, PartKind::Lab(LabPart::Drawn(calls)) if calls.cases.is_empty());
+    let lost_before = reader
+        .lost_names
+        .replace(reader.lost_names.get() || lacks_cases || reader.is_spoiled(&part.at, &["fields"]));
     // What the reference answer may use, and what stands for the student's answer.
     let (inputs, own): (Vec<&str>, Vec<&str>) = match &kind {
         PartKind::Lab(LabPart::Drawn(calls)) => {
@@ -42,7 +47,7 @@ pub fn read(
     }
     let scopes =
         mistake::Scopes { shown: &names.shown, inputs: &inputs, judged: &[&inputs[..], &own].concat() };
-    Part {
+    let part = Part {
         id: id.to_owned(),
         ask: reader.template(raw.ask.as_ref(), &names.shown).unwrap_or_default(),
         hint: reader.template(raw.hint.as_ref(), &names.shown),
@@ -53,7 +58,9 @@ pub fn read(
         rule: Rule::default(),
         at: part.at,
         kind,
-    }
+    };
+    reader.lost_names.set(lost_before);
+    part
 }
 
 /// The names that every case draws.
@@ -187,9 +194,9 @@ impl PartReader<'_> {
         }
     }
 
-    fn lab(&self, names: &Names<'_>, lab: Option<&LabTable>) -> LabPart {
+    fn lab(&self, names: &Names<'_>, lab: Option<&At<LabTable>>) -> LabPart {
         let raw = self.raw;
-        if lab.is_none() {
+        if lab.is_none() && !self.reader.is_spoiled(&self.reader.at_offset(0), &["lab"]) {
             self.reader.report(&self.at, "a lab part needs a program to call; add a [lab] table");
         }
         if let Some(check) = &raw.check {
@@ -200,14 +207,28 @@ impl PartReader<'_> {
             }
             return LabPart::Checked { check: **check, function: function.unwrap_or_default() };
         }
-        let has_judge = raw.answer.is_some() || raw.raises.is_some() || !raw.condition.is_empty();
-        if !has_judge && !raw.withheld && lab.is_some_and(|lab| lab.solution.is_none()) {
+        let has_judge = raw.answer.is_some()
+            || raw.raises.is_some()
+            || !raw.condition.is_empty()
+            || self.reader.is_spoiled(&self.at, &["answer", "raises", "condition"]);
+        let lacks_solution = |lab: &At<LabTable>| {
+            lab.solution.is_none() && !self.reader.is_spoiled(&self.reader.at(lab), &["solution"])
+        };
+        if !has_judge && !raw.withheld && lab.is_some_and(lacks_solution) {
             let remedy =
                 "give it an `answer`, a `condition`, `raises` or a `check`, or give [lab] a `solution`";
             self.reader.report(&self.at, format!("nothing judges this part; {remedy}"));
         }
+        if let Some(raises) =
+            raw.raises.as_ref().filter(|_| raw.answer.is_some() || !raw.condition.is_empty())
+        {
+            let message =
+                "calls that raise have no result to judge; move `answer` and `condition` to another part";
+            self.reader.report(&self.reader.at(raises), message);
+        }
+        let has_call = !self.reader.is_spoiled(&self.at, &["call"]);
         LabPart::Drawn(DrawnCalls {
-            cases: self.cases(Some(raw.call.as_ref()), names),
+            cases: self.cases(has_call.then_some(raw.call.as_ref()), names),
             raises: raw.raises.as_ref().map(|name| name.to_string()),
             unchanged: is_set(&raw.unchanged),
             grouping: is_set(&raw.grouping),

@@ -1,6 +1,6 @@
 //! One TOML file being read: its lines, its formulas, and the problems found in it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -11,8 +11,8 @@ use toml::de::{DeTable, DeValue, Deserializer};
 use crate::formula::Formula;
 use crate::spec::raw::{At, Text};
 use crate::spec::template::split_hole;
-use crate::spec::{Course, Expr, FORMAT, Place, Problem, Template};
-use crate::text::{decode, suggest};
+use crate::spec::{Course, Expr, FORMAT, Place, Problem, Template, is_id};
+use crate::text::{decode, nearest, suggest};
 
 /// Past this many, a file is not a spec with slips in it, and each costs another parse.
 const MAX_KEY_PROBLEMS: usize = 50;
@@ -44,6 +44,10 @@ pub struct Reader<'a> {
     file: Place,
     text: String,
     line_ends: Vec<usize>,
+    /// Keys that were reported and taken out, each with its table's line. Their absence is no news.
+    spoiled: RefCell<Vec<(usize, String)>>,
+    /// Something that defines names was lost, so an unknown name is no news either.
+    pub lost_names: Cell<bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -51,15 +55,20 @@ impl<'a> Reader<'a> {
         let file = course.place(&path);
         let text = decode(&findings.read(course, &path, &file)?);
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        Some(Self { course, findings, path, file, text, line_ends })
+        let (spoiled, lost_names) = Default::default();
+        Some(Self { course, findings, path, file, text, line_ends, spoiled, lost_names })
     }
 
     /// The file's tables, if it is valid TOML.
     pub fn document(&self) -> Option<Spanned<DeTable<'_>>> {
         let (table, syntax_errors) = DeTable::parse_recoverable(&self.text);
         let mut errors: Vec<_> = syntax_errors.iter().map(|e| (self.at_error(e), e.message())).collect();
+        errors.sort_by_key(|(at, _)| at.line);
         errors.dedup_by_key(|(at, _)| at.line);
-        for (at, message) in errors.iter().take(MAX_KEY_PROBLEMS) {
+        // What follows a slip is often misread, so a later line counts only if it is faulty on its own.
+        let is_faulty = |at: &Place| self.text.lines().nth(at.line - 1).is_some_and(is_broken_entry);
+        let later = errors.iter().take(MAX_KEY_PROBLEMS).skip(1).filter(|(at, _)| is_faulty(at));
+        for (at, message) in errors.first().into_iter().chain(later) {
             self.report(at, format!("this is not valid TOML: {message}; mend the line"));
         }
         errors.is_empty().then_some(table)
@@ -67,21 +76,35 @@ impl<'a> Reader<'a> {
 
     /// Serde stops at the first bad key, so each one is reported and taken out, and serde tries again.
     pub fn parse<T: DeserializeOwned>(&self) -> Option<T> {
-        let mut bad_offsets = Vec::new();
-        while bad_offsets.len() < MAX_KEY_PROBLEMS {
-            let mut table = self.document()?;
-            if !bad_offsets.iter().all(|offset| remove_entry(table.get_mut(), *offset)) {
-                return None;
-            }
-            match T::deserialize(Deserializer::from(table)) {
+        if let Ok(parsed) = T::deserialize(Deserializer::from(self.document()?)) {
+            return Some(parsed);
+        }
+        let mut table = self.document()?;
+        for _ in 0..MAX_KEY_PROBLEMS {
+            let error = match T::deserialize(Deserializer::from(table.clone())) {
                 Ok(parsed) => return Some(parsed),
-                Err(error) => {
-                    self.report(&self.at_error(&error), with_remedy(error.message()));
-                    bad_offsets.push(error.span()?.start);
-                }
-            }
+                Err(error) => error,
+            };
+            let removed = error.span().and_then(|span| remove_entry(table.get_mut(), 0, span.start));
+            let (message, meant) = reworded(error.message(), removed.as_ref().map_or("this", |(_, key)| key));
+            self.report(&self.at_error(&error), message);
+            let (owner, key) = removed?;
+            self.spoiled.borrow_mut().push((self.at_offset(owner).line, meant.unwrap_or(key)));
         }
         None
+    }
+
+    /// Whether one of these keys of the table at `owner` has been reported as faulty or misspelt.
+    pub fn is_spoiled(&self, owner: &Place, keys: &[&str]) -> bool {
+        self.spoiled.borrow().iter().any(|(line, key)| *line == owner.line && keys.contains(&key.as_str()))
+    }
+
+    pub fn has_spoiled_keys(&self) -> bool {
+        !self.spoiled.borrow().is_empty()
+    }
+
+    pub fn problem_count(&self) -> usize {
+        self.findings.problems.borrow().len()
     }
 
     fn at_error(&self, error: &toml::de::Error) -> Place {
@@ -106,7 +129,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn required<'v, T>(&self, value: &'v Option<T>, key: &str, owner: &Place) -> Option<&'v T> {
-        if value.is_none() {
+        if value.is_none() && !self.is_spoiled(owner, &[key]) {
             self.report(owner, format!("`{key}` is missing; add it"));
         }
         value.as_ref()
@@ -122,6 +145,7 @@ impl<'a> Reader<'a> {
                     **format
                 ),
             ),
+            None if self.is_spoiled(&self.at_offset(0), &["format"]) => {}
             None => self
                 .report(&self.at_offset(0), format!("`format` is missing; start with `format = {FORMAT}`")),
         }
@@ -151,7 +175,7 @@ impl<'a> Reader<'a> {
     pub fn random_formula(&self, source: &str, at: Place, known: &[&str]) -> Option<Expr> {
         let failed = |error| self.report(&at, format!("this formula cannot be read: {error}"));
         let formula = Expr { formula: Formula::parse(source).map_err(failed).ok()?, at };
-        for name in formula.names().filter(|name| !known.contains(name)) {
+        for name in formula.names().filter(|name| !known.contains(name) && !self.lost_names.get()) {
             let remedy = suggest(name, known.iter().copied());
             self.findings.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
         }
@@ -193,34 +217,61 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Rewords serde's "unknown field `a`, expected one of `b`, `c`" and its other complaints.
-fn with_remedy(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let what = [("unknown field", "key"), ("unknown variant", "value")]
-        .into_iter()
-        .find_map(|(start, what)| message.starts_with(start).then_some(what));
-    match (what, quoted.next()) {
-        (Some(what), Some(name)) => format!("unknown {what} `{name}`; {}", suggest(name, quoted)),
-        _ => format!("{message}; correct the value"),
-    }
+/// Whether a line is a whole `key = value`, and not a valid one.
+fn is_broken_entry(line: &str) -> bool {
+    let goes_on =
+        line.trim_end().ends_with(['[', '{', ',']) || line.contains("'''") || line.contains("\"\"\"");
+    !goes_on
+        && line.split_once('=').is_some_and(|(key, _)| is_id(key.trim()))
+        && DeTable::parse(line).is_err()
 }
 
-/// Removes the innermost entry whose key or value lies at this offset.
-fn remove_entry(table: &mut DeTable<'_>, offset: usize) -> bool {
-    fn remove_within(value: &mut Spanned<DeValue<'_>>, offset: usize) -> bool {
+/// Serde's complaint about `key` in an author's words, and the key that a misspelt one was meant to be.
+fn reworded(message: &str, key: &str) -> (String, Option<String>) {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    if message.starts_with("unknown")
+        && let Some(name) = quoted.next()
+    {
+        let known: Vec<&str> = quoted.collect();
+        let remedy = suggest(name, known.iter().copied());
+        if message.starts_with("unknown variant") {
+            return (format!("unknown {key} `{name}`; {remedy}"), None);
+        }
+        return (format!("unknown key `{name}`; {remedy}"), nearest(name, &known).map(str::to_owned));
+    }
+    let wanted = match message.rsplit_once("expected ").map_or("", |(_, wanted)| wanted) {
+        "a string" => "text in quotes",
+        "a boolean" => "true or false",
+        "f64" => "a number",
+        "u32" | "usize" => "a whole number",
+        "a sequence" if matches!(key, "part" | "mistake" | "condition" | "case") => {
+            "a list of tables, each headed with [[…]]"
+        }
+        "a sequence" => "a list",
+        wanted if wanted == "a map" || wanted.starts_with("struct") => "a table",
+        _ => return (format!("`{key}` cannot be read: {message}; correct the value"), None),
+    };
+    (format!("`{key}` has the wrong type; give {wanted}"), None)
+}
+
+/// Removes the innermost entry whose key or value lies at `offset`, and gives its table's offset and its key.
+fn remove_entry(table: &mut DeTable<'_>, owner: usize, offset: usize) -> Option<(usize, String)> {
+    fn remove_within(value: &mut Spanned<DeValue<'_>>, offset: usize) -> Option<(usize, String)> {
+        let start = value.span().start;
         match value.get_mut() {
-            DeValue::Table(table) => remove_entry(table, offset),
-            DeValue::Array(items) => items.iter_mut().any(|item| remove_within(item, offset)),
-            _ => false,
+            DeValue::Table(table) => remove_entry(table, start, offset),
+            DeValue::Array(items) => items.iter_mut().find_map(|item| remove_within(item, offset)),
+            _ => None,
         }
     }
     let key_at = |(key, _): (&Spanned<_>, _)| key.span().contains(&offset).then(|| Clone::clone(key));
     let mut key = table.iter().find_map(key_at);
     if key.is_none() {
-        if table.iter_mut().any(|(_, value)| remove_within(value, offset)) {
-            return true;
+        if let Some(removed) = table.iter_mut().find_map(|(_, value)| remove_within(value, offset)) {
+            return Some(removed);
         }
         key = table.iter().find(|(_, value)| value.span().contains(&offset)).map(|(key, _)| key.clone());
     }
-    key.is_some_and(|key| table.remove(&key).is_some())
+    let key = key?;
+    table.remove(&key).map(|_| (owner, key.get_ref().to_string()))
 }

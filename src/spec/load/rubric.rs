@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::reader::Reader;
@@ -9,7 +10,7 @@ use crate::points::Points;
 use crate::reference::closeness::Closeness;
 use crate::spec::raw::{At, Credit, LabRulesTable, RubricFile, RuleTable, Tolerance};
 use crate::spec::{Exercise, LabRules, Pack, Part, PartKind, Rule};
-use crate::text::suggest;
+use crate::text::{nearest, suggest};
 
 const MAX_POINTS: f64 = 1e6;
 
@@ -19,30 +20,36 @@ pub fn read(reader: &Reader<'_>, name: &str, exercises: &mut [Exercise], all_rea
     let top = reader.at_offset(0);
     reader.check_format(&raw.format);
     let closeness = closeness(reader, &raw.tolerance, Closeness::default());
+    let problems = reader.problem_count();
+    let ids: Vec<&str> = exercises.iter().map(|exercise| exercise.id.as_str()).collect();
+    let meant = if all_read {
+        strangers(reader, &raw.exercise, &ids, "the pack has no exercise")
+    } else {
+        Vec::new()
+    };
     for exercise in exercises.iter_mut() {
-        let Some(rules) = raw.exercise.get(&exercise.id) else {
-            reader.report(
+        match raw.exercise.get(&exercise.id) {
+            Some(rules) => attach(reader, &raw, rules, exercise, closeness),
+            None if meant.contains(&exercise.id) || reader.is_spoiled(&top, &["exercise"]) => {}
+            None => reader.report(
                 &top,
                 format!("{0} has no points; add [exercise.\"{0}\"] with a line per part", exercise.id),
-            );
-            continue;
-        };
-        for (id, rule) in rules.iter().filter(|(id, _)| exercise.parts.iter().all(|part| part.id != **id)) {
-            let remedy = suggest(id, exercise.parts.iter().map(|part| part.id.as_str()));
-            reader.report(&reader.at(rule), format!("{} has no part `{id}`; {remedy}", exercise.id));
-        }
-        for part in &mut exercise.parts {
-            match rules.get(&part.id) {
-                Some(table) => part.rule = rule(reader, &raw, table, part, closeness),
-                None => reader.report(
-                    &reader.at(rules),
-                    format!("{}.{1} has no points; add `{1} = {{ points = 1 }}`", exercise.id, part.id),
-                ),
-            }
+            ),
         }
     }
     if all_read {
-        check_whole(reader, &raw, exercises);
+        let parts = || exercises.iter().flat_map(|exercise| &exercise.parts);
+        let has_all_points = reader.problem_count() == problems && !reader.has_spoiled_keys();
+        let sum: Points = parts().map(|part| part.rule.points).sum();
+        if let Some(total) =
+            raw.total.as_ref().filter(|total| has_all_points && Points::from(***total) != sum)
+        {
+            reader.report(
+                &reader.at(total),
+                format!("the points add up to {sum}, not {}; correct either", **total),
+            );
+        }
+        check_credit(reader, &raw.credit, parts());
     }
     Some(Pack {
         name: name.to_owned(),
@@ -56,21 +63,40 @@ pub fn read(reader: &Reader<'_>, name: &str, exercises: &mut [Exercise], all_rea
     })
 }
 
-fn check_whole(reader: &Reader<'_>, raw: &RubricFile, exercises: &[Exercise]) {
-    for (id, rules) in
-        raw.exercise.iter().filter(|(id, _)| exercises.iter().all(|exercise| exercise.id != **id))
-    {
-        let remedy = suggest(id, exercises.iter().map(|exercise| exercise.id.as_str()));
-        reader.report(&reader.at(rules), format!("the pack has no exercise `{id}`; {remedy}"));
+/// Reports each key that is not a `known` id, and gives the ids that they were meant to be.
+fn strangers<T>(
+    reader: &Reader<'_>,
+    table: &IndexMap<String, At<T>>,
+    known: &[&str],
+    cause: &str,
+) -> Vec<String> {
+    let mut meant = Vec::new();
+    for (id, value) in table.iter().filter(|(id, _)| !known.contains(&id.as_str())) {
+        let remedy = suggest(id, known.iter().copied());
+        reader.report(&reader.at(value), format!("{cause} `{id}`; {remedy}"));
+        meant.extend(nearest(id, known).map(str::to_owned));
     }
-    let parts = || exercises.iter().flat_map(|exercise| &exercise.parts);
-    check_credit(reader, &raw.credit, parts());
-    let sum: Points = parts().map(|part| part.rule.points).sum();
-    if let Some(total) = raw.total.as_ref().filter(|total| Points::from(***total) != sum) {
-        reader.report(
-            &reader.at(total),
-            format!("the points add up to {sum}, not {}; correct either", **total),
-        );
+    meant
+}
+
+fn attach(
+    reader: &Reader<'_>,
+    rubric: &RubricFile,
+    rules: &At<IndexMap<String, At<RuleTable>>>,
+    exercise: &mut Exercise,
+    pack_wide: Closeness,
+) {
+    let ids: Vec<&str> = exercise.parts.iter().map(|part| part.id.as_str()).collect();
+    let meant = strangers(reader, rules, &ids, &format!("{} has no part", exercise.id));
+    for part in &mut exercise.parts {
+        match rules.get(&part.id) {
+            Some(table) => part.rule = rule(reader, rubric, table, part, pack_wide),
+            None if meant.contains(&part.id) || reader.is_spoiled(&reader.at(rules), &[&part.id]) => {}
+            None => reader.report(
+                &reader.at(rules),
+                format!("{}.{1} has no points; add `{1} = {{ points = 1 }}`", exercise.id, part.id),
+            ),
+        }
     }
 }
 
