@@ -87,8 +87,9 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
     let mut writer = Writer::new(instance, &instance.answers);
     exercise.solution.iter().try_for_each(|text| writer.add_template(text))?;
     let parts = || exercise.parts.iter().filter(|part| only.is_none_or(|only| only.id == part.id));
-    let typed = parts()
-        .filter_map(|part| Some(format!("{} = {}\n", part.id, spelling(instance.answers.get(&part.id)?))));
+    let typed = parts().filter_map(|part| {
+        Some(format!("{} = {}\n", part.id, accepted_spelling(part, instance.answers.get(&part.id)?)))
+    });
     let typed: String = typed.collect();
     if !typed.is_empty() {
         writer.add(fenced("toml", &typed));
@@ -118,6 +119,15 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
         writer.add(format!("This copy of the course has no answer to {}.", withheld.join(", ")));
     }
     Ok(writer.section)
+}
+
+/// Prose keeps six digits, which is too few for a rubric that asks for more.
+pub fn accepted_spelling(part: &Part, value: &Value) -> String {
+    if part.rule.closeness.digits > 6 && value.as_dict().is_none() {
+        value.to_python()
+    } else {
+        spelling(value)
+    }
 }
 
 /// A value as it is typed in the answers file.
@@ -165,7 +175,12 @@ pub(crate) fn blank_answers(
     instances: &[Instance<'_>],
 ) -> Result<String, Problem> {
     let quoted = |text: &str| Value::from(text).to_python();
-    let mut text = format!("{HOW_TO_ANSWER}\npack = {}\n", quoted(&pack.name));
+    let parts = instances.iter().flat_map(|instance| &instance.exercise.parts);
+    let how = match parts.map(|part| part.rule.closeness.digits).max() {
+        Some(3) | None => HOW_TO_ANSWER.to_owned(),
+        Some(digits) => HOW_TO_ANSWER.replace("three", &digits.to_string()),
+    };
+    let mut text = format!("{how}\npack = {}\n", quoted(&pack.name));
     text.extend(student.map(|student| format!("student = {}\n", quoted(student))));
     for Instance { exercise, shown, .. } in instances {
         let mut lines = String::new();

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{Shared, output};
-use crate::grade::lab_plan::{Plan, Seed};
+use crate::grade::lab_plan::{Plan, Seed, lab_parts};
 use crate::instance::normal_id;
 
 #[derive(clap::Args)]
@@ -19,6 +19,12 @@ pub fn run(_: &Args, shared: &Shared) -> Result<ExitCode> {
     let chosen = shared.choose_here(None)?;
     let student = chosen.student.as_deref().map(normal_id);
     for exercise in &chosen.pack.exercises {
+        if lab_parts(exercise).any(|(_, part, _)| part.withheld) {
+            anstream::eprintln!(
+                "This copy of the course withholds the calls of some or all of {}.",
+                exercise.id
+            );
+        }
         let plan = Plan::draw(&chosen.pack, exercise, Seed::Public(student.as_deref()))?;
         output::print(&plan.calls(exercise, |_| true).iter().map(|call| call.line()).collect::<String>())?;
     }

@@ -79,11 +79,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
 
 fn autograder(args: &Args, pack: &Pack, out: &Path) -> Result<String> {
     let parts = || pack.exercises.iter().flat_map(|exercise| &exercise.parts);
-    ensure!(
-        !parts().any(|part| part.withheld),
-        "this is the students' copy of {}, which cannot judge every part; give --course the instructor's",
-        pack.name
-    );
+    pack.require_answers()?;
     let secret = gradescope::secret(out)?;
     let zip =
         gradescope::autograder(pack, args.variants, &linux_program::read(args.binary.as_deref())?, &secret)?;

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Trial, verdict};
-use crate::handout::spelling;
+use crate::handout::{accepted_spelling, spelling};
 use crate::instance::Instance;
 use crate::judge::reading::Asked;
 use crate::report::Status;
@@ -157,7 +157,7 @@ fn spellings(part: &Part, value: &Value) -> Vec<String> {
         with_numbers(value, &mut numbers).to_python()
     };
     let most = roundings.iter().map(Vec::len).max().unwrap_or(0);
-    [spelling(value)].into_iter().chain((0..most).map(rounded)).unique().collect()
+    [accepted_spelling(part, value)].into_iter().chain((0..most).map(rounded)).unique().collect()
 }
 
 /// The value with each leaf replaced by the next of `numbers`, where that is one.
