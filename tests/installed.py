@@ -19,7 +19,9 @@ LAB = Path(__file__).resolve().parents[1] / "exercises" / "g15" / "solution.py"
 
 def use(program: list[str], folder: Path) -> None:
     def run(status: int, *words: str) -> str:
-        done = subprocess.run([*program, *words], cwd=folder, capture_output=True, encoding="utf-8")
+        done = subprocess.run(
+            [*program, *words], cwd=folder, capture_output=True, encoding="utf-8", check=False
+        )
         assert done.returncode == status, done
         return done.stdout
 
