@@ -4,13 +4,15 @@ use maud::{Markup, html};
 
 use super::Drawing;
 use super::axes::{LABEL_ROW, RIGHT, Scale, Span};
-use super::marks::{Stroke, cross, fit, label, legend, line, marker};
+use super::marks::{Stroke, cross, fit, label, legend, line, marker, text_width};
 use crate::figure::Clusters;
 
 const MAX_HEIGHT: f64 = 340.0;
 /// The shorter axis is at least this share of the longer one.
 const MIN_ASPECT: f64 = 0.4;
 const MAX_NAME_WIDTH: f64 = 64.0;
+const NAME_LIFT: f64 = 17.0;
+const NAME_ROW: f64 = 14.0;
 /// On a line, equal points are stacked this far apart, up to this many.
 const STACK: (f64, usize) = (13.0, 10);
 
@@ -36,11 +38,23 @@ pub fn draw(points: &[Vec<f64>], clusters: &Clusters, centers: &[Vec<f64>], name
         @for (point, place) in layout.points.iter().enumerate() {
             (marker(*place, clusters.members.get(point).copied().unwrap_or(0)))
         }
-        @for (name, [x, y]) in names.iter().zip(&layout.points) {
-            (label([*x, y - 17.0], "middle", &fit(name, MAX_NAME_WIDTH)))
-        }
+        (name_tags(names, &layout.points))
     };
     Drawing { body, height: layout.bottom + LABEL_ROW }
+}
+
+/// Each name goes above its point, and a row higher if another is in the way.
+fn name_tags(names: &[String], places: &[[f64; 2]]) -> Markup {
+    let mut tags: Vec<(String, [f64; 2])> = Vec::new();
+    for (name, &[x, y]) in names.iter().zip(places) {
+        let name = fit(name, MAX_NAME_WIDTH);
+        let is_taken = tags.iter().any(|(other, at)| {
+            (at[0] - x).abs() < 2.0 + text_width(other).midpoint(text_width(&name))
+                && (at[1] - (y - NAME_LIFT)).abs() < NAME_ROW
+        });
+        tags.push((name, [x, y - NAME_LIFT - if is_taken { NAME_ROW } else { 0.0 }]));
+    }
+    html! { @for (name, place) in tags { (label(place, "middle", &name)) } }
 }
 
 fn coordinate(point: &[f64], axis: usize) -> f64 {
@@ -58,7 +72,7 @@ fn on_a_line(points: &[Vec<f64>], centers: &[Vec<f64>], top: f64) -> Layout {
         |point: usize| points[..point].iter().filter(|other| **other == points[point]).count();
     let lifts: Vec<f64> =
         (0..points.len()).map(|point| equals_before(point).min(STACK.1) as f64 * STACK.0).collect();
-    let level = top + 34.0 + lifts.iter().copied().fold(0.0, f64::max);
+    let level = top + NAME_LIFT + 2.0 * NAME_ROW + lifts.iter().copied().fold(0.0, f64::max);
     let bottom = level + if centers.is_empty() { 12.0 } else { 34.0 };
     let step = x.span.step_across(x.span.step(14.0), x.to - x.from);
     Layout {
