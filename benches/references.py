@@ -37,11 +37,7 @@ class Job:
 
 JOBS = [
     *(Job("kmeans", 10_000, 64, k) for k in (3, 10, 100)),
-    *(
-        Job(method, 5_000, width)
-        for method in ("single", "complete", "average")
-        for width in (2, 64)
-    ),
+    *(Job(method, 5_000, width) for method in ("single", "complete", "average") for width in (2, 64)),
     *(Job("silhouette", 5_000, width, 10) for width in (2, 64)),
     Job("best_clustering", 14, 2, 4),
 ]
@@ -74,9 +70,7 @@ def main() -> None:
     runs = parser.parse_args().runs
     command = ["cargo", "bench", "--quiet", "--bench", "references", "--", "--stdin"]
     pipe = subprocess.PIPE
-    with subprocess.Popen(
-        command, cwd=ROOT, stdin=pipe, stdout=pipe, text=True
-    ) as ours:
+    with subprocess.Popen(command, cwd=ROOT, stdin=pipe, stdout=pipe, text=True) as ours:
         assert ours.stdin is not None and ours.stdout is not None
         print(f"{'':34}{'labcheck':>11}{'peer':>11}{'speed-up':>10}")
         for job in JOBS:

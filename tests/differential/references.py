@@ -40,9 +40,7 @@ def check_measures(X: Any, labels: Any) -> None:
         "distances(X, X[:3])": cdist(X, X[:3]),
         "inertia(X, labels)": inertia(X, labels),
         "distortion(X, labels)": sum(s.mean() for s in cluster_squares(X, labels)),
-        "silhouette(X, labels)": silhouette_samples(
-            cdist(X, X), labels, metric="precomputed"
-        ),
+        "silhouette(X, labels)": silhouette_samples(cdist(X, X), labels, metric="precomputed"),
         **{f"linkage(X, '{m}')": hierarchy.linkage(X, m) for m in METHODS},
     }
     given = {"X": X, "labels": labels}

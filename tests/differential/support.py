@@ -36,9 +36,7 @@ def evaluate(formula: str, given: dict[str, Any]) -> Any:
         path = Path(folder, "given.json")
         path.write_text(json.dumps(plain(given)), encoding="utf-8")
         command = [sys.argv[1], "eval", formula, "--given", str(path)]
-        done = subprocess.run(
-            command, capture_output=True, encoding="utf-8", check=False
-        )
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     if done.returncode == 2:
         return Refusal(done.stderr)
     done.check_returncode()

@@ -7,6 +7,8 @@ use crate::judge::matching::renumbered;
 use crate::spec::{CaseSpec, DrawnCalls, LabPart, Part, PartKind, Problem, RESULT, Sign};
 use crate::value::{Dict, Value};
 
+const NOT_RIGHT: &str = "The result is not right.";
+
 pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Result<Vec<Case>, Problem> {
     let mut cases = Vec::new();
     for (spec, values) in CaseSpec::draw_all(&calls.cases, seed, fixed)? {
@@ -50,7 +52,12 @@ pub fn judge(
             Sign::When(formula) => formula.holds(&[&result(), values, shown]) == Ok(true),
             _ => false,
         });
-        Fault { mistake: mistake.map(|mistake| mistake.id.clone()).or(fault.mistake), ..fault }
+        match mistake {
+            // Its feedback says what is wrong.
+            Some(mistake) if fault.broke == NOT_RIGHT => Fault::new("").named(&mistake.id),
+            Some(mistake) => fault.named(&mistake.id),
+            None => fault,
+        }
     };
     if let Some(expected) = expected {
         compare(spec, returned, expected).map_err(|fault| name(fault).expecting(expected.clone()))?;
@@ -84,7 +91,5 @@ fn compare(spec: &DrawnCalls, returned: &Returned, expected: &Value) -> Result<(
     let mut entries = got.as_dict().into_iter().flatten();
     let wrong =
         entries.find(|(key, got)| expected.get(key).is_some_and(|expected| !shape::is_close(got, expected)));
-    Err(Fault::new(
-        wrong.map_or("The result is not right.".to_owned(), |(key, _)| format!("\"{key}\" is not right.")),
-    ))
+    Err(Fault::new(wrong.map_or(NOT_RIGHT.to_owned(), |(key, _)| format!("\"{key}\" is not right."))))
 }
