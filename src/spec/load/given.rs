@@ -7,7 +7,7 @@ use anyhow::{anyhow, bail, ensure};
 use super::reader::Reader;
 use crate::number::{self, Unreadable};
 use crate::spec::raw::Table;
-use crate::spreadsheet::{Sheet, intact};
+use crate::spreadsheet::{Sheet, intact, plain};
 use crate::text::suggest;
 use crate::value::{Dict, Value};
 
@@ -69,9 +69,26 @@ fn table(sheet: &Sheet) -> anyhow::Result<Value> {
     Ok(columns.into())
 }
 
+/// A row of totals, or the end of a pasted code block, would pass for data.
+fn refuse_footer(sheet: &Sheet) -> anyhow::Result<()> {
+    let Some(last) = sheet.rows.last() else {
+        bail!("{} has no rows below its headings; add some", sheet.name)
+    };
+    let first = last.cells.iter().map(str::trim).find(|cell| !cell.is_empty()).unwrap_or_default();
+    let is_footer =
+        first.starts_with("```") || ["total", "totals", "grandtotal"].contains(&plain(first).as_str());
+    ensure!(
+        !is_footer,
+        "{}, row {}: `{first}` does not start a row of data; remove the row, or rename it",
+        sheet.name,
+        last.number
+    );
+    Ok(())
+}
+
 /// Numbers if most filled cells are numbers, and else text. A blank cell is `None`.
 fn column(sheet: &Sheet, index: usize) -> anyhow::Result<Value> {
-    ensure!(!sheet.rows.is_empty(), "{} has no rows below its headings; add some", sheet.name);
+    refuse_footer(sheet)?;
     // In a table, `3/4` is a date.
     let read = |cell: &str| if cell.contains('/') { Err(Unreadable::NotANumber) } else { number::read(cell) };
     let filled = sheet.rows.iter().map(|row| row.get(Some(index))).filter(|cell| !cell.is_empty());

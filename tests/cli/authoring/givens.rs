@@ -44,6 +44,7 @@ fn a_file_that_cannot_be_trusted_is_refused_with_the_cause() {
         ("", "rain,Rain\n1,2\n"),
         ("", "1,2\n3,4\n"),
         ("", "city,rain\n"),
+        (", column = 'rain'", "city,rain\nOslo,1\nTotal:,1\n"),
     ];
     let last_line = |(request, csv)| problems(&with_csv(request, csv)).lines().last().unwrap().to_owned();
     insta::assert_snapshot!(faults.map(last_line).join("\n"));
