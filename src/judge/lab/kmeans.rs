@@ -170,6 +170,10 @@ fn squares<'c>(run: &Run, labels: &[usize], center: impl Fn(usize) -> &'c [f64])
 
 /// Names the wrong measure, if any, that makes `got` of these squared distances.
 fn name_measure(fault: Fault, run: &Run, got: f64, labels: &[usize], squares: &[f64]) -> Fault {
+    // On a line the distances are simple numbers, which fit some measure by chance.
+    if run.points.width() == 1 {
+        return fault;
+    }
     let gives = |measures: &[f64]| measures.iter().any(|measure| computed_equal(got, *measure));
     let [points, width, centers] =
         [run.points.len(), run.points.width(), run.initial.len()].map(|n| n as f64);
@@ -179,10 +183,7 @@ fn name_measure(fault: Fault, run: &Run, got: f64, labels: &[usize], squares: &[
     let cluster_means = squares.iter().zip(labels).map(|(square, label)| square / cluster_size(label)).sum();
     let is_unsquared = gives(&[unsquared, unsquared / points, total.sqrt()]);
     let is_mean = gives(&[total / points, total / points / width, total / centers, cluster_means]);
-    // Where both fit by chance, a later case names it.
-    fault
-        .named_if(is_unsquared && !is_mean, "unsquared-distances")
-        .named_if(is_mean && !is_unsquared, "mean-not-sum")
+    fault.named_if(is_unsquared, "unsquared-distances").named_if(is_mean, "mean-not-sum")
 }
 
 fn check_history(run: &Run, history: &[f64], cycles_made: usize) -> Result<(), Fault> {

@@ -10,8 +10,10 @@ mod show;
 mod split;
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use kmeans_cases::Run;
 pub use shape::plain;
 pub use show::{Source, failure};
@@ -158,8 +160,9 @@ impl<'a> Drawn<'a> {
     }
 }
 
-/// The verdict on the first case that shows a known mistake or, if none does, on the first that fails.
-/// A mistake earns its partial credit only if no case shows anything worse.
+/// The verdict on the first case that shows the mistake seen most often, since one case may show another
+/// by chance, or else on the first that fails. A mistake earns its partial credit only if no case shows
+/// anything worse.
 pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, source: &Source<'_>) -> Verdict {
     let mut failures = Vec::new();
     let mut unwritten = Vec::new();
@@ -177,9 +180,10 @@ pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, sou
         verdict.mistake.as_ref().and_then(|id| part.rule.credit.get(id)).copied().unwrap_or(0.0)
     };
     let least_credit = failures.iter().map(credit).fold(1.0, f64::min);
-    let first = failures
-        .into_iter()
-        .min_by_key(|verdict| (verdict.status != Status::Wrong, verdict.mistake.is_none()));
+    let seen = failures.iter().filter_map(|verdict| verdict.mistake.clone()).counts();
+    let first = failures.into_iter().min_by_key(|verdict| {
+        (verdict.status != Status::Wrong, Reverse(verdict.mistake.as_ref().map(|id| seen[id])))
+    });
     match first {
         Some(verdict) if credit(&verdict) > least_credit => Verdict {
             detail: format!(
