@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from grading import Solution, copy_course, losses, right_solutions
@@ -50,6 +51,7 @@ def failures_under_load(labcheck: str, solutions: list[Solution], per_core: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labcheck", help="the binary")
+    parser.add_argument("--pack", help="only this pack's solutions")
     parser.add_argument(
         "--seeds", type=int, default=1000, help="how many hidden seeds, each with new student ids"
     )
@@ -59,13 +61,13 @@ def main() -> None:
     parser.add_argument("--load", type=int, default=16, help="busy processes for each core in the last round")
     arguments = parser.parse_args()
 
-    solutions = right_solutions()
+    solutions = [each for each in right_solutions() if arguments.pack in (None, each.pack)]
     quick = [each for each in solutions if not any(slow in each.text for slow in ("numpy", "fractions"))]
-    found, graded = [], 0
-    for number in range(arguments.seeds):
-        chosen = quick if number % arguments.slow_every else solutions
-        found += failures(arguments.labcheck, chosen, f"s{number}")
-        graded += len(chosen)
+    rounds = [quick if number % arguments.slow_every else solutions for number in range(arguments.seeds)]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = pool.map(lambda at: failures(arguments.labcheck, rounds[at], f"s{at}"), range(len(rounds)))
+        found = [failure for result in results for failure in result]
+    graded = sum(map(len, rounds))
     print(
         f"{len(solutions)} solutions, {arguments.seeds} seeds, {graded} submissions: {len(found)} parts lost"
     )

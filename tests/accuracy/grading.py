@@ -16,6 +16,7 @@ REPOSITORY = HERE.parents[1]
 # The name under which a solution is handed in, and the kind of part that judges it.
 HANDED_IN_AS = {
     ("g15", ".py"): ("data.py", "lab"),
+    ("clustering", ".py"): ("clusters.py", "lab"),
     ("g15", ".sql"): ("repair.sql", "sql"),
 }
 

@@ -34,13 +34,14 @@ def equivalents() -> dict[str, set[str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labcheck", help="the binary")
+    parser.add_argument("--only", default="", help="a pack or a solution, such as g15/loops.py")
     parser.add_argument("--sample", type=int, help="grade only this many mutants")
     parser.add_argument(
         "--seed", default="mutants", help="picks the sample, the student ids and the hidden cases"
     )
     arguments = parser.parse_args()
 
-    listed = equivalents()
+    listed = {name: changes for name, changes in equivalents().items() if name.startswith(arguments.only)}
     solutions = {f"{each.pack}/{each.name}": each for each in right_solutions()}
     mutants: list[Entry] = []
     for name in listed:
