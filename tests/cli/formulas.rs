@@ -56,6 +56,6 @@ fn formulas_agree_with_python_and_numpy() {
 #[test]
 fn references_agree_with_scipy_and_scikit_learn() {
     if has_modules(&["scipy", "sklearn"]) {
-        run_differential("references.py");
+        run_differential("clustering.py");
     }
 }

@@ -43,7 +43,7 @@ pub fn draw(points: &[Vec<f64>], clusters: &Clusters, centers: &[Vec<f64>], name
     Drawing { body, height: layout.bottom + LABEL_ROW }
 }
 
-/// Each name goes above its point, and a row higher if another is in the way.
+/// Each name goes above its point, or beside it if a marker is there, or higher if a name is.
 fn name_tags(names: &[String], places: &[[f64; 2]]) -> Markup {
     let mut tags: Vec<(String, [f64; 2])> = Vec::new();
     for (name, &[x, y]) in names.iter().zip(places) {
@@ -52,7 +52,10 @@ fn name_tags(names: &[String], places: &[[f64; 2]]) -> Markup {
             (at[0] - x).abs() < 2.0 + text_width(other).midpoint(text_width(&name))
                 && (at[1] - (y - NAME_LIFT)).abs() < NAME_ROW
         });
-        tags.push((name, [x, y - NAME_LIFT - if is_taken { NAME_ROW } else { 0.0 }]));
+        let above = [x, y - NAME_LIFT - if is_taken { NAME_ROW } else { 0.0 }];
+        let beside = [x + (NAME_LIFT + text_width(&name)) / 2.0 + 2.0, y];
+        let covers = |at: &[f64; 2]| (at[0] - x).abs().max((at[1] - above[1]).abs()) < NAME_ROW;
+        tags.push((name, if places.iter().any(covers) { beside } else { above }));
     }
     html! { @for (name, place) in tags { (label(place, "middle", &name)) } }
 }
