@@ -14,8 +14,7 @@ const NEWEST_GLIBC: (u32, u32) = (2, 35);
 const MAX_PROGRAM_BYTES: u64 = 1 << 30;
 
 const REMEDY: &str = "name one that is with --binary: labcheck's manylinux x86_64 wheel, or a program built on Linux \
-                      with `RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --target \
-                      x86_64-unknown-linux-gnu`";
+                      with `cargo rustc --release --bin labcheck -- -C target-feature=+crt-static`";
 
 /// The program at `path` or inside the wheel at `path`; by default, the one that is running.
 pub fn read(path: Option<&Path>) -> Result<Vec<u8>> {
