@@ -176,7 +176,7 @@ def disguised(number: int, files: dict[str, bytes]) -> dict[str, bytes]:
     return {**files, ["data-1.py", "Data.PY", "data.py"][min(number % 11, 2)]: code}
 
 
-def submissions(size: int, labs: bool, trouble: bool) -> Iterator[dict[str, bytes]]:
+def submissions(size: int) -> Iterator[dict[str, bytes]]:
     draw = random.Random(15)
     for number in range(size):
         skill = draw.triangular(0.2, 1.0, 0.95)
@@ -184,14 +184,12 @@ def submissions(size: int, labs: bool, trouble: bool) -> Iterator[dict[str, byte
         texts = {
             "answers.toml": f"# {number}\n{answers(draw, skill)}",
             "repair.sql": f"-- {number}\n{pick(QUERIES, draw, skill - 0.2)}\n",
+            "data.py": f"{lab(draw, skill)}# {number}\n",
         }
-        if labs:
-            texts["data.py"] = f"{lab(draw, skill)}# {number}\n"
-        files = {name: text.encode() for name, text in texts.items()}
-        yield disguised(number, files) if labs and trouble else files
+        yield disguised(number, {name: text.encode() for name, text in texts.items()})
 
 
-def write(folder: Path, size: int, labs: bool = True, trouble: bool = True) -> None:
+def write(folder: Path, size: int) -> None:
     """Writes submissions.zip and gradebook.csv. Three more students hand in nothing."""
     draw = random.Random(6)
     uploads: dict[str, bytes] = {}
@@ -199,7 +197,7 @@ def write(folder: Path, size: int, labs: bool = True, trouble: bool = True) -> N
         ["Student", "ID", "SIS Login ID", "Section", "Lab 5 (9005)", "Lab 6 (9006)"],
         ["    Points Possible", "", "", "", "100.00", "100.00"],
     ]
-    for number, files in enumerate([*submissions(size, labs, trouble), {}, {}, {}]):
+    for number, files in enumerate([*submissions(size), {}, {}, {}]):
         name = f"{draw.choice(FAMILY_NAMES)}, {draw.choice(GIVEN_NAMES)}"
         user = 5001 + number
         rows.append([name, str(user), f"s{user}", "A", str(draw.randint(50, 100)), ""])

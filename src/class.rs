@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::points::Points;
 use crate::report::LabSource;
@@ -32,7 +32,7 @@ impl Class {
 }
 
 /// How far a student's grade has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {
     /// Nothing is open. Only these scores go to an LMS.
@@ -71,7 +71,7 @@ impl fmt::Display for Standing {
 }
 
 /// One student of a [`Class`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     /// The id that the download or the roster gives.
     pub id: String,

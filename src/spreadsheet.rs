@@ -133,10 +133,7 @@ fn lines(text: &str, separator: u8) -> impl Iterator<Item = Line> {
     reader.from_reader(text.as_bytes()).into_records().flatten().scan(0, |number, cells| {
         let start = cells.position().map_or(0, |position| position.byte() as usize);
         *number += 1 + text.as_bytes()[start..].iter().take_while(|byte| **byte == b'\n').count();
-        // Each record comes with room for the longest row so far.
-        let mut snug = StringRecord::with_capacity(cells.as_slice().len(), cells.len());
-        snug.extend(&cells);
-        Some(Line { number: *number, cells: snug })
+        Some(Line { number: *number, cells })
     })
 }
 

@@ -1,7 +1,7 @@
 //! Automatic results, saved as they finish, so that an unchanged submission is graded once and an
 //! interrupted run resumes. The file has a line per result: its key, a tab, and JSON.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::sync::Mutex;
@@ -16,7 +16,7 @@ use super::store::Store;
 const FILE: &str = ".labcheck/graded.log";
 
 /// Where a line is in the file.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Span {
     start: u64,
     length: usize,
@@ -26,7 +26,7 @@ struct Log {
     file: File,
     length: u64,
     /// The lines that this run read or wrote.
-    used: HashMap<String, Span>,
+    used: HashSet<Span>,
 }
 
 impl Log {
@@ -61,7 +61,7 @@ impl Cache {
             }
             // A killed run may have left half a line.
             file.set_len(length)?;
-            Ok(Self { earlier, log: Mutex::new(Log { file, length, used: HashMap::new() }) })
+            Ok(Self { earlier, log: Mutex::new(Log { file, length, used: HashSet::new() }) })
         };
         open().with_context(|| format!("cannot open {}", path.display()))
     }
@@ -71,7 +71,7 @@ impl Cache {
         let span = *self.earlier.get(key)?;
         let line = locked(&self.log).line(span).ok()?;
         let result = serde_json::from_slice(line.get(key.len()..)?).ok()?;
-        locked(&self.log).used.insert(key.to_owned(), span);
+        locked(&self.log).used.insert(span);
         Some(result)
     }
 
@@ -82,14 +82,14 @@ impl Cache {
         log.file.seek(SeekFrom::Start(span.start))?;
         log.file.write_all(line.as_bytes()).with_context(|| format!("cannot write {FILE}"))?;
         log.length += line.len() as u64;
-        log.used.insert(key.to_owned(), span);
+        log.used.insert(span);
         Ok(())
     }
 
     /// Stages a file of only the results in use, once most of it is out of date.
     pub fn tidy(self, store: &mut Store) -> Result<()> {
         let mut log = locked(&self.log);
-        let spans: Vec<Span> = log.used.values().copied().collect();
+        let spans: Vec<Span> = log.used.iter().copied().collect();
         if log.length <= 2 * spans.iter().map(|span| span.length as u64).sum::<u64>() {
             return Ok(());
         }

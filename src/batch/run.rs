@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::cache::Cache;
 use super::examine::Examiner;
@@ -106,9 +105,7 @@ pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
         tally: &tally,
         same_grader,
     };
-    let grade = |handin| desk.grade(handin).inspect(|_| (job.progress)(handins.len()));
-    // One at a time, so that nothing waits in line behind a submission that hangs.
-    let mut graded: Vec<Graded> = handins.par_iter().with_max_len(1).map(grade).collect::<Result<_>>()?;
+    let mut graded = desk.grade_all(&handins, || (job.progress)(handins.len()))?;
     ensure_no_setback(&graded, job.out)?;
 
     let numbers: Vec<_> = graded.iter().map(|each| (&*each.row.id, &each.numbers)).collect();

@@ -7,6 +7,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+#[cfg(target_os = "linux")]
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::digest;
 
@@ -147,7 +149,13 @@ impl Store {
             let target = published.join(folder.file_name());
             fs::create_dir_all(&target)?;
             for name in [REPORT_JSON, REPORT_HTML] {
-                replace(&folder.path().join(name), &target.join(name))?;
+                let (from, to) = (folder.path().join(name), target.join(name));
+                // Renaming over a file makes ext4 flush it, which for a large class takes minutes.
+                #[cfg(target_os = "linux")]
+                if to.is_file() && renameat_with(CWD, &from, CWD, &to, RenameFlags::EXCHANGE).is_ok() {
+                    continue;
+                }
+                replace(&from, &to)?;
             }
         }
         removed.sort();

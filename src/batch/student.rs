@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use anyhow::Result;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::classmates::Numbers;
 use super::examine::{Examiner, Failure, contained};
@@ -18,7 +20,7 @@ use crate::render;
 use crate::report::{Report, Status};
 
 /// What is kept in memory about a student once their reports are staged.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Graded {
     pub row: Row,
     pub written: Vec<Answer>,
@@ -40,8 +42,26 @@ pub struct Desk<'a> {
 }
 
 impl Desk<'_> {
-    /// Fails only when the whole run must stop.
-    pub fn grade(&self, handin: &Handin) -> Result<Graded> {
+    /// Grades the class in parallel, and calls `done` after each hand-in. Fails only when the whole run
+    /// must stop.
+    pub fn grade_all(&self, handins: &[Handin], done: impl Fn() + Sync) -> Result<Vec<Graded>> {
+        // Results wait as JSON in one buffer. As many small strings among the workers' short-lived ones,
+        // they fragment glibc's heap until a class takes three times the memory.
+        let finished = Mutex::new(Vec::new());
+        // One at a time, so that nothing waits in line behind a submission that hangs.
+        handins.par_iter().enumerate().with_max_len(1).try_for_each(|(at, handin)| -> Result<()> {
+            let graded = self.grade(handin)?;
+            serde_json::to_writer(&mut *locked(&finished), &(at, graded))?;
+            done();
+            Ok(())
+        })?;
+        let mut class: Vec<(usize, Graded)> =
+            serde_json::Deserializer::from_slice(&locked(&finished)).into_iter().collect::<Result<_, _>>()?;
+        class.sort_unstable_by_key(|(at, _)| *at);
+        Ok(class.into_iter().map(|(_, graded)| graded).collect())
+    }
+
+    fn grade(&self, handin: &Handin) -> Result<Graded> {
         let row = Row {
             id: handin.id.clone(),
             name: handin.name.clone(),

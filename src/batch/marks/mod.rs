@@ -27,6 +27,7 @@ const UNMARK: &str = "pending";
 const MAX_CELL_CHARS: usize = 8_000;
 
 /// A written answer in this run's submissions.
+#[derive(Serialize, Deserialize)]
 pub struct Answer {
     pub key: String,
     pub student: String,
