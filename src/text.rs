@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 /// A file's bytes as text with `\n` line ends: UTF-8, or UTF-16 when a byte-order mark says so.
 pub fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() }
 }
 
 /// At most `limit` characters, ending in an ellipsis when cut.

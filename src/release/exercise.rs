@@ -80,7 +80,7 @@ fn restate_cases(part: &Part, table: &mut Table) {
 
 fn formulas<'a>(definitions: impl IntoIterator<Item = &'a (String, Expr)>) -> Table {
     let entry =
-        |(name, value): &(String, Expr)| (name.clone(), without_comments(value.formula.source()).into());
+        |(name, value): &(String, Expr)| (name.clone(), without_comments(&value.source).into());
     definitions.into_iter().map(entry).collect()
 }
 

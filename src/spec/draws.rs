@@ -50,8 +50,7 @@ impl Attempts {
 #[derive(Debug)]
 pub struct Draws {
     pub values: Vec<(String, Expr)>,
-    /// Each condition, with the number of values to draw before it can be tested.
-    pub conditions: Vec<(usize, Expr)>,
+    pub conditions: Vec<Expr>,
     pub at: Place,
 }
 
@@ -61,6 +60,8 @@ pub struct Drawer<'a> {
     draws: &'a Draws,
     fixed: &'a Dict,
     keys: Vec<Option<Key>>,
+    /// Each condition, with the number of values to draw before it can be tested.
+    conditions: Vec<(usize, &'a Expr)>,
 }
 
 enum Rejection<'a> {
@@ -76,8 +77,13 @@ impl Draws {
     /// `seed` says what is being drawn; the formulas may also use the `fixed` values.
     pub fn drawer<'a>(&'a self, seed: &[&str], fixed: &'a Dict) -> Drawer<'a> {
         let key = |name: &str| Key::new(&[seed, &[name]].concat());
-        let keys = self.values.iter().map(|(name, value)| value.formula.draws().then(|| key(name))).collect();
-        Drawer { draws: self, fixed, keys }
+        let keys = self.values.iter().map(|(name, value)| value.is_random().then(|| key(name))).collect();
+        let needed = |condition: &Expr| {
+            let last_used = self.values.iter().rposition(|(name, _)| condition.names().any(|used| used == name));
+            last_used.map_or(0, |position| position + 1)
+        };
+        let conditions = self.conditions.iter().map(|condition| (needed(condition), condition)).collect();
+        Drawer { draws: self, fixed, keys, conditions }
     }
 }
 
@@ -112,7 +118,7 @@ impl Drawer<'_> {
 
     fn attempt(&self, stream: u64, values: &mut Dict) -> Result<(), Rejection<'_>> {
         for drawn in 0..=self.keys.len() {
-            for (_, condition) in self.draws.conditions.iter().filter(|(after, _)| *after == drawn) {
+            for (_, condition) in self.conditions.iter().filter(|(after, _)| *after == drawn) {
                 if !condition.holds(&[values, self.fixed]).map_err(Rejection::Failed)? {
                     return Err(Rejection::Unmet(condition));
                 }

@@ -1,15 +1,19 @@
 //! A formula that knows where it was written.
 
+use std::sync::OnceLock;
+
 use super::{Place, Problem};
 use crate::formula::{self, Formula};
 use crate::random::Stream;
 use crate::text::clip;
 use crate::value::{Dict, Value};
 
-#[derive(Clone, Debug)]
+/// It is parsed when first used, since one check uses few of a pack's formulas.
+#[derive(Debug)]
 pub struct Expr {
-    pub formula: Formula,
+    pub source: String,
     pub at: Place,
+    parsed: OnceLock<Result<Formula, Problem>>,
 }
 
 /// Looks a name up in each table in turn.
@@ -18,8 +22,17 @@ fn lookup(scopes: &[&Dict], name: &str) -> Option<Value> {
 }
 
 impl Expr {
+    pub fn new(source: &str, at: Place) -> Self {
+        Self { source: source.trim().to_owned(), at, parsed: OnceLock::new() }
+    }
+
+    pub fn formula(&self) -> Result<&Formula, Problem> {
+        let unreadable = |error| self.at.problem(format!("this formula cannot be read: {error}"));
+        self.parsed.get_or_init(|| Formula::parse(&self.source).map_err(unreadable)).as_ref().map_err(Clone::clone)
+    }
+
     pub fn eval(&self, scopes: &[&Dict]) -> Result<Value, Problem> {
-        self.formula.eval(&|name| lookup(scopes, name)).map_err(|error| self.failure(error))
+        self.formula()?.eval(&|name| lookup(scopes, name)).map_err(|error| self.failure(error))
     }
 
     pub fn holds(&self, scopes: &[&Dict]) -> Result<bool, Problem> {
@@ -27,16 +40,20 @@ impl Expr {
     }
 
     pub fn draw(&self, scopes: &[&Dict], stream: &mut Stream) -> Result<Value, Problem> {
-        self.formula.draw(&|name| lookup(scopes, name), stream).map_err(|error| self.failure(error))
+        self.formula()?.draw(&|name| lookup(scopes, name), stream).map_err(|error| self.failure(error))
+    }
+
+    pub fn is_random(&self) -> bool {
+        self.formula().is_ok_and(Formula::draws)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.formula.names().iter().map(String::as_str)
+        self.formula().map_or(&[][..], Formula::names).iter().map(String::as_str)
     }
 
     /// A problem that quotes this formula.
     pub fn failure(&self, cause: impl std::fmt::Display) -> Problem {
-        let source = self.formula.source().split_whitespace().collect::<Vec<_>>().join(" ");
+        let source = self.source.split_whitespace().collect::<Vec<_>>().join(" ");
         self.at.problem(format!("in `{}`: {cause}", clip(&source, 60)))
     }
 }

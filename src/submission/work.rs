@@ -25,18 +25,18 @@ pub struct Submission<'a> {
 /// The `pack` and `student` lines, which are needed before any pack is loaded.
 pub fn declared(files: &Files) -> (Option<String>, Option<String>) {
     let found = answer_files(files);
-    let setting = |key| sheets(&found).iter().find_map(|sheet| sheet.setting(key));
-    (setting("pack"), setting("student"))
+    let outlines = sheets(&found).into_iter().map(|sheet| sheet.outline());
+    outlines.fold((None, None), |(pack, student), own| (pack.or(own.pack), student.or(own.student)))
 }
 
 fn answer_files(files: &Files) -> [(&'static str, Found); 2] {
     [TOML_FILE, JSON_FILE].map(|name| {
         let first = find(files, name, None);
         // The blank form differs by pack and student, so it is known by having no answers.
-        let blank = sheet(name, &first).filter(Sheet::is_blank);
-        let filled = blank
-            .map(|blank| find(files, name, Some(blank.text)))
-            .filter(|other| !matches!(other, Found::Starter { .. }));
+        let filled = sheet(name, &first).and_then(|sheet| {
+            let other = find(files, name, Some(sheet.text));
+            (!matches!(other, Found::Starter { .. }) && sheet.outline().is_blank).then_some(other)
+        });
         (name, filled.unwrap_or(first))
     })
 }

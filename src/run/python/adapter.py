@@ -6,6 +6,7 @@ much as starting Python. Its arguments are the module's name and the source of p
 
 import _json
 import builtins
+import gc
 import os
 import sys
 
@@ -41,7 +42,7 @@ def plain(value: object) -> object:
 
 def encode(value: object) -> str:
     try:
-        encoder = _json.make_encoder({}, plain, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+        encoder = _json.make_encoder(None, plain, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
         return "".join(encoder(value, 0))
     except Exception:
         return encode(f"<a {type(value).__name__} that is not plain data>")
@@ -120,6 +121,7 @@ sys.argv, sys.path[0] = [MODULE + ".py"], os.getcwd()
 if sys.flags.no_site:
     sys.meta_path.append(SiteOnDemand())
     vars(builtins).update(exit=sys.exit, quit=sys.exit, help=print)
+gc.set_threshold(20_000)  # A short run gains nothing from frequent collections.
 send({"id": "started", "value": None})
 try:
     student = __import__(MODULE)

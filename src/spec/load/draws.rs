@@ -110,12 +110,7 @@ fn draws(reader: &Reader<'_>, table: &At<Table>, reserved: &[&str], fixed: &[&st
                 reader.report(&reader.at(require), "a condition is a formula; put it in quotes");
                 continue;
             };
-            let Some(condition) = reader.formula_at(source, reader.at_text(source, require.offset()), &known)
-            else {
-                continue;
-            };
-            let last_used = values.iter().rposition(|(name, _)| condition.names().any(|used| used == name));
-            conditions.push((last_used.map_or(0, |position| position + 1), condition));
+            conditions.extend(reader.formula_at(source, reader.at_text(source, require.offset()), &known));
         }
     }
     Draws { values, conditions, at: reader.at(table) }

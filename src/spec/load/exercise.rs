@@ -85,7 +85,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         lets,
         parts,
     };
-    if !reader.is_spoiled(&top, &["figure"]) {
+    if reader.checks_formulas() && !reader.is_spoiled(&top, &["figure"]) {
         check_figure_uses(reader, &exercise);
     }
     is_whole.then_some(exercise)

@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use crate::formula::Formula;
 use crate::spec::raw::{At, Text};
 use crate::spec::template::split_hole;
 use crate::spec::{Course, Expr, FORMAT, Place, Problem, Template, is_id};
@@ -171,10 +170,18 @@ impl<'a> Reader<'a> {
         self.beside(name, &self.at(name)).map(|bytes| decode(&bytes))
     }
 
+    /// The built-in packs' formulas are checked by the tests, and not again at every start.
+    pub fn checks_formulas(&self) -> bool {
+        !matches!(self.course, Course::BuiltIn)
+    }
+
     /// A formula that may use the `known` names, and may draw at random.
     pub fn random_formula(&self, source: &str, at: Place, known: &[&str]) -> Option<Expr> {
-        let failed = |error| self.report(&at, format!("this formula cannot be read: {error}"));
-        let formula = Expr { formula: Formula::parse(source).map_err(failed).ok()?, at };
+        let formula = Expr::new(source, at);
+        if !self.checks_formulas() {
+            return Some(formula);
+        }
+        formula.formula().map_err(|problem| self.findings.add(problem)).ok()?;
         for name in formula.names().filter(|name| !known.contains(name) && !self.lost_names.get()) {
             let remedy = suggest(name, known.iter().copied());
             self.findings.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
@@ -184,7 +191,7 @@ impl<'a> Reader<'a> {
 
     pub fn formula_at(&self, source: &str, at: Place, known: &[&str]) -> Option<Expr> {
         let formula = self.random_formula(source, at, known)?;
-        if formula.formula.draws() {
+        if self.checks_formulas() && formula.is_random() {
             self.findings
                 .add(formula.failure("nothing is random here; draw the value in [variant] or in a case"));
         }

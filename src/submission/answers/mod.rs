@@ -67,18 +67,19 @@ impl Sheet<'_> {
         if self.is_json { scan::json(self.text, keys) } else { scan::toml(self.text, keys) }
     }
 
-    /// The `pack` or `student` line, which can be read before any pack is loaded.
-    pub fn setting(&self, key: &str) -> Option<String> {
-        self.entries(&Keys::default()).iter().filter(|entry| is_setting(entry, key)).find_map(setting)
+    pub fn outline(&self) -> Outline {
+        let entries = self.entries(&Keys::default());
+        let line = |key| entries.iter().filter(|entry| is_setting(entry, key)).find_map(setting);
+        let mut answers = entries.iter().filter(|entry| !is_setting(entry, "pack") && !is_setting(entry, "student"));
+        Outline { pack: line("pack"), student: line("student"), is_blank: answers.all(|entry| spelling::is_blank(&entry.text)) }
     }
+}
 
-    pub fn is_blank(&self) -> bool {
-        let is_answer = |entry: &Entry| !is_setting(entry, "pack") && !is_setting(entry, "student");
-        self.entries(&Keys::default())
-            .iter()
-            .filter(|entry| is_answer(entry))
-            .all(|entry| spelling::is_blank(&entry.text))
-    }
+/// What can be told of an answers file before any pack is loaded.
+pub struct Outline {
+    pub pack: Option<String>,
+    pub student: Option<String>,
+    pub is_blank: bool,
 }
 
 /// Added at the end of the file, such a line lands in its last section.
