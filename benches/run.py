@@ -47,7 +47,7 @@ class Bench:
         submissions.store_key(self.harness)
         submissions.store_calls(LABCHECK, self.harness)
         peers.install(self.harness)
-        self.peers = peers.commands(self.python, self.harness)
+        self.peers = peers.commands(self.python, environment("otter", peers.OTTER_PACKAGES), self.harness)
 
     def peer(self, name: str, folder: Path, cases: str) -> None:
         # A submitted lab has never been compiled before, for any grader.

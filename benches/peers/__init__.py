@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-PACKAGES = ["gradescope-utils", "pytest", "check50", "okpy", "otter-grader", "numpy"]
+PACKAGES = ["gradescope-utils", "pytest", "check50", "okpy", "numpy"]
+# The others' requirements would hold Otter at an old version.
+OTTER_PACKAGES = ["otter-grader", "ipykernel", "numpy"]
 FASTEST = "unittest with gradescope-utils"
 
 FILES = {
@@ -58,7 +60,7 @@ def prepare(submission: Path) -> None:
     (submission / "script.py").write_text("pass\n")
 
 
-def commands(python: Path, harness: Path) -> dict[str, list[str]]:
+def commands(python: Path, otter_python: Path, harness: Path) -> dict[str, list[str]]:
     """By peer, the command to run in a submission."""
     bin = python.parent
     return {
@@ -66,5 +68,5 @@ def commands(python: Path, harness: Path) -> dict[str, list[str]]:
         "pytest": [str(bin / "pytest"), "-q", "-p", "no:cacheprovider", str(harness / "test_work.py")],
         "check50": [str(bin / "check50"), "--dev", "-o", "json", "--", str(harness / "checks")],
         "okpy": [str(bin / "ok"), "--local"],
-        "Otter": [str(bin / "otter"), "check", "script.py"],
+        "Otter": [str(otter_python.parent / "otter"), "check", "script.py"],
     }
