@@ -4,7 +4,8 @@ fn main() {
     println!("cargo::rerun-if-changed=rubrics");
     println!("cargo::rerun-if-changed=src/scaffold/templates");
     // Relocating a position-independent program takes a tenth of a quick check's time.
-    let is_static = std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    let is_static =
+        std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }

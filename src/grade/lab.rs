@@ -136,6 +136,9 @@ impl LabJob<'_> {
         session.send(&calls)?;
         meanwhile();
         let outcomes = session.collect()?;
+        if grader.settings.hidden_seed.is_none() {
+            session.end();
+        }
         let has_no_reply = outcomes.values().all(|outcome| matches!(outcome, Outcome::Stopped { .. }));
         if let Some(call) = calls.first().filter(|_| has_no_reply) {
             grader.try_command(self.lab, call)?;

@@ -79,8 +79,7 @@ fn restate_cases(part: &Part, table: &mut Table) {
 }
 
 fn formulas<'a>(definitions: impl IntoIterator<Item = &'a (String, Expr)>) -> Table {
-    let entry =
-        |(name, value): &(String, Expr)| (name.clone(), without_comments(&value.source).into());
+    let entry = |(name, value): &(String, Expr)| (name.clone(), without_comments(&value.source).into());
     definitions.into_iter().map(entry).collect()
 }
 

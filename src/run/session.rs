@@ -141,6 +141,14 @@ impl<'a> Session<'a> {
         Ok(std::mem::take(&mut self.outcomes))
     }
 
+    /// Kills the processes without waiting, so that they end side by side while other work goes on.
+    pub fn end(&mut self) {
+        self.workers
+            .iter_mut()
+            .flat_map(|worker| &mut worker.process)
+            .for_each(|(_, process)| process.kill());
+    }
+
     /// Why the program could not be imported, once a round has been collected.
     pub fn import_failure(&self) -> Option<&Outcome> {
         self.workers.iter().find_map(|worker| match &worker.stage {
@@ -257,11 +265,7 @@ impl Worker<'_> {
 }
 
 impl Drop for Session<'_> {
-    /// Killing all before waiting for any lets them end side by side.
     fn drop(&mut self) {
-        self.workers
-            .iter_mut()
-            .flat_map(|worker| &mut worker.process)
-            .for_each(|(_, process)| process.kill());
+        self.end();
     }
 }

@@ -79,7 +79,8 @@ impl Draws {
         let key = |name: &str| Key::new(&[seed, &[name]].concat());
         let keys = self.values.iter().map(|(name, value)| value.is_random().then(|| key(name))).collect();
         let needed = |condition: &Expr| {
-            let last_used = self.values.iter().rposition(|(name, _)| condition.names().any(|used| used == name));
+            let last_used =
+                self.values.iter().rposition(|(name, _)| condition.names().any(|used| used == name));
             last_used.map_or(0, |position| position + 1)
         };
         let conditions = self.conditions.iter().map(|condition| (needed(condition), condition)).collect();

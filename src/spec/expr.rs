@@ -28,7 +28,10 @@ impl Expr {
 
     pub fn formula(&self) -> Result<&Formula, Problem> {
         let unreadable = |error| self.at.problem(format!("this formula cannot be read: {error}"));
-        self.parsed.get_or_init(|| Formula::parse(&self.source).map_err(unreadable)).as_ref().map_err(Clone::clone)
+        self.parsed
+            .get_or_init(|| Formula::parse(&self.source).map_err(unreadable))
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     pub fn eval(&self, scopes: &[&Dict]) -> Result<Value, Problem> {

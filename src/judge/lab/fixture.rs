@@ -77,8 +77,8 @@ fn read_row(row: &Value) -> Result<Row, Fault> {
 /// The rows of each group.
 fn read(result: &Value, n_groups: usize) -> Result<Vec<Vec<Row>>, Fault> {
     let mut groups: BTreeMap<Arc<str>, Vec<Row>> = BTreeMap::new();
-    for row in shape::list_of(n_groups * ROWS_PER_GROUP, result, "the result")? {
-        let row = read_row(&row)?;
+    for row in shape::list_of(n_groups * ROWS_PER_GROUP, result, "the result")?.iter() {
+        let row = read_row(row)?;
         groups.entry(row.group.clone()).or_default().push(row);
     }
     match groups.iter().find(|(_, rows)| rows.len() != ROWS_PER_GROUP) {

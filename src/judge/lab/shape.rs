@@ -1,5 +1,7 @@
 //! Reads a function's result in the shape that a check expects.
 
+use std::sync::Arc;
+
 use super::Fault;
 use crate::reference::closeness::computed_equal;
 use crate::text::{clip, count};
@@ -19,9 +21,9 @@ fn unexpected(what: &str, wanted: &str, got: &Value) -> Fault {
     Fault::bad_shape(format!("Expected {what} to be {wanted}, and it is {got}.{advice}"))
 }
 
-pub fn list(value: &Value, what: &str) -> Result<Vec<Value>, Fault> {
+pub fn list(value: &Value, what: &str) -> Result<Arc<[Value]>, Fault> {
     match value {
-        Value::List(items) => Ok(items.to_vec()),
+        Value::List(items) => Ok(Arc::clone(items)),
         Value::Dict(entries) if entries.contains_key(LABELLED) => {
             Ok(entries.values().skip(1).cloned().collect())
         }
@@ -29,10 +31,10 @@ pub fn list(value: &Value, what: &str) -> Result<Vec<Value>, Fault> {
     }
 }
 
-pub fn list_of(length: usize, value: &Value, what: &str) -> Result<Vec<Value>, Fault> {
+pub fn list_of(length: usize, value: &Value, what: &str) -> Result<Arc<[Value]>, Fault> {
     let items = list(value, what)?;
     if items.len() != length {
-        return Err(unexpected(what, &format!("a list of {}", count(length, "item")), &items.into()));
+        return Err(unexpected(what, &format!("a list of {}", count(length, "item")), &Value::List(items)));
     }
     Ok(items)
 }

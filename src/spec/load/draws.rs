@@ -24,7 +24,9 @@ pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant 
     let problems = reader.problem_count();
     let draws = draws(reader, table, &["attempts"], &[]);
     if reader.problem_count() == problems && !reader.lost_names.get() {
-        check_uses(reader, &draws, given);
+        if reader.checks_formulas() {
+            check_uses(reader, &draws, given);
+        }
     }
     let attempts = table.get("attempts").and_then(|name| {
         let bytes = reader.beside(name.as_str().unwrap_or_default(), &reader.at(name))?;
@@ -40,8 +42,7 @@ pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant 
 
 /// A misspelt given would quietly keep its textbook value.
 fn check_uses(reader: &Reader<'_>, draws: &Draws, given: &Dict) {
-    let formulas =
-        || draws.values.iter().map(|(_, value)| value).chain(draws.conditions.iter().map(|(_, test)| test));
+    let formulas = || draws.values.iter().map(|(_, value)| value).chain(&draws.conditions);
     let is_idle =
         |name: &str| !given.contains_key(name) && formulas().flat_map(Expr::names).all(|used| used != name);
     let idle: Vec<_> = draws.values.iter().filter(|(name, _)| is_idle(name)).collect();

@@ -70,8 +70,13 @@ impl Sheet<'_> {
     pub fn outline(&self) -> Outline {
         let entries = self.entries(&Keys::default());
         let line = |key| entries.iter().filter(|entry| is_setting(entry, key)).find_map(setting);
-        let mut answers = entries.iter().filter(|entry| !is_setting(entry, "pack") && !is_setting(entry, "student"));
-        Outline { pack: line("pack"), student: line("student"), is_blank: answers.all(|entry| spelling::is_blank(&entry.text)) }
+        let mut answers =
+            entries.iter().filter(|entry| !is_setting(entry, "pack") && !is_setting(entry, "student"));
+        Outline {
+            pack: line("pack"),
+            student: line("student"),
+            is_blank: answers.all(|entry| spelling::is_blank(&entry.text)),
+        }
     }
 }
 
