@@ -41,7 +41,9 @@ class Bench:
     def __init__(self, scratch: Path) -> None:
         self.scratch, self.harness = scratch, scratch / "harness"
         self.python = environment("all", peers.PACKAGES)
-        os.environ.update(LABCHECK_PYTHON=str(self.python), PYTHONPATH=str(self.harness), OPENBLAS_NUM_THREADS="1")
+        os.environ.update(
+            LABCHECK_PYTHON=str(self.python), PYTHONPATH=str(self.harness), OPENBLAS_NUM_THREADS="1"
+        )
         self.harness.mkdir()
         shutil.copy(ROOT / "benches/peers/work.py", self.harness)
         submissions.store_key(self.harness)
@@ -60,7 +62,10 @@ class Bench:
 
     def student(self) -> None:
         works = [("typed answers and a right query", 0, None), ("typed answers and a wrong query", 1, None)]
-        for title, number, lab in [*works, *((f"the same with a lab in {name}", 0, lab) for name, lab in LABS.items())]:
+        for title, number, lab in [
+            *works,
+            *((f"the same with a lab in {name}", 0, lab) for name, lab in LABS.items()),
+        ]:
             folder = submissions.write(self.scratch / title, number, lab)
             theirs = Path(shutil.copytree(folder, self.scratch / f"{title}, for peers"))
             peers.prepare(theirs)
@@ -72,7 +77,9 @@ class Bench:
             slow = {name: partial(self.peer, name, theirs, cases) for name in self.peers if name not in jobs}
             table(f"One student: {title}", medians(jobs, 40) | medians(slow, 2))
             if not lab:
-                print(f"  labcheck's peak memory is under {peak_megabytes([LABCHECK, 'check'], folder):.0f} MB")
+                print(
+                    f"  labcheck's peak memory is under {peak_megabytes([LABCHECK, 'check'], folder):.0f} MB"
+                )
 
     def whole_class(self) -> None:
         sizes = [(1000, None, "typed answers and queries"), (10_000, None, "typed answers and queries")]
@@ -82,7 +89,9 @@ class Bench:
             grade = [LABCHECK, "grade", "class", "--out"]
             os.sync()
             times = {"labcheck": seconds(partial(run, [*grade, "out"], folder=home)) / size}
-            times["labcheck again, with nothing changed"] = seconds(partial(run, [*grade, "out"], folder=home)) / size
+            times["labcheck again, with nothing changed"] = (
+                seconds(partial(run, [*grade, "out"], folder=home)) / size
+            )
             others = {peers.FASTEST: partial(self.peer, peers.FASTEST, cases="grade" if lab else "")}
             if lab:
                 others[FLOOR] = partial(self.floor, cases="grade")
@@ -107,7 +116,9 @@ class Bench:
         quick += ["init new --pack clustering --student s1042", "hint G15.01", "solution G15.03", "cases"]
         quick += ["eval 1+1", "eval sum(range(1000000))", "schema exercise", "new new"]
         slow = ["verify --pack g15 --variants 1000", "verify --pack clustering --variants 1000"]
-        times = medians({line: timed(line) for line in quick}, 20) | medians({line: timed(line) for line in slow}, 1)
+        times = medians({line: timed(line) for line in quick}, 20) | medians(
+            {line: timed(line) for line in slow}, 1
+        )
         table("Other commands", times, ours="--version")
 
 

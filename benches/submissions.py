@@ -66,7 +66,10 @@ def store_key(harness: Path) -> None:
 
 def store_calls(labcheck: Path, harness: Path) -> None:
     """Records the very calls that `check` and `grade` make in each of their two interpreters."""
-    for name, command in {"check": ["check", "class/one"], "grade": ["grade", "class", "--out", "out"]}.items():
+    for name, command in {
+        "check": ["check", "class/one"],
+        "grade": ["grade", "class", "--out", "out"],
+    }.items():
         folder = harness / "recording"
         lab = write(folder / "class/one", lab=LABS["plain Python"]) / "data.py"
         lab.write_text(lab.read_text() + RECORDER.format(log=str(folder / "calls")))

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use jiter::JsonValue;
 use sha2::{Digest, Sha256};
 
+use crate::json;
 use crate::text::clip;
 use crate::value::Value;
 
@@ -153,9 +153,7 @@ pub enum During {
 
 /// A reply's id and outcome. `NaN` and `Infinity` are read as Python writes them.
 pub fn read_reply(line: &[u8]) -> Result<(String, Outcome), String> {
-    let reply = from_json(
-        &JsonValue::parse(line, true).map_err(|error| format!("it is not JSON ({})", error.error_type))?,
-    );
+    let reply = json::read(line).map_err(|error| format!("it is not JSON ({})", error.error_type))?;
     let text = |key: &str| reply.get(key).and_then(Value::as_str).map(|text| clip(text, 400).into_owned());
     let list = |key: &str| reply.get(key).and_then(Value::as_list).unwrap_or_default().iter().take(20);
     let id = text("id").ok_or("it has no \"id\"")?;
@@ -190,18 +188,4 @@ fn frame(frame: &Value) -> Option<Frame> {
     let [file, line, function] = frame.as_list()? else { return None };
     let text = |text: &Value| Some(clip(text.as_str()?, 200).into_owned());
     Some(Frame { file: text(file)?, line: line.as_f64()? as usize, function: text(function)? })
-}
-
-pub fn from_json(json: &JsonValue<'_>) -> Value {
-    match json {
-        JsonValue::Null => Value::None,
-        JsonValue::Bool(flag) => (*flag).into(),
-        JsonValue::Int(whole) => (*whole).into(),
-        JsonValue::Float(number) => (*number).into(),
-        JsonValue::Str(text) => text.as_ref().into(),
-        JsonValue::Array(items) => items.iter().map(from_json).collect(),
-        JsonValue::Object(entries) => {
-            Value::dict(entries.iter().map(|(key, item)| (key.as_ref(), from_json(item))))
-        }
-    }
 }

@@ -10,6 +10,7 @@ pub mod formula;
 pub mod grade;
 pub mod handout;
 pub mod instance;
+mod json;
 pub mod judge;
 pub mod number;
 pub mod points;

@@ -63,5 +63,7 @@ def fixture(seed=21, n_groups=30):
         effect = uniform(-0.3, 0.3)
         for _ in range(4):
             a, b = uniform(-2, 2), uniform(-2, 2)
-            rows.append({"group": str(group), "x": [a, b], "y": int(a + 0.6 * b + effect + uniform(-0.4, 0.4) > 0)})
+            rows.append(
+                {"group": str(group), "x": [a, b], "y": int(a + 0.6 * b + effect + uniform(-0.4, 0.4) > 0)}
+            )
     return rows

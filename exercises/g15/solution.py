@@ -42,7 +42,9 @@ def fit_scaler(X):
 
 def transform(X, scaler):
     rows = checked(X, len(scaler["mean"]))
-    return [[(x - mean) / scale for x, mean, scale in zip(row, scaler["mean"], scaler["scale"])] for row in rows]
+    return [
+        [(x - mean) / scale for x, mean, scale in zip(row, scaler["mean"], scaler["scale"])] for row in rows
+    ]
 
 
 def assign(points, centers):

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use super::output;
 use crate::formula::Formula;
 use crate::submission::files::read_bounded;
+use crate::text;
 use crate::value::Value;
-use crate::{call, text};
 
 const MAX_GIVEN_BYTES: u64 = 64 << 20;
 
@@ -43,9 +43,13 @@ fn read(path: &Path) -> Result<Value> {
         Err(cause) => bail!("it {cause}"),
     };
     let advice = r#"write a JSON object, such as {"train": [0, 2]}"#;
-    match jiter::JsonValue::parse(json.as_bytes(), false) {
-        Ok(object @ jiter::JsonValue::Object(_)) => Ok(call::from_json(&object)),
+    let is_finite = |leaf: &&Value| leaf.as_f64().is_none_or(f64::is_finite);
+    match crate::json::read(json.as_bytes()) {
+        Ok(given) if !given.leaves().iter().all(is_finite) => {
+            bail!("it holds a number that is not finite; {advice}")
+        }
+        Ok(object @ Value::Dict(_)) => Ok(object),
         Ok(_) => bail!("its values have no names; {advice}"),
-        Err(error) => bail!("{}; {advice}", error.description(json.as_bytes())),
+        Err(error) => bail!("{}; {advice}", error.description(&jiter::Jiter::new(json.as_bytes()))),
     }
 }

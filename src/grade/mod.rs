@@ -255,7 +255,7 @@ impl Job<'_> {
                 "Not graded: {named}. If your work is there, give it the name that `labcheck init` uses."
             ));
         }
-        report.notes.extend(self.submission.files.gap().map(|gap| score::sentence(gap)));
+        report.notes.extend(self.submission.files.gap().map(score::sentence));
     }
 }
 

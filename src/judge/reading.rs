@@ -92,10 +92,10 @@ fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
     let separated = read(Commas::Separate).map_err(Misread::Invalid)?;
     let Some(like) = like else { return Ok(separated) };
     let wanted = like.leaves();
-    if wanted.iter().all(|leaf| matches!(leaf, Value::Int(_) | Value::Float(_))) {
-        if let Some(word) = separated.leaves().iter().find_map(|leaf| leaf.as_str()) {
-            return Err(Misread::Invalid(crate::number::Unreadable::NotANumber.explain(word)));
-        }
+    if wanted.iter().all(|leaf| matches!(leaf, Value::Int(_) | Value::Float(_)))
+        && let Some(word) = separated.leaves().iter().find_map(|leaf| leaf.as_str())
+    {
+        return Err(Misread::Invalid(crate::number::Unreadable::NotANumber.explain(word)));
     }
     // The shape asked for settles what the commas mean, and whether outer brackets were left out.
     let readings =

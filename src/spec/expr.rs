@@ -13,7 +13,7 @@ use crate::value::{Dict, Value};
 pub struct Expr {
     pub source: String,
     pub at: Place,
-    parsed: OnceLock<Result<Formula, Problem>>,
+    parsed: OnceLock<Result<Formula, Box<Problem>>>,
 }
 
 /// Looks a name up in each table in turn.
@@ -27,11 +27,11 @@ impl Expr {
     }
 
     pub fn formula(&self) -> Result<&Formula, Problem> {
-        let unreadable = |error| self.at.problem(format!("this formula cannot be read: {error}"));
+        let unreadable = |error| Box::new(self.at.problem(format!("this formula cannot be read: {error}")));
         self.parsed
             .get_or_init(|| Formula::parse(&self.source).map_err(unreadable))
             .as_ref()
-            .map_err(Clone::clone)
+            .map_err(|problem| Problem::clone(problem))
     }
 
     pub fn eval(&self, scopes: &[&Dict]) -> Result<Value, Problem> {

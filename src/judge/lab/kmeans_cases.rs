@@ -176,7 +176,7 @@ pub fn converging(mut stream: Stream) -> Vec<Run> {
         Cloud::new(12, 3, 3, 9, 8).until(stream, 4, any),
         Cloud::new(12, 4, 4, 990, 1).until(stream, 3, any),
     ];
-    let steps = |position: usize| if position % 4 == 0 { DEFAULT_STEPS } else { 10 + position };
+    let steps = |position: usize| if position.is_multiple_of(4) { DEFAULT_STEPS } else { 10 + position };
     runs.into_iter().enumerate().map(|(position, run)| run.called_with(Some(steps(position)))).collect()
 }
 

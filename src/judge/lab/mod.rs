@@ -167,7 +167,7 @@ pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, sou
     let mut failures = Vec::new();
     let mut unwritten = Vec::new();
     for case in cases {
-        let Err(verdict) = judge_case(part, case, outcomes, scope, source) else { continue };
+        let Some(verdict) = judge_case(part, case, outcomes, scope, source) else { continue };
         let is_excused = verdict.status == Status::Missing
             && matches!(case.test, Test::Raises(_))
             && !is_written(&case.calls[0], outcomes);
@@ -209,21 +209,22 @@ fn is_written(call: &Call, outcomes: &Outcomes) -> bool {
     outcomes.iter().any(|(id, outcome)| of_function(id) && shows_work(outcome))
 }
 
+/// `None` when the case passes.
 fn judge_case(
     part: &Part,
     case: &Case,
     outcomes: &Outcomes,
     scope: &Dict,
     source: &Source<'_>,
-) -> Result<(), Verdict> {
+) -> Option<Verdict> {
     let absent = Outcome::Absent(String::new());
     let mut results = Vec::new();
     for call in &case.calls {
         match (outcomes.get(&call.id).unwrap_or(&absent), &case.test) {
             (Outcome::Raised(raised), Test::Raises(kind)) if raised.is(kind) && !raised.at_import => {}
             (Outcome::Returned(returned), _) => results.push(returned),
-            (outcome, Test::Raises(kind)) => return Err(failure(Some(call), outcome, Some(kind), source)),
-            (outcome, _) => return Err(failure(Some(call), outcome, None, source)),
+            (outcome, Test::Raises(kind)) => return Some(failure(Some(call), outcome, Some(kind), source)),
+            (outcome, _) => return Some(failure(Some(call), outcome, None, source)),
         }
     }
     let judged = match &case.test {
@@ -234,7 +235,7 @@ fn judge_case(
             drawn::judge(part, &case.calls[0], results[0], expected.as_ref(), [values, scope])
         }
     };
-    judged.map_err(|fault| show::fault(fault, &case.calls, &results))
+    judged.err().map(|fault| show::fault(fault, &case.calls, &results))
 }
 
 /// Passes when the arguments are as they were, to the last digit.

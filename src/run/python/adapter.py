@@ -42,7 +42,9 @@ def plain(value: object) -> object:
 
 def encode(value: object) -> str:
     try:
-        encoder = _json.make_encoder(None, plain, _json.encode_basestring_ascii, None, ":", ",", False, False, True)
+        encoder = _json.make_encoder(
+            None, plain, _json.encode_basestring_ascii, None, ":", ",", False, False, True
+        )
         return "".join(encoder(value, 0))
     except Exception:
         return encode(f"<a {type(value).__name__} that is not plain data>")
@@ -59,10 +61,16 @@ def describe(error: "Any") -> "dict[str, object]":
         message = str(error.msg if isinstance(error, SyntaxError) else error)[:500]
     except BaseException:
         message = ""
-    packages = [file.split("-packages" + os.sep)[1].split(os.sep)[0] for file, _, _ in frames if "-packages" + os.sep in file]
+    packages = [
+        file.split("-packages" + os.sep)[1].split(os.sep)[0]
+        for file, _, _ in frames
+        if "-packages" + os.sep in file
+    ]
     return {
         "error": type(error).__name__,
-        "kinds": [kind.__name__ for kind in type(error).__mro__ if getattr(builtins, kind.__name__, 0) is kind],
+        "kinds": [
+            kind.__name__ for kind in type(error).__mro__ if getattr(builtins, kind.__name__, 0) is kind
+        ],
         "message": message.replace(HERE, "").encode(errors="replace").decode(),
         "frames": [(file[len(HERE) :], *rest) for file, *rest in frames if file.startswith(HERE)][-6:],
         "module": isinstance(error, ImportError) and [*packages, str(error.name).split(".")[0]][0],
@@ -103,7 +111,9 @@ def call(module: object, line: str) -> "dict[str, object]":
 
 
 def send(reply: "dict[str, object]") -> None:
-    replies.write(("{" + ",".join([f'"{key}":{encode(value)}' for key, value in reply.items()]) + "}\n").encode())
+    replies.write(
+        ("{" + ",".join([f'"{key}":{encode(value)}' for key, value in reply.items()]) + "}\n").encode()
+    )
     replies.flush()
 
 

@@ -1,7 +1,7 @@
 """Turns NumPy, pandas and other values that JSON has no form for into ones that it has."""
 
 from collections import deque
-from collections.abc import Mapping, MappingView
+from collections.abc import KeysView, Mapping, ValuesView
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def plain(value: "Any") -> object:
         return listed
     if isinstance(value, Mapping):
         return dict(value)
-    if isinstance(value, (set, frozenset, range, deque, MappingView)):
+    if isinstance(value, (set, frozenset, range, deque, KeysView, ValuesView)):
         return list(value)
     if hasattr(value, "__float__") and not isinstance(value, complex):
         return float(value)

@@ -99,11 +99,7 @@ impl Database {
             .prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'")?;
         let table = |name: String| {
             let all = self.connection.prepare(&format!("SELECT * FROM {}", quoted(&name)))?;
-            Ok(Table {
-                columns: all.column_names().into_iter().map(str::to_owned).collect(),
-                name,
-                rows: Vec::new(),
-            })
+            Ok(Table { columns: all.column_names().map(str::to_owned).collect(), name, rows: Vec::new() })
         };
         names.query_map([], |row| row.get(0))?.map(|name| table(name?)).collect()
     }
@@ -192,7 +188,7 @@ impl Database {
 }
 
 fn read_rows(statement: &mut Statement<'_>) -> Result<Rows, QueryError> {
-    let columns: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let mut cursor = statement.query([]).map_err(failed)?;
     let (mut rows, mut bytes) = (Vec::new(), 0);
     while let Some(row) = cursor.next().map_err(failed)? {

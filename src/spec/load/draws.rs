@@ -23,10 +23,8 @@ pub fn source(reader: &Reader<'_>, raw: &At<toml::Value>) -> Option<String> {
 pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant {
     let problems = reader.problem_count();
     let draws = draws(reader, table, &["attempts"], &[]);
-    if reader.problem_count() == problems && !reader.lost_names.get() {
-        if reader.checks_formulas() {
-            check_uses(reader, &draws, given);
-        }
+    if reader.problem_count() == problems && !reader.lost_names.get() && reader.checks_formulas() {
+        check_uses(reader, &draws, given);
     }
     let attempts = table.get("attempts").and_then(|name| {
         let bytes = reader.beside(name.as_str().unwrap_or_default(), &reader.at(name))?;
