@@ -6,7 +6,7 @@ use crate::text;
 use crate::value::{Dict, Value};
 
 /// Each kind of figure, with its required fields and its optional ones.
-pub const KINDS: &[(&str, &[&str], &[&str])] = &[
+pub(crate) const KINDS: &[(&str, &[&str], &[&str])] = &[
     ("points", &["points"], &["labels", "centers", "names"]),
     ("curve", &["x", "y"], &["x_label", "y_label", "mark"]),
     ("dendrogram", &["linkage"], &["names", "cut"]),
@@ -19,54 +19,36 @@ const MAX_ITEMS: usize = 2_000;
 /// Past this size the span of an axis could overflow.
 const MAX_NUMBER: f64 = 1e100;
 
+/// A picture and its description.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
     /// What the picture shows, for those who cannot see it.
     pub alt: String,
+    /// What to draw.
     pub plot: Plot,
 }
 
 /// An optional list or label that was not given is empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[expect(missing_docs, reason = "the fields are those of a spec's figure")]
 pub enum Plot {
     /// Points on a line or in the plane. Center `i` belongs to cluster `i`.
-    Points {
-        points: Vec<Vec<f64>>,
-        clusters: Clusters,
-        centers: Vec<Vec<f64>>,
-        names: Vec<String>,
-    },
+    Points { points: Vec<Vec<f64>>, clusters: Clusters, centers: Vec<Vec<f64>>, names: Vec<String> },
     /// `mark` is the `x` of a point to ring.
-    Curve {
-        x: Vec<f64>,
-        y: Vec<f64>,
-        x_label: String,
-        y_label: String,
-        mark: Option<f64>,
-    },
+    Curve { x: Vec<f64>, y: Vec<f64>, x_label: String, y_label: String, mark: Option<f64> },
     /// `cut` is the height of a line across the tree.
-    Dendrogram {
-        joins: Vec<Join>,
-        names: Vec<String>,
-        cut: Option<f64>,
-    },
-    Silhouette {
-        values: Vec<f64>,
-        clusters: Clusters,
-        names: Vec<String>,
-    },
+    Dendrogram { joins: Vec<Join>, names: Vec<String>, cut: Option<f64> },
+    /// A bar for each point, grouped by cluster.
+    Silhouette { values: Vec<f64>, clusters: Clusters, names: Vec<String> },
     /// `values` has a row per series, with a number per group.
-    Bars {
-        groups: Vec<String>,
-        series: Vec<String>,
-        values: Vec<Vec<f64>>,
-        y_label: String,
-    },
+    Bars { groups: Vec<String>, series: Vec<String>, values: Vec<Vec<f64>>, y_label: String },
 }
 
+/// Which points belong together.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Clusters {
+    /// For the legend.
     pub names: Vec<String>,
     /// Each point's cluster, as a position in `names`.
     pub members: Vec<usize>,
@@ -75,13 +57,15 @@ pub struct Clusters {
 /// Two branches that meet. The leaves are numbered first, and then the joins.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Join {
+    /// Each a leaf or an earlier join.
     pub branches: [usize; 2],
+    /// The distance between them.
     pub height: f64,
 }
 
 impl Figure {
     /// A figure of one of the [`KINDS`], or what is wrong with its fields. `None` leaves a field out.
-    pub fn new(kind: &str, alt: String, fields: &Dict) -> Result<Self, String> {
+    pub(crate) fn new(kind: &str, alt: String, fields: &Dict) -> Result<Self, String> {
         let Some((_, required, optional)) = KINDS.iter().find(|(name, ..)| *name == kind) else {
             let advice = text::suggest(kind, KINDS.iter().map(|(name, ..)| *name));
             return Err(format!("there is no figure of kind `{kind}`; {advice}"));

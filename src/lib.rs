@@ -1,29 +1,54 @@
 //! An auto-grader for data-science exercises and labs.
+//!
+//! Load a [`Pack`] from a [`Course`], give it to a [`Grader`], and grade a student's [`Files`]. The
+//! [`Report`](report::Report) is plain data, from which [`render`] makes each format.
+//!
+//! ```
+//! use labcheck::{Course, Files, Grader, Settings};
+//!
+//! let grader = Grader::new(Course::BuiltIn.load("g15")?, Settings::default());
+//! let answers = b"[G15.01]\nscale = 1.414".to_vec();
+//! let files = Files::from_memory([("answers.toml".to_owned(), answers)]);
+//! let report = grader.grade(&grader.read(&files), None)?;
+//! assert_eq!(report.exercises[0].parts[1].mistake.as_deref(), Some("sample-sd"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-pub mod batch;
-pub mod call;
-pub mod class;
+#![warn(missing_docs)]
+
+mod batch;
+mod call;
+mod class;
 pub mod cli;
 mod export;
 pub mod figure;
-pub mod formula;
-pub mod grade;
-pub mod handout;
-pub mod instance;
+mod formula;
+mod grade;
+mod handout;
+mod instance;
 mod json;
-pub mod judge;
-pub mod number;
-pub mod points;
-pub mod random;
+mod judge;
+mod number;
+mod points;
+mod random;
+// Visible for the benchmark alone.
+#[doc(hidden)]
 pub mod reference;
-pub mod release;
+mod release;
 pub mod render;
 pub mod report;
-pub mod run;
-pub mod scaffold;
-pub mod spec;
-pub mod spreadsheet;
-pub mod submission;
-pub mod text;
-pub mod value;
-pub mod verify;
+mod run;
+mod scaffold;
+mod spec;
+mod spreadsheet;
+mod submission;
+mod text;
+mod value;
+mod verify;
+
+pub use grade::{Grader, Settings};
+pub use points::Points;
+pub use run::Isolation;
+pub use spec::{Course, Pack, Problem, Problems};
+pub use submission::Submission;
+pub use submission::files::Files;

@@ -54,11 +54,6 @@ impl Value {
         self.as_dict()?.get(key)
     }
 
-    /// A flat list of numbers.
-    pub fn as_numbers(&self) -> Option<Vec<f64>> {
-        self.as_list()?.iter().map(Self::as_f64).collect()
-    }
-
     /// Everything inside that is not itself a list or a dict, in order.
     pub fn leaves(&self) -> Vec<&Value> {
         match self {

@@ -40,11 +40,6 @@ impl Formula {
         parse::parse(source.trim()).map(|tree| Self(Arc::new(tree)))
     }
 
-    /// The formula as written, without outer white space.
-    pub fn source(&self) -> &str {
-        &self.0.source
-    }
-
     /// The variables that it needs from its scope, each once.
     pub fn names(&self) -> &[String] {
         &self.0.names

@@ -47,7 +47,7 @@ fn lower(source: &str) -> Result<Tree> {
         })?;
     let mut lowering = Lowering { source, names: Vec::new(), locals: Vec::new(), draws: false, depth: 0 };
     let root = lowering.node(parsed.expr())?;
-    Ok(Tree { source: source.to_owned(), root, names: lowering.names, draws: lowering.draws })
+    Ok(Tree { root, names: lowering.names, draws: lowering.draws })
 }
 
 struct Lowering<'a> {

@@ -6,7 +6,6 @@ use crate::value::Value;
 
 #[derive(Debug)]
 pub struct Tree {
-    pub source: String,
     pub root: Node,
     pub names: Vec<String>,
     pub draws: bool,

@@ -3,7 +3,7 @@
 pub mod ci;
 pub mod html;
 mod plain;
-pub mod plot;
+mod plot;
 pub mod sheet;
 pub mod text;
 mod words;

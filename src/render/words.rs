@@ -78,7 +78,8 @@ pub fn part_id(exercise: &ExerciseReport, part: &PartReport) -> String {
 /// A sign for the status, so that colour is never the only cue.
 pub fn sign(status: Status) -> &'static str {
     match status {
-        Status::Correct | Status::Marked => "✓",
+        Status::Correct => "✓",
+        Status::Marked => "✎",
         Status::Carried => "→",
         Status::Wrong => "✗",
         Status::Missing => "○",

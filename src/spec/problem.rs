@@ -19,8 +19,8 @@ impl Place {
 /// One fault. The message gives the cause, then the remedy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
-    pub at: Place,
-    pub message: String,
+    pub(crate) at: Place,
+    pub(crate) message: String,
 }
 
 impl fmt::Display for Problem {

@@ -115,7 +115,7 @@ impl Files {
     }
 
     /// Adds files held in memory, each with its bytes or the reason that it has none.
-    pub fn extend(&mut self, files: impl IntoIterator<Item = (String, Result<Vec<u8>, Unreadable>)>) {
+    pub(crate) fn extend(&mut self, files: impl IntoIterator<Item = (String, Result<Vec<u8>, Unreadable>)>) {
         for (path, bytes) in files.into_iter().filter(|(path, _)| !path.split('/').any(is_clutter)) {
             let size = match &bytes {
                 Ok(bytes) => bytes.len() as u64,
@@ -129,7 +129,7 @@ impl Files {
     }
 
     /// Adds one file from disk, under another name.
-    pub fn add_from_disk(&mut self, path: &str, place: &Path) -> io::Result<()> {
+    pub(crate) fn add_from_disk(&mut self, path: &str, place: &Path) -> io::Result<()> {
         let size = fs::metadata(place)?.len();
         self.entries.push(Entry { path: path.to_owned(), size, content: Content::Disk(place.to_owned()) });
         self.sort();
@@ -150,22 +150,22 @@ impl Files {
     }
 
     /// Each file's path and size, shallow files first.
-    pub fn list(&self) -> impl Iterator<Item = (&str, u64)> {
+    pub(crate) fn list(&self) -> impl Iterator<Item = (&str, u64)> {
         self.entries.iter().map(|entry| (entry.path.as_str(), entry.size))
     }
 
     /// Why [`Self::list`] may lack some files, if it may.
-    pub fn gap(&self) -> Option<&str> {
+    pub(crate) fn gap(&self) -> Option<&str> {
         self.gap.as_deref()
     }
 
     /// Records a reason why [`Self::list`] may lack some files. The first one is kept.
-    pub fn note_gap(&mut self, why: String) {
+    pub(crate) fn note_gap(&mut self, why: String) {
         self.gap.get_or_insert(why);
     }
 
     /// The bytes of a listed file.
-    pub fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+    pub(crate) fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         self.read_up_to(path, MAX_FILE_BYTES)
     }
 

@@ -8,6 +8,7 @@ mod clustering;
 mod delivery;
 mod formulas;
 mod grade;
+mod manual;
 mod programs;
 mod render;
 #[cfg(target_os = "linux")]

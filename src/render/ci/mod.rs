@@ -19,12 +19,12 @@ const MAX_REMARKS: usize = 10;
 
 /// Whether a person scores this part. A platform's automatic score leaves it out, answered or not, so that
 /// every student is scored out of the same total and no open point looks lost.
-pub fn is_for_marker(part: &PartReport) -> bool {
+pub(crate) fn is_for_marker(part: &PartReport) -> bool {
     part.status == Status::Pending || (part.kind == Kind::Written && part.status != Status::Marked)
 }
 
 /// The points earned and the points on offer in the parts that need no marker.
-pub fn automatic_score(report: &Report) -> (Points, Points) {
+pub(crate) fn automatic_score(report: &Report) -> (Points, Points) {
     let parts = || report.parts().map(|(_, part)| part).filter(|part| !is_for_marker(part));
     (parts().map(earned).sum(), parts().map(|part| part.max_score).sum())
 }
@@ -72,7 +72,7 @@ fn headline(report: &Report) -> String {
 }
 
 /// Why a report has no score, if one of its parts is ungraded.
-pub fn ungraded_cause(report: &Report) -> Option<&str> {
+pub(crate) fn ungraded_cause(report: &Report) -> Option<&str> {
     report.parts().find(|(_, part)| part.status == Status::Ungraded).map(|(_, part)| part.message.as_str())
 }
 

@@ -5,7 +5,7 @@ mod report;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub use self::class::class;
+pub(crate) use self::class::class;
 pub use self::report::{failure, report};
 use super::plain::{MAX_PROSE, bounded};
 use crate::figure::Figure;
@@ -16,7 +16,7 @@ use crate::figure::Figure;
 /// class is a status that status's colour as `var(--tone)`. Every rule, in `style` too, begins with `.labcheck`,
 /// so that a page shown in a notebook's cell restyles nothing around it.
 #[derive(Default)]
-pub struct Page<'a> {
+pub(crate) struct Page<'a> {
     /// The name of the browser's tab.
     pub title: &'a str,
     /// This page's own CSS.
@@ -58,7 +58,7 @@ pub(super) fn picture(figure: &Figure) -> Markup {
 }
 
 /// A message, with what it quotes in backticks set as code.
-pub fn prose(text: &str) -> Markup {
+pub(crate) fn prose(text: &str) -> Markup {
     let text = bounded(text, MAX_PROSE);
     let paired = text.matches('`').count().is_multiple_of(2);
     html! {

@@ -21,6 +21,7 @@ struct Drawing {
     height: f64,
 }
 
+/// The figure as SVG to put in a page.
 pub fn svg(figure: &Figure) -> String {
     let Drawing { body, height } = match &figure.plot {
         Plot::Points { points, clusters, centers, names } => points::draw(points, clusters, centers, names),

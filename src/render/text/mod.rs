@@ -101,9 +101,9 @@ fn paint(style: Style, text: &str) -> String {
 
 fn colour(status: Status) -> Style {
     match status {
-        Status::Correct | Status::Marked => AnsiColor::Green.on_default(),
+        Status::Correct => AnsiColor::Green.on_default(),
         Status::Wrong | Status::Invalid => AnsiColor::Red.on_default().bold(),
-        Status::Carried => AnsiColor::Cyan.on_default(),
+        Status::Carried | Status::Marked => AnsiColor::Cyan.on_default(),
         Status::Missing => AnsiColor::Yellow.on_default(),
         Status::Ungraded => AnsiColor::Magenta.on_default().bold(),
         Status::Pending => Style::new(),

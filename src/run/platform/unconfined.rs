@@ -15,11 +15,11 @@ pub const INHERITED_VARIABLES: &[&str] =
     &["HOME", "PATH", "SYSTEMROOT", "APPDATA", "USERPROFILE", "PYTHONHOME"];
 
 #[derive(Default)]
-pub struct Sandbox;
+pub struct Sandbox {}
 
 impl Sandbox {
     pub fn available() -> Self {
-        Self
+        Self {}
     }
 
     pub fn isolates(&self) -> bool {
