@@ -10,12 +10,21 @@ import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from grading import Solution, copy_course, losses, right_solutions
 
-# Far less than the usual limit, so that waiting for a core would use it up.
-CALL_SECONDS_UNDER_LOAD = 0.1
+CALL_SECONDS_UNDER_LOAD = 0.5
+# Gives a lab one call that is well within that limit, and past it if waiting for a core counts.
+LONG_CALL = """
+def fit_scaler(X, fit=fit_scaler, calls=[]):
+    import time
+    calls.append(time.process_time())
+    while len(calls) == 1 and time.process_time() < calls[0] + 0.06:
+        pass
+    return fit(X)
+"""
 
 
 def failures(labcheck: str, solutions: list[Solution], seed: str, options: Sequence[str] = ()) -> list[str]:
@@ -33,6 +42,8 @@ def failures(labcheck: str, solutions: list[Solution], seed: str, options: Seque
 
 
 def failures_under_load(labcheck: str, solutions: list[Solution], per_core: int) -> list[str]:
+    labs = (each for each in solutions if "def fit_scaler" in each.text)
+    solutions = solutions + [replace(lab, name=f"long-{lab.name}", text=lab.text + LONG_CALL) for lab in labs]
     # Each ends by itself if this process is killed.
     spin = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
     rivals = [
@@ -74,9 +85,7 @@ def main() -> None:
     if arguments.load:
         started = time.monotonic()
         slowed = failures_under_load(arguments.labcheck, quick, arguments.load)
-        print(
-            f"under load, {len(quick)} submissions in {time.monotonic() - started:.1f} s: {len(slowed)} parts lost"
-        )
+        print(f"under load for {time.monotonic() - started:.1f} s: {len(slowed)} parts lost")
         found += slowed
     sys.exit("\n".join(found) or 0)
 

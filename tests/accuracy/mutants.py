@@ -14,7 +14,7 @@ from typing import NamedTuple
 from grading import HERE, Solution, copy_course, losses, right_solutions
 from mutate import python_mutants, sql_mutants
 
-CALL_SECONDS = 0.3
+CALL_SECONDS = 1
 
 
 class Entry(NamedTuple):

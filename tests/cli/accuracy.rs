@@ -92,6 +92,14 @@ fn each_faulty_query_is_named() {
 }
 
 #[test]
+fn a_silhouette_that_skips_equal_points_costs_one_part() {
+    let right = include_str!("../../exercises/clustering/solution.py");
+    let lab = edited(right, "if i != index]", "if X[i] != X[index]] or [0]");
+    let run = Folder::with(&[("clusters.py", &lab)]).check(&["--pack", "clustering"]);
+    assert_eq!(json!(losses(&run).0), json!({"silhouette_twins": "wrong"}));
+}
+
+#[test]
 fn outputs_are_judged_as_code_is() {
     let answer = "
 import json, data
