@@ -164,7 +164,7 @@ pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Stri
 }
 
 const HOW_TO_ANSWER: &str = r#"# Put each answer after its = sign, and run `labcheck check` as often as you like.
-#   a number:  0.125  or  1/8  or  12.5%   (when you round, keep three significant digits or more)
+#   a number:  0.125  or  1/8  or  12.5%   (round only at the end, to three significant digits or more)
 #   a list:    [3, 1.5, 4]
 #   writing:   "On one line."  or  """On as many lines as you need."""
 "#;

@@ -16,12 +16,14 @@ impl Unreadable {
     pub fn explain(self, text: &str) -> String {
         let text = clip(text.trim(), 40);
         match self {
-            Self::NotANumber => format!("`{text}` is not a number; write one like 2.5, 5/2 or 25%"),
+            Self::NotANumber => format!(
+                "`{text}` is not a number; work it out, and write it with no unit, like 2.5, 5/2 or 25%"
+            ),
             Self::NotFinite => format!("`{text}` is not a finite number"),
             Self::AmbiguousComma => format!(
-                "the comma in `{text}` could mark decimals or thousands; write {} or {}",
-                text.replace(',', "."),
-                text.replace(',', "")
+                "the comma in `{text}` is ambiguous; write {} if it marks thousands, or {} if it marks decimals",
+                text.replace(',', ""),
+                text.replace(',', ".")
             ),
         }
     }

@@ -14,6 +14,14 @@ pub const SCHEMA: u32 = 1;
 /// The pack that a command uses when none is named.
 pub const DEFAULT_PACK: &str = "g15";
 
+/// A pack and a student, as the heading of anything that shows their numbers.
+pub(crate) fn whose_numbers(pack: &str, student: Option<&str>) -> String {
+    student.map_or_else(
+        || format!("{pack}, textbook numbers"),
+        |student| format!("{pack}, numbers for {student}"),
+    )
+}
+
 /// One graded submission.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {

@@ -15,8 +15,8 @@ pub struct Args {
     /// An exercise, or one of its parts
     id: String,
     /// Which hint; later ones say more
-    #[arg(long, short, value_name = "N", default_value = "1")]
-    number: std::num::NonZeroUsize,
+    #[arg(long, short, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..))]
+    number: u8,
 }
 
 pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
@@ -26,7 +26,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         &Instance::new(&chosen.pack, target.exercise, chosen.student.as_deref())?,
         target.part,
     )?;
-    let (total, number) = (hints.len(), args.number.get().min(hints.len()));
+    let (total, number) = (hints.len(), usize::from(args.number).min(hints.len()));
     let next = match total {
         0 => "There are no hints for this.".to_owned(),
         _ if number < total => {
@@ -36,8 +36,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         _ => format!("Hint {number} of {total}. `labcheck solution {}` has the working.", target.exercise.id),
     };
     let hint = hints.into_iter().take(number).next_back();
-    output::print_sections(
-        hint.into_iter().chain([Section { markdown: next, ..Section::default() }]).collect(),
-    )?;
+    let sections = hint.into_iter().chain([Section { markdown: next, ..Section::default() }]);
+    output::print_sheet(&chosen.sheet(sections.collect()))?;
     Ok(ExitCode::SUCCESS)
 }

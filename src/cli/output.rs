@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::render::sheet::{self, Section, Sheet};
+use crate::render::sheet::{self, Sheet};
 use crate::text::printable;
 
 /// Colour codes are dropped unless this is a terminal. A reader that has gone away is no failure.
@@ -25,8 +25,8 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
     print(&(serde_json::to_string_pretty(value)? + "\n"))
 }
 
-pub fn print_sections(sections: Vec<Section>) -> Result<()> {
-    print(&sheet::terminal(&Sheet { title: String::new(), sections }, width()))
+pub fn print_sheet(sheet: &Sheet) -> Result<()> {
+    print(&sheet::terminal(sheet, width()))
 }
 
 pub fn error(error: &anyhow::Error) {
@@ -37,6 +37,5 @@ pub fn error(error: &anyhow::Error) {
 
 /// The width to wrap prose to.
 pub fn width() -> usize {
-    terminal_size::terminal_size_of(std::io::stdout())
-        .map_or(100, |(width, _)| usize::from(width.0).clamp(40, 100))
+    terminal_size::terminal_size().map_or(100, |(width, _)| usize::from(width.0).clamp(40, 100))
 }

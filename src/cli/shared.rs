@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::grade::Settings;
-use crate::report::DEFAULT_PACK;
+use crate::render::sheet::{Section, Sheet};
+use crate::report::{DEFAULT_PACK, whose_numbers};
 use crate::spec::{Course, Pack};
 use crate::submission::files::Files;
 use crate::submission::work::declared;
@@ -33,6 +34,13 @@ pub struct Chosen {
     pub student: Option<String>,
     /// Why the submission's `pack` line was not followed.
     pub note: Option<String>,
+}
+
+impl Chosen {
+    /// Sections under a title that says whose numbers they show.
+    pub fn sheet(&self, sections: Vec<Section>) -> Sheet {
+        Sheet { title: whose_numbers(&self.pack.name, self.student.as_deref()), sections }
+    }
 }
 
 impl Shared {

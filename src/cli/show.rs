@@ -37,9 +37,9 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         .map(|exercise| Instance::new(pack, exercise, student))
         .collect::<Result<Vec<_>, _>>()?;
     match args.format {
-        Format::Text => {
-            output::print_sections(instances.iter().map(handout::problem).collect::<Result<_, _>>()?)?
-        }
+        Format::Text => output::print_sheet(
+            &chosen.sheet(instances.iter().map(handout::problem).collect::<Result<_, _>>()?),
+        )?,
         Format::Json => {
             let exercises = instances.iter().map(describe).collect::<Result<Vec<_>>>()?;
             output::print_json(&json!({ "pack": pack.name, "student": student, "exercises": exercises }))?;

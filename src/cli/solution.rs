@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use super::{Shared, output};
 use crate::handout;
 use crate::instance::Instance;
-use crate::render::sheet::{self, Sheet};
+use crate::render::sheet;
 
 #[derive(clap::Args)]
 #[command(
@@ -31,12 +31,10 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let chosen = shared.choose_here(Some(&args.id))?;
     let target = chosen.pack.target(&args.id).map_err(|unknown| anyhow!(unknown))?;
     let instance = Instance::new(&chosen.pack, target.exercise, chosen.student.as_deref())?;
-    let sections = vec![handout::solution(&instance, target.part)?];
+    let solution = chosen.sheet(vec![handout::solution(&instance, target.part)?]);
     match args.format {
-        Format::Text => output::print_sections(sections)?,
-        Format::Html => {
-            output::print(&sheet::html(&Sheet { title: "Worked solution".to_owned(), sections }))?
-        }
+        Format::Text => output::print_sheet(&solution)?,
+        Format::Html => output::print(&sheet::html(&solution))?,
     }
     Ok(ExitCode::SUCCESS)
 }

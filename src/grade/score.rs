@@ -12,13 +12,15 @@ const MAX_TYPED_ANSWER: usize = 2000;
 const MAX_WRITTEN_ANSWER: usize = 100_000;
 
 pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<PartReport, Problem> {
-    let Verdict { status, mistake, detail, is_guess, answer, location, evidence } = verdict;
+    let Verdict { status, mistake, detail, forfeits_credit, answer, location, evidence } = verdict;
     let share = |id: &str| part.rule.credit.get(id).copied();
     let score = match (status, &mistake) {
         (Status::Ungraded, _) => None,
         (Status::Correct, _) => Some(part.rule.points),
         (Status::Carried, _) => Some(part.rule.points.share(share(CARRIED).unwrap_or(1.0))),
-        (Status::Wrong, Some(id)) if !is_guess => Some(part.rule.points.share(share(id).unwrap_or(0.0))),
+        (Status::Wrong, Some(id)) if !forfeits_credit => {
+            Some(part.rule.points.share(share(id).unwrap_or(0.0)))
+        }
         _ => Some(Points::ZERO),
     };
     let known = part.mistakes.iter().find(|known| Some(&known.id) == mistake.as_ref());
@@ -36,7 +38,7 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         id: part.id.clone(),
         kind: part.kind.in_report(),
         max_score: part.rule.points,
-        message: if message.is_empty() && status == Status::Correct { "Right.".to_owned() } else { message },
+        message,
         mistake_title: mistake.as_ref().map(title),
         answer: answer.map(|answer| clip(&answer, longest).into_owned()),
         status,

@@ -37,6 +37,7 @@ struct Failure {
     position: usize,
     difference: Difference,
     mistake: Option<String>,
+    has_other_faults: bool,
 }
 
 impl Job<'_> {
@@ -171,7 +172,10 @@ impl Bench {
             Ok(Some(Failure { position, mistake, .. })) if self.cases[position].hidden => {
                 score::from_hidden_case(instance, part, mistake.as_deref())?
             }
-            Ok(Some(failure)) => self.show(&failure, sql, query, &mut databases),
+            Ok(Some(failure)) => Verdict {
+                forfeits_credit: failure.has_other_faults,
+                ..self.show(&failure, sql, query, &mut databases)
+            },
             Err((true, error)) => score::from_hidden_case(
                 instance,
                 part,
@@ -234,7 +238,7 @@ impl Bench {
                 Some((difference?, Some(mistake.id.clone())))
             });
             let (difference, mistake) = named.unwrap_or((*first, None));
-            return Ok(Some(Failure { position, difference, mistake }));
+            return Ok(Some(Failure { position, difference, mistake, has_other_faults: found.len() > 1 }));
         }
         Ok(None)
     }

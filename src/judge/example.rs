@@ -27,12 +27,18 @@ pub fn judge(
     }
     // A condition that cannot even be worked out on the student's values does not hold of them.
     let scopes = [&own, &instance.answers, &instance.shown];
-    let Some(unmet) = part.conditions.iter().find(|condition| condition.holds.holds(&scopes) != Ok(true))
-    else {
+    let mut results = part.conditions.iter().map(|condition| (condition, condition.holds.holds(&scopes)));
+    let Some((unmet, holds)) = results.find(|(_, holds)| *holds != Ok(true)) else {
         return Ok(Verdict::correct());
     };
     let detail = unmet.otherwise.as_ref().map(|text| text.render(&[&instance.shown])).transpose()?;
-    Ok(Verdict::wrong(unmet.mistake.as_deref(), detail.unwrap_or_default()))
+    Ok(match holds {
+        Ok(_) => Verdict::wrong(unmet.mistake.as_deref(), detail.unwrap_or_default()),
+        Err(_) => Verdict::wrong(
+            None,
+            detail.unwrap_or("These values cannot be tried; check their form and size.".to_owned()),
+        ),
+    })
 }
 
 fn read(part: &Part, fields: &[String], answer: &Answer, sample: Option<&Value>) -> Result<Dict, String> {

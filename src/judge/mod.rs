@@ -17,8 +17,8 @@ pub struct Verdict {
     pub mistake: Option<String>,
     /// What was seen. The mistake's own feedback is put before it.
     pub detail: String,
-    /// A named mistake earns no partial credit when it may be a blind guess.
-    pub is_guess: bool,
+    /// A named mistake earns no partial credit when it may be a blind guess, or has other faults beside it.
+    pub forfeits_credit: bool,
     pub answer: Option<String>,
     pub location: Option<Location>,
     pub evidence: Vec<Evidence>,
@@ -30,7 +30,7 @@ impl Verdict {
     }
 
     pub fn correct() -> Self {
-        Self::new(Status::Correct, "")
+        Self::new(Status::Correct, "Right.")
     }
 
     pub fn wrong(mistake: Option<&str>, detail: impl Into<String>) -> Self {

@@ -101,14 +101,22 @@ fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
     let readings =
         [Some(separated.clone()), read(Commas::MarkDecimals).ok(), Some(vec![separated.clone()].into())];
     readings.into_iter().flatten().find(|reading| same_shape(reading, like)).ok_or_else(|| {
-        let asked = match like.as_list().and_then(<[_]>::first).and_then(Value::as_list) {
-            Some(_) => "lists inside a list",
-            None => "a flat list",
-        };
+        let is_nested =
+            |list: &Value| list.as_list().into_iter().flatten().any(|item| item.as_list().is_some());
         let given = count(separated.leaves().len(), "value");
-        Misread::Misshapen(format!(
-            "This asks for {asked}; yours, with {given}, has another length or shape."
-        ))
+        match (is_nested(like), is_nested(&separated)) {
+            _ if wanted.len() > 1
+                && wanted.iter().all(|leaf| leaf.as_str().is_some())
+                && !text.contains(',') =>
+            {
+                Misread::Invalid("put a comma between the items, and nothing else".to_owned())
+            }
+            (true, false) => Misread::Misshapen("This asks for lists inside a list.".to_owned()),
+            (false, true) => {
+                Misread::Misshapen("This asks for one list, with no lists inside it.".to_owned())
+            }
+            _ => Misread::Misshapen(format!("The list has the wrong length: yours holds {given}.")),
+        }
     })
 }
 

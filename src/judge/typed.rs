@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::Verdict;
-use super::matching::flattened;
+use super::matching::{flattened, paired, renumbered, same};
 use super::reading::{Asked, Misread};
 use crate::instance::Instance;
 use crate::report::{Evidence, Status};
@@ -14,6 +14,8 @@ use crate::value::{Dict, Value};
 
 /// Each earlier answer has a few readings, and their combinations multiply.
 const MAX_COMBINATIONS: usize = 256;
+/// About as far as rounding the steps to three digits can move a result.
+const NEAR: f64 = 0.005;
 
 /// Judges an exercise's typed parts in order, remembering what each can pass on to later ones.
 pub struct TypedJudge<'a> {
@@ -50,6 +52,30 @@ impl Attempt<'_> {
 
     fn matches(&self, value: &Value) -> bool {
         self.matches_by(value, &|typed, reference| self.part.rule.closeness.accepts(typed, reference))
+    }
+
+    /// What can be said of an answer that no named mistake gives.
+    fn how_wrong(&self, typed: &Typed, reference: &Value) -> &'static str {
+        let is_in_another_order =
+            |own: &Value| match (&self.asked, own.as_list(), flattened(reference).as_list()) {
+                (Asked::Grouping { .. }, Some(own), Some(right)) => renumbered(own) == renumbered(right),
+                (Asked::List { .. }, Some(own), Some(right))
+                    if right.iter().all(|item| item.as_str().is_none()) =>
+                {
+                    paired(own, right, |a, b| same(a, b, &|a, b| self.part.rule.closeness.accepts(a, b)))
+                }
+                _ => false,
+            };
+        let is_near = |typed: f64, reference: f64| (typed - reference).abs() <= NEAR * reference.abs();
+        if typed.share && !self.readings.iter().all(is_share) {
+            "Not right: a rate or share lies between 0 and 1."
+        } else if self.readings.iter().any(is_in_another_order) {
+            "Not right as it stands: keep to the order and the numbering that the question gives."
+        } else if self.matches_by(reference, &is_near) {
+            "Close, but not right. If you rounded along the way, round only at the end."
+        } else {
+            "Not right, and not one of the usual mistakes."
+        }
     }
 }
 
@@ -92,6 +118,11 @@ impl<'a> TypedJudge<'a> {
         let (Some(formula), Some(reference)) = (&part.answer, reference) else {
             return Ok(Verdict::withheld());
         };
+        if *reference == Value::None {
+            let cause =
+                "With these numbers the part has no right answer, so it is not graded. Tell your instructor.";
+            return Ok(Verdict::new(Status::Ungraded, cause));
+        }
         let attempt = Attempt { part, asked, readings };
         let (mut verdict, matched) = self.compare(&attempt, typed, formula, reference);
         if let Some(cause) = misfit.filter(|_| verdict.status == Status::Wrong && verdict.mistake.is_none()) {
@@ -101,7 +132,7 @@ impl<'a> TypedJudge<'a> {
             }
             verdict.detail = cause;
         }
-        verdict.is_guess = self.is_one_number;
+        verdict.forfeits_credit = self.is_one_number;
         if verdict.status == Status::Wrong {
             verdict.evidence = self.figures(&attempt, typed);
         }
@@ -160,12 +191,7 @@ impl<'a> TypedJudge<'a> {
             );
             return (Verdict::wrong(Some(common::TOO_FEW_DIGITS), detail), Some(value.clone()));
         }
-        let detail = if typed.share && !attempt.readings.iter().all(is_share) {
-            "Not right: a rate or share lies between 0 and 1."
-        } else {
-            "Not right, and not one of the usual mistakes."
-        };
-        (Verdict::wrong(None, detail), None)
+        (Verdict::wrong(None, attempt.how_wrong(typed, reference)), None)
     }
 
     /// A mistake made on the reference values is likelier than one made on the student's own.

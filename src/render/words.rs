@@ -1,7 +1,7 @@
 //! What every format says about a report, so that they all say the same.
 
 use crate::points::Points;
-use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status};
+use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status, whose_numbers};
 
 /// Parts that share a verdict and its cause, such as all those that one syntax error fails.
 pub struct Finding<'a> {
@@ -134,10 +134,7 @@ pub fn missing_names(exercise: &ExerciseReport) -> Option<String> {
 
 /// Whose numbers the report is about.
 pub fn numbers(report: &Report) -> String {
-    match &report.student {
-        Some(student) => format!("{}, numbers for {student}", report.pack),
-        None => format!("{}, textbook numbers", report.pack),
-    }
+    whose_numbers(&report.pack, report.student.as_deref())
 }
 
 /// "Score 61/100", qualified while points are open.

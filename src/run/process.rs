@@ -66,7 +66,7 @@ impl Process {
         }
         let (since, then) = *self.stalled.get_or_insert((Instant::now(), now));
         let unhindered = since.elapsed().saturating_sub(now.queued.saturating_sub(then.queued));
-        (unhindered.max(now.cpu.saturating_sub(then.cpu)) > limit)
+        (now.cpu.saturating_sub(then.cpu) > limit || (unhindered > limit && !now.is_runnable))
             .then_some(Stop::Timeout { seconds: limit.as_secs_f64() })
     }
 

@@ -64,6 +64,9 @@ impl IntoIterator for Problems {
 
 impl fmt::Display for Problems {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let [only] = &self.0[..] {
+            return only.fmt(f);
+        }
         write!(f, "the course has {}", crate::text::count(self.0.len(), "problem"))?;
         self.0.iter().try_for_each(|problem| write!(f, "\n{problem}"))
     }

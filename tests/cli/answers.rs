@@ -43,7 +43,9 @@ fn a_number_has_many_spellings() {
     ] {
         assert_eq!(verdicts("G15.05", &format!("  CONFIDENCE={spelling}")), "correct", "{spelling}");
     }
-    for spelling in ["three quarters", "1 - 0.25", "true", "[0.75, 1]", "3/0", "__import__('os')"] {
+    for spelling in
+        ["three quarters", "1 - 0.25", "true", "[0.75, 1]", "3/0", "__import__('os')", "[0.75", "["]
+    {
         assert_eq!(verdicts("G15.05", &format!("confidence = {spelling}")), "invalid", "{spelling}");
     }
 }
@@ -59,6 +61,7 @@ fn lists_and_groupings_have_many_spellings() {
             ("assignments = [1, 1, 0, 0] | centers = [9, 1] | objective = 4", "wrong carried correct"),
             ("assignments = [0, 0, 1] | centers = [1, 9, 5]", "wrong wrong"),
             ("centers = [1, nine]", "invalid"),
+            ("assignments = []0, 0, 1, 1 | centers = 1,\n 9", "correct correct"),
             ("centers = [1, 9 | objective = 4", "invalid correct"),
         ],
     );
@@ -177,12 +180,43 @@ fn writing_reaches_the_marker_as_written() {
         ("no quotes, 100% {plain}", "no quotes, 100% {plain}"),
         ("'''\nmean = 334\n[\"G15.02\"]\n'''", "mean = 334\n[\"G15.02\"]"),
         ("\"first\"\nexplanation = \"second\"", "first\n\nsecond"),
+        ("\"It is\nx = 2, and\nlift: 3\"", "It is\nx = 2, and\nlift: 3"),
         ("0", "0"),
     ] {
         let run = check("answers.toml", &format!("[G15.01]\nexplanation = {typed}\nmean = 1\n"));
         assert_eq!(run.part("G15.01.explanation")["answer"], read, "{typed}");
         assert_eq!(answered(&run), "correct pending", "{typed}");
     }
+}
+
+#[test]
+fn a_line_of_writing_that_starts_with_a_key_costs_nothing() {
+    for quotes in ["\"", "\"\"\"", ""] {
+        let run = check(
+            "answers.toml",
+            &format!("[G15.05]\nlift = 1.5\nexplanation = {quotes}See:\nlift = a / b\nso no.\""),
+        );
+        assert_eq!(run.verdict("G15.05.lift"), "correct");
+        assert_eq!(run.part("G15.05.explanation")["answer"], "See:\nlift = a / b\nso no.");
+    }
+}
+
+#[test]
+fn a_part_with_no_right_answer_is_our_failure() {
+    let folder = Folder::with(&[("hw/answers.toml", "[G15.04]\na_easy = 0.8\nbetter_equal_mix = A")]);
+    folder.copy_pack("g15");
+    folder.edit("course/exercises/g15/04-rates.toml", "a_successes = [9, 54]", "a_successes = [8, 45]");
+    assert_eq!(answered(&folder.check(&["hw", "--course", "course"]).exits(2)), "correct ungraded");
+}
+
+#[test]
+fn slips_that_have_no_name_are_still_described() {
+    let text = "studnet = 'ana'\n[G15.03]\nassignments = [1, 1, 0, 0]\ncenters = [1]\n[G15.05]\nlift = 1.503\nsupport = 0.3\nsuport = 3\nconfidence =\n0.75";
+    insta::assert_snapshot!(
+        Folder::with(&[("answers.toml", text)])
+            .run(&["check", "--only", "G15.03", "--only", "G15.05"])
+            .stdout
+    );
 }
 
 #[test]

@@ -111,7 +111,7 @@ fn a_crash_shows_the_call_and_only_the_students_frames() {
         "hw/helper.py",
         crate::support::utf16("import statistics\n\ndef spread(rows):\n    return statistics.stdev([])\n"),
     );
-    insta::with_settings!({filters => vec![(r"(stdev|variance) requires", "[it] requires")]}, {
+    insta::with_settings!({filters => vec![(r"(stdev|variance) requires", "[it] requires"), (r"data.py:\d+", "data.py:[line]")]}, {
         insta::assert_snapshot!(folder.run(&["check", "hw", "--only", "G15.06.scaler_fit"]).exits(1).stdout);
     });
 }
@@ -230,6 +230,22 @@ fn a_query_can_only_read_and_only_so_much() {
         assert!(expected.split('|').any(|allowed| allowed == verdict), "{verdict}: {:.60}", query);
         assert_eq!(folder.files(), ["repair.sql"]);
     }
+}
+
+#[test]
+fn a_named_mistake_earns_its_credit_only_when_it_is_the_one_fault() {
+    let score = |total: &str| {
+        let query = format!(
+            "SELECT p.id, {total}, COUNT(*) FROM player p LEFT JOIN session s ON s.player_id = p.id GROUP BY 1"
+        );
+        let part = Folder::with(&[("repair.sql", &query)]).check(&[]).part("G15.02.repair");
+        format!("{} {}", verdict(&part), part["score"])
+    };
+    assert_eq!(
+        score("(SELECT SUM(amount) FROM purchase WHERE player_id = p.id)"),
+        "wrong:counted-null-row 4"
+    );
+    assert_eq!(score("17"), "wrong:counted-null-row 0");
 }
 
 #[test]

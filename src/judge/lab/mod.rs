@@ -190,7 +190,7 @@ pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, sou
                 "{} Something else is wrong too, so this earns no partial credit.",
                 verdict.detail
             ),
-            is_guess: true,
+            forfeits_credit: true,
             ..verdict
         },
         first => first.unwrap_or_else(Verdict::correct),

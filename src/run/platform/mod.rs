@@ -63,6 +63,8 @@ pub struct Usage {
     pub cpu: Duration,
     /// Time spent ready to run while other processes had the cores.
     pub queued: Duration,
+    /// It is running or queued now; a wait that has not ended is not yet in `queued`.
+    pub is_runnable: bool,
     pub threads: u64,
     /// The size of the files that it has deleted and still holds open.
     pub deleted_bytes: u64,

@@ -163,21 +163,33 @@ impl Answers {
             .map(|(_, key)| key)
             .filter(|key| entry.damage.is_none() || likeness(name, key.name()) > 0.6);
         let Some(key) = nearest else {
-            let text = format!("{name} {}", entry.text);
+            let text = sheet.text.lines().nth(entry.line - 1).unwrap_or_default();
             return self
                 .notes
                 .push(format!("{place} is not a `key = value` line: `{}`.", clip(text.trim(), 60)));
         };
         let (name, section) = (clip(name, 40), clip(section, 40));
-        let remark = if key.section.eq_ignore_ascii_case(&section) {
-            format!("{place} has the unknown key `{name}`; is it meant to be `{}`?", key.name())
-        } else {
-            let under = if section.is_empty() { "no exercise".to_owned() } else { format!("`{section}`") };
-            format!(
+        if let Some(setting) = ["pack", "student"].into_iter().find(|setting| likeness(&name, setting) > 0.7)
+        {
+            return self
+                .notes
+                .push(format!("{place} has the unknown key `{name}`; is it meant to be `{setting}`?"));
+        }
+        let is_in_place = key.section.eq_ignore_ascii_case(&section);
+        let under = if section.is_empty() { "no exercise".to_owned() } else { format!("`{section}`") };
+        let remark = match (likeness(&name, key.name()) > 0.5, is_in_place) {
+            (true, true) => {
+                format!("{place} has the unknown key `{name}`; is it meant to be `{}`?", key.name())
+            }
+            (true, false) => format!(
                 "{place} has `{name}` under {under}; is it meant to be `{}` under [\"{}\"]?",
                 key.name(),
                 key.section
-            )
+            ),
+            (false, true) => format!("{place} has the unknown key `{name}`."),
+            (false, false) => {
+                format!("{place} has `{name}` under {under}, which this pack does not ask for.")
+            }
         };
         let answer = parts.entry(key.path.clone()).or_default();
         answer.location.get_or_insert_with(|| location(sheet, entry));

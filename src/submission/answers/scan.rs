@@ -6,6 +6,8 @@
 const MAX_DEPTH: usize = 8;
 /// Longer lines are prose, not keys or headers.
 const MAX_KEY_BYTES: usize = 200;
+/// More than any section has.
+const MAX_KEYS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -135,10 +137,21 @@ impl<'a> Scanner<'a> {
             || self.header(line).is_some_and(|name| self.vocabulary.is_section(&name))
     }
 
-    /// The length of this line and of those after it, up to one that starts afresh or that `ends`.
-    fn length_until(&self, ends: impl Fn(&str) -> bool) -> usize {
+    /// The length of text whose quotes are broken. It runs up to the next section, a line that `ends`
+    /// it, or a key of this section that has not been given yet; a line such as `lift = a / b` is part of it.
+    fn length_of_broken(&self, path: &str, ends: impl Fn(&str) -> bool) -> usize {
+        let section = path.rsplit_once('.').map_or("", |(section, _)| section);
+        let is_new_answer = |key: String| {
+            let own = joined(section, &key);
+            let is_given =
+                self.entries.iter().rev().take(MAX_KEYS).any(|entry| entry.path.eq_ignore_ascii_case(&own));
+            own.eq_ignore_ascii_case(path) || key.contains('.') || (self.vocabulary.is_key(&own) && !is_given)
+        };
+        let is_next = |line: &str| {
+            self.starts_afresh(line) && leading_key(line).is_none_or(|(key, _)| is_new_answer(key))
+        };
         let later = self.rest[self.line().len()..].split('\n').skip(1);
-        let kept = later.take_while(|line| !self.starts_afresh(line) && !ends(line));
+        let kept = later.take_while(|line| !is_next(line) && !ends(line));
         self.line().len() + kept.map(|line| line.len() + 1).sum::<usize>()
     }
 
@@ -188,8 +201,12 @@ impl<'a> Scanner<'a> {
             }
             return;
         }
-        let (text, escaped, damage) = self.quoted(depth > 0, is_prose).unwrap_or_else(|| {
-            if is_prose && depth == 0 { (self.prose(), false, None) } else { self.bare(depth > 0, is_prose) }
+        let (text, escaped, damage) = self.quoted(&path, depth > 0, is_prose).unwrap_or_else(|| {
+            if is_prose && depth == 0 {
+                (self.prose(&path), false, None)
+            } else {
+                self.bare(depth > 0, is_prose)
+            }
         });
         self.push(path, line, text, escaped, damage);
     }
@@ -214,10 +231,15 @@ impl<'a> Scanner<'a> {
     }
 
     /// A value in quotes, if one starts here and is properly closed, or has triple quotes.
-    fn quoted(&mut self, in_table: bool, is_prose: bool) -> Option<(&'a str, bool, Option<&'static str>)> {
+    fn quoted(
+        &mut self,
+        path: &str,
+        in_table: bool,
+        is_prose: bool,
+    ) -> Option<(&'a str, bool, Option<&'static str>)> {
         if let Some(quotes) = ["\"\"\"", "'''"].into_iter().find(|quotes| self.rest.starts_with(quotes)) {
             self.skip(3);
-            return Some(self.long_string(quotes, in_table));
+            return Some(self.long_string(path, quotes, in_table));
         }
         let open = self.line().chars().next().filter(|c| is_quote(*c))?;
         let body = &self.line()[open.len_utf8()..];
@@ -240,7 +262,12 @@ impl<'a> Scanner<'a> {
         Some((&body[..end], open == '"', None))
     }
 
-    fn long_string(&mut self, quotes: &str, in_table: bool) -> (&'a str, bool, Option<&'static str>) {
+    fn long_string(
+        &mut self,
+        path: &str,
+        quotes: &str,
+        in_table: bool,
+    ) -> (&'a str, bool, Option<&'static str>) {
         let escaped = quotes.starts_with('"');
         let quote = if escaped { '"' } else { '\'' };
         let closing = self.rest.find(quotes).filter(|start| {
@@ -258,19 +285,16 @@ impl<'a> Scanner<'a> {
             }
             damage = "it has text after the closing quotes";
         }
-        let text = self.skip(self.length_until(|_| false));
+        let text = self.skip(self.length_of_broken(path, |_| false));
         (text.trim_end().trim_end_matches(quote), false, Some(damage))
     }
 
     /// Writing whose quotes are missing or broken: everything up to the next answer.
-    fn prose(&mut self) -> &'a str {
+    fn prose(&mut self, path: &str) -> &'a str {
         if self.line().starts_with('#') {
             return "";
         }
-        let is_key =
-            |line: &str| line.contains('=') && leading_key(line).is_some_and(|(key, _)| !key.contains(' '));
-        let length =
-            self.length_until(|line| line.starts_with('#') || self.header(line).is_some() || is_key(line));
+        let length = self.length_of_broken(path, |line| line.starts_with('#') || self.header(line).is_some());
         self.skip(length).trim_matches(|c: char| is_quote(c) || c.is_whitespace())
     }
 
@@ -284,7 +308,12 @@ impl<'a> Scanner<'a> {
                 '\n' => {
                     in_comment = false;
                     let next = after.split('\n').next().unwrap_or(after);
-                    open == 0 || is_broken_string || self.starts_afresh(next) || leading_key(next).is_some()
+                    let is_cut = self.rest[..offset].trim_end().ends_with(',')
+                        && next.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-');
+                    (open == 0 && !is_cut)
+                        || is_broken_string
+                        || self.starts_afresh(next)
+                        || leading_key(next).is_some()
                 }
                 _ if in_comment => false,
                 '#' if !is_prose => {
@@ -309,6 +338,8 @@ impl<'a> Scanner<'a> {
             }
         }
         let text = self.skip(length).trim();
+        // What is left of the blank form's `[]`, when the answer was typed beside it.
+        let text = text.strip_prefix("[]").or(text.strip_suffix("[]")).unwrap_or(text);
         match text {
             "null" | "None" => ("", false, None),
             _ if is_prose => (text.trim_matches(is_quote), false, None),

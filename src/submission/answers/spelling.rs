@@ -9,11 +9,15 @@ const MAX_BYTES: usize = 100_000;
 
 /// Nothing yet: no text, or an empty list.
 pub fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || "[]".contains(c))
+    let text = text.trim();
+    text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim().is_empty()
 }
 
 /// One number, which may stand alone in a list, as a one-column scaler's mean does.
 pub fn number(text: &str) -> Result<Value, String> {
+    if text.matches(['[', '(']).count() != text.matches([']', ')']).count() {
+        return Err(format!("a bracket in `{}` has no partner", clip(text.trim(), 40)));
+    }
     let bare = text.trim_matches(|c: char| c.is_whitespace() || "[]()\"'".contains(c));
     let bare = bare.strip_suffix([',', ';']).unwrap_or(bare);
     number::read(bare).map(number::to_value).map_err(|why| why.explain(text))

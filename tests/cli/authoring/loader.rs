@@ -60,7 +60,7 @@ fn a_slip_is_reported_once_and_causes_no_other_report() {
             new,
         );
         let report = problems(&folder).replace("course/exercises/evaluation/", "");
-        let problem = report.strip_prefix("error: the course has 1 problem\n");
+        let problem = report.strip_prefix("error: ").filter(|problem| problem.lines().count() == 1);
         all += problem.unwrap_or_else(|| panic!("{new}\n{report}"));
     }
     insta::assert_snapshot!(all);

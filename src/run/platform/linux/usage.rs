@@ -22,6 +22,7 @@ pub fn usage(process: u32) -> Usage {
             (user_ticks + system_ticks) * 1000 / rustix::param::clock_ticks_per_second(),
         ),
         queued: Duration::from_nanos(field(&read("schedstat"), 1)),
+        is_runnable: stat.trim_start().starts_with('R'),
         threads,
         deleted_bytes: deleted.map(|file| file.len()).sum(),
     }
