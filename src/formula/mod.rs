@@ -13,6 +13,8 @@ mod tree;
 
 use std::sync::Arc;
 
+pub use parse::has_keyword_arguments;
+
 use crate::random::Stream;
 use crate::value::Value;
 
@@ -48,6 +50,11 @@ impl Formula {
     /// Whether it calls a random function, and so needs [`Formula::draw`].
     pub fn draws(&self) -> bool {
         self.0.draws
+    }
+
+    /// Whether a `^` stands next to a number, where its writer surely meant a power.
+    pub fn xors_a_number(&self) -> bool {
+        self.0.xors_a_number
     }
 
     pub fn eval(&self, scope: &dyn Fn(&str) -> Option<Value>) -> Result<Value> {

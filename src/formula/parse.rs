@@ -19,42 +19,58 @@ const STACK_PER_BYTE: usize = 512;
 const SPARE_STACK: usize = 256 * 1024;
 
 pub fn parse(source: &str) -> Result<Tree> {
+    with_syntax(source, |expr| {
+        let mut lowering = Lowering { source, ..Lowering::default() };
+        let root = lowering.node(expr)?;
+        let Lowering { names, draws, xors_a_number, .. } = lowering;
+        Ok(Tree { root, names, draws, xors_a_number })
+    })
+}
+
+/// Whether this is a call, of any function, that passes an argument by name.
+pub fn has_keyword_arguments(source: &str) -> bool {
+    let has_some =
+        |expr: &Expr| Ok(expr.as_call_expr().is_some_and(|call| !call.arguments.keywords.is_empty()));
+    with_syntax(source, has_some).unwrap_or(false)
+}
+
+/// Hands Python's syntax tree to `read`, on a stack that is deep enough for it.
+fn with_syntax<T>(source: &str, read: impl FnOnce(&Expr) -> Result<T>) -> Result<T> {
     if source.is_empty() {
         fail!("the formula is empty; write a Python expression");
     }
     if source.len() > MAX_SOURCE_BYTES {
         fail!("the formula is too long (over {MAX_SOURCE_BYTES} bytes); move its data to the givens");
     }
+    let run = || read(syntax(source)?.expr());
     match source.len() * STACK_PER_BYTE {
-        ..SPARE_STACK => lower(source),
-        stack => stacker::grow(stack + 8 * SPARE_STACK, || lower(source)),
+        ..SPARE_STACK => run(),
+        stack => stacker::grow(stack + 8 * SPARE_STACK, run),
     }
 }
 
-fn lower(source: &str) -> Result<Tree> {
+fn syntax(source: &str) -> Result<ruff_python_parser::Parsed<ast::ModExpression>> {
     let whole = ruff_text_size::TextRange::up_to(ruff_text_size::TextSize::of(source));
-    let parsed =
-        ruff_python_parser::parse_parenthesized_expression_range(source, whole).map_err(|error| {
-            let place = match source.get(error.location.start().to_usize()..) {
-                None | Some("") => "the end".to_owned(),
-                Some(rest) => quote(rest),
-            };
-            let cause = error.error.to_string();
-            Error(format!(
-                "syntax error at {place}: {}; write a Python expression",
-                crate::text::printable(&cause).replace('\n', " ")
-            ))
-        })?;
-    let mut lowering = Lowering { source, names: Vec::new(), locals: Vec::new(), draws: false, depth: 0 };
-    let root = lowering.node(parsed.expr())?;
-    Ok(Tree { root, names: lowering.names, draws: lowering.draws })
+    ruff_python_parser::parse_parenthesized_expression_range(source, whole).map_err(|error| {
+        let place = match source.get(error.location.start().to_usize()..) {
+            None | Some("") => "the end".to_owned(),
+            Some(rest) => quote(rest),
+        };
+        let cause = error.error.to_string();
+        Error(format!(
+            "syntax error at {place}: {}; write a Python expression",
+            crate::text::printable(&cause).replace('\n', " ")
+        ))
+    })
 }
 
+#[derive(Default)]
 struct Lowering<'a> {
     source: &'a str,
     names: Vec<String>,
     locals: Vec<&'a str>,
     draws: bool,
+    xors_a_number: bool,
     depth: usize,
 }
 
@@ -116,7 +132,11 @@ impl<'a> Lowering<'a> {
                 }
             }
             Expr::BinOp(binary) => {
-                operation(binary.op, Box::new([self.node(&binary.left)?, self.node(&binary.right)?]))
+                let operands = Box::new([self.node(&binary.left)?, self.node(&binary.right)?]);
+                self.xors_a_number |= binary.op.is_bit_xor()
+                    && (is_number_at(&binary.left, |inner| &inner.right)
+                        || is_number_at(&binary.right, |inner| &inner.left));
+                operation(binary.op, operands)
             }
             Expr::BoolOp(chain) => {
                 Node::ShortCircuit { stop_at: chain.op.is_or(), operands: self.nodes(&chain.values)? }
@@ -293,6 +313,16 @@ impl<'a> Lowering<'a> {
             Some(format) if field.debug_text.is_none() && field.conversion.is_none() => Ok(format),
             _ => self.refuse(field, "write {x}, {x:.3f} or {x:.1%}"),
         }
+    }
+}
+
+/// Whether a number is written at one end of an operand. `^` binds loosely, so that in `x^2 / n` its
+/// operand is all of `2 / n`.
+fn is_number_at(operand: &Expr, end: fn(&ast::ExprBinOp) -> &Expr) -> bool {
+    match operand {
+        Expr::BinOp(binary) => is_number_at(end(binary), end),
+        Expr::UnaryOp(unary) => is_number_at(&unary.operand, end),
+        other => other.is_number_literal_expr(),
     }
 }
 

@@ -9,6 +9,7 @@ pub struct Tree {
     pub root: Node,
     pub names: Vec<String>,
     pub draws: bool,
+    pub xors_a_number: bool,
 }
 
 #[derive(Debug)]

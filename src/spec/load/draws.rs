@@ -2,6 +2,7 @@
 
 use super::given::from_toml;
 use super::reader::Reader;
+use crate::formula::has_keyword_arguments;
 use crate::spec::draws::{Attempts, Draws, Variant};
 use crate::spec::raw::{At, Table, Text};
 use crate::spec::{CaseSpec, Expr, Place};
@@ -81,6 +82,15 @@ fn function_call(reader: &Reader<'_>, call: &str, at: Place, known: &[&str]) -> 
         reader.report(&at, format!("`{call}` is not a call; write one such as `f(X, 3)`"));
         return None;
     };
+    if reader.checks_formulas() && has_keyword_arguments(call.trim()) {
+        reader.report(
+            &at,
+            format!(
+                "`{call}` names an argument, but arguments are positional; give only the values, in order"
+            ),
+        );
+        return None;
+    }
     Some((function.to_owned(), reader.formula_at(&format!("[{arguments}]"), at, known)?))
 }
 

@@ -181,7 +181,9 @@ impl<'a> Reader<'a> {
         if !self.checks_formulas() {
             return Some(formula);
         }
-        formula.formula().map_err(|problem| self.findings.add(problem)).ok()?;
+        if formula.formula().map_err(|problem| self.findings.add(problem)).ok()?.xors_a_number() {
+            self.findings.add(formula.failure("`^` is exclusive or, as in Python; for a power, write `**`"));
+        }
         for name in formula.names().filter(|name| !known.contains(name) && !self.lost_names.get()) {
             let remedy = suggest(name, known.iter().copied());
             self.findings.add(formula.failure(format!("`{name}` is not known here; {remedy}")));

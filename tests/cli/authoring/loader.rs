@@ -1,6 +1,6 @@
 //! Each slip in a course is reported once, with its line, and all of them in one run.
 
-use super::{EXAMPLE, EXAMPLE_RUBRIC, RUBRIC, SPEC, course, example, problems};
+use super::{EXAMPLE, EXAMPLE_RUBRIC, RUBRIC, SPEC, course, example, problems, verify};
 
 /// One slip at a time in the example course, each of which must give exactly one problem.
 #[test]
@@ -101,4 +101,30 @@ fn a_part_cannot_be_judged_on_the_authors_example() {
         &["odd", "twice"],
     );
     assert!(problems(&folder).contains(&format!("{SPEC}:12: in `2 * odd`: `odd` is not known here")));
+}
+
+#[test]
+fn a_caret_next_to_a_number_is_taken_for_a_slip() {
+    let with =
+        |formula| course(&format!("given.x = 3\npart = [{{ id = 'a', answer = '{formula}' }}]"), &["a"]);
+    for formula in ["mean(abs([x])^2)", "2^x", "x^-1", "x^(1/2)", "x^2 - x", "x * 2^x"] {
+        assert!(problems(&with(formula)).contains("for a power, write `**`"), "{formula}");
+    }
+    for formula in ["int((x > 0) ^ (9 < x))", "len(\"x^2\")"] {
+        verify(&with(formula)).exits(0);
+    }
+    assert_eq!(with("x").run(&["eval", "3^2"]).exits(0).stdout.trim(), "1");
+}
+
+#[test]
+fn a_call_takes_positional_arguments_only() {
+    let with = |arguments: &str| {
+        let folder = example();
+        let call = |arguments| format!("call = \"recall({arguments})\"");
+        folder.edit(&format!("{EXAMPLE}/04-lab.toml"), &call("labels, predicted"), &call(arguments));
+        folder
+    };
+    let report = problems(&with("labels, predicted=predicted"));
+    assert!(report.contains("1 problem\n") && report.contains("arguments are positional"), "{report}");
+    with("labels, round(predicted, ndigits=0)").run(&["show", "--course", "course"]).exits(0);
 }
