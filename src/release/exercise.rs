@@ -15,7 +15,12 @@ const FORMULAS: [&str; 9] =
     ["answer", "routes", "possible", "options", "items", "numbered", "holds", "when", "require"];
 
 /// Edits the spec, and gives the new files that it names.
-pub fn withhold(pack: &Pack, exercise: &Exercise, spec: &mut Table) -> Result<NewFiles, Problem> {
+pub fn withhold(
+    pack: &Pack,
+    exercise: &Exercise,
+    spec: &mut Table,
+    list: attempts::Lister,
+) -> Result<NewFiles, Problem> {
     let textbook = Instance::new(pack, exercise, None)?;
     spec.remove("solution");
     for (part, table) in exercise.parts.iter().zip(tables(spec, "part")) {
@@ -45,7 +50,7 @@ pub fn withhold(pack: &Pack, exercise: &Exercise, spec: &mut Table) -> Result<Ne
         if !variant.draws.conditions.is_empty() || draws.len() < variant.draws.values.len() {
             let path = format!("{}.attempts", exercise.path.trim_end_matches(".toml"));
             draws.insert("attempts".to_owned(), path.rsplit('/').next().unwrap_or_default().into());
-            files.insert(path, attempts::list(pack, exercise, variant)?);
+            files.insert(path, list(pack, exercise, variant)?);
         }
         spec.insert("variant".to_owned(), draws.into());
     }

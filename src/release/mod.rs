@@ -23,12 +23,24 @@ pub struct Release {
 }
 
 pub fn pack(pack: &Pack) -> Result<Release> {
+    copy(pack, attempts::list)
+}
+
+/// Fails as [`pack`] would, but without drawing every student's numbers.
+pub fn rehearse(pack: &Pack) -> Result<()> {
+    if pack.exercises.iter().any(hides_some) {
+        copy(pack, attempts::blank)?;
+    }
+    Ok(())
+}
+
+fn copy(pack: &Pack, list: attempts::Lister) -> Result<Release> {
     pack.require_answers()?;
     Problems::check(pack.exercises.iter().flat_map(needs::unmet).collect())?;
     let mut files: NewFiles = pack.sources.iter().cloned().collect();
     for exercise in pack.exercises.iter().filter(|exercise| hides_some(exercise)) {
         let mut spec = table(&files, &exercise.path)?;
-        files.extend(exercise::withhold(pack, exercise, &mut spec)?);
+        files.extend(exercise::withhold(pack, exercise, &mut spec, list)?);
         files.insert(exercise.path.clone(), toml::to_string(&spec)?.into_bytes());
     }
     let parts = || pack.exercises.iter().flat_map(|exercise| &exercise.parts);

@@ -14,8 +14,9 @@ use itertools::Itertools;
 
 use crate::grade::{Grader, Settings};
 use crate::instance::Instance;
+use crate::release;
 use crate::report::{PartReport, Status};
-use crate::spec::{Course, Part, PartKind, Problem};
+use crate::spec::{Course, Part, PartKind, Problem, Problems};
 use crate::submission::files::Files;
 
 /// Stands for the secret from which `grade` draws hidden cases.
@@ -54,6 +55,16 @@ pub fn pack(course: &Course, name: &str, settings: Settings, variants: usize) ->
         }));
     }
     samples::test(course, &grader, &mut outcome);
+    match release::rehearse(grader.pack()).map_err(anyhow::Error::downcast::<Problems>) {
+        Ok(()) => {}
+        Err(Ok(problems)) => outcome.problems.extend(problems),
+        // A formula that fails stops the copy too, and has been reported with its line.
+        Err(Err(_)) if !outcome.problems.is_empty() => {}
+        Err(Err(error)) => {
+            let rubric = course.place(&format!("rubrics/{}.toml", grader.pack().name));
+            outcome.problems.push(rubric.problem(format!("the pack cannot be released: {error:#}")));
+        }
+    }
     for found in [&mut outcome.problems, &mut outcome.remarks] {
         found.sort();
         found.dedup();

@@ -7,6 +7,7 @@ use crate::judge::sql::differences;
 use crate::report::{PartReport, Status};
 use crate::run::sql::{Rows, Table};
 use crate::spec::{Part, PartKind, Problem, Sign, Sql};
+use crate::text::count;
 use crate::value::Value;
 
 impl Trial<'_> {
@@ -25,6 +26,7 @@ impl Trial<'_> {
             if self.student.is_some() {
                 continue;
             }
+            self.note(bench.cases().try_for_each(|(_, expected)| check_key(part, sql, expected)));
             if bench.cases().all(|(_, expected)| expected.rows.is_empty()) {
                 self.problems
                     .push(part.at.problem("the reference query gives no rows; add a case on which it does"));
@@ -65,6 +67,16 @@ impl Trial<'_> {
         };
         self.grade([file]).into_iter().nth(position)
     }
+}
+
+fn check_key(part: &Part, sql: &Sql, expected: &Rows) -> Result<(), Problem> {
+    let width = expected.columns.len();
+    let Some(key) = sql.key.filter(|key| *key >= width) else { return Ok(()) };
+    Err(part.at.problem(format!(
+        "`key` is {}, but the reference query gives {}; use the number of the one that identifies a row",
+        key + 1,
+        count(width, "column")
+    )))
 }
 
 /// Another right query may meet the rows in another order, or break a tie the other way.

@@ -159,6 +159,7 @@ fn a_visible_part_that_needs_hidden_content_is_refused() {
     folder.edit(EXAMPLE_RUBRIC, "threshold = { points = 3, hidden = true", "threshold = { points = 3");
     folder.edit(EXAMPLE_RUBRIC, "split = { points = 3", "split = { hidden = true, points = 3");
     insta::assert_snapshot!(release(&folder).exits(2).stderr.replace('\\', "/"));
+    assert_eq!(super::verify(&folder).exits(2).stderr, release(&folder).stderr);
     assert_eq!(copy(&folder), "");
 }
 
@@ -174,6 +175,7 @@ fn a_hidden_lab_keeps_neither_its_check_nor_its_solution_and_takes_no_outputs() 
     folder.edit(RUBRIC, "title = 'T'", "title = 'T'\nhidden = true\nlab.outputs = true");
     folder.edit(SPEC, "support = []", "support = ['solution.py']");
     assert!(release(&folder).exits(2).stderr.contains("which is this hidden lab's solution"));
+    assert!(super::problems(&folder).contains("which is this hidden lab's solution"));
 
     folder.edit(SPEC, "support = ['solution.py']", "support = []");
     assert!(release(&folder).exits(0).stdout.contains("not outputs.jsonl"));

@@ -168,3 +168,18 @@ fn one_broken_pack_does_not_stop_the_others() {
         "{run:?}"
     );
 }
+
+#[test]
+fn a_key_must_be_one_of_the_querys_columns() {
+    let spec = "[[part]]
+        id = 'all'
+        kind = 'sql'
+        schema = 'CREATE TABLE t (n, id)'
+        query = 'SELECT n, id FROM t'
+        key = 3
+        case = [{ t = [[5, 1]] }]";
+    assert!(
+        problems(&course(spec, &["all"])).contains("`key` is 3, but the reference query gives 2 columns")
+    );
+    verify(&course(&spec.replace("key = 3", "key = 2"), &["all"])).exits(0);
+}
