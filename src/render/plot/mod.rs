@@ -8,6 +8,7 @@ mod dendrogram;
 mod marks;
 mod points;
 mod silhouette;
+mod tags;
 
 use maud::{Markup, html};
 

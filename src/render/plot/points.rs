@@ -4,15 +4,16 @@ use maud::{Markup, html};
 
 use super::Drawing;
 use super::axes::{LABEL_ROW, RIGHT, Scale, Span};
-use super::marks::{Stroke, cross, fit, label, legend, line, marker, text_width};
+use super::marks::{Stroke, cross, fit, legend, line, marker};
+use super::tags::Tags;
 use crate::figure::Clusters;
 
 const MAX_HEIGHT: f64 = 340.0;
 /// The shorter axis is at least this share of the longer one.
 const MIN_ASPECT: f64 = 0.4;
 const MAX_NAME_WIDTH: f64 = 64.0;
-const NAME_LIFT: f64 = 17.0;
-const NAME_ROW: f64 = 14.0;
+/// On a line, the room above the points for two rows of names.
+const NAME_ROOM: f64 = 45.0;
 /// On a line, equal points are stacked this far apart, up to this many.
 const STACK: (f64, usize) = (13.0, 10);
 
@@ -29,6 +30,10 @@ pub fn draw(points: &[Vec<f64>], clusters: &Clusters, centers: &[Vec<f64>], name
     let flat = points.iter().all(|point| point.len() < 2);
     let layout =
         if flat { on_a_line(points, centers, top) } else { in_the_plane(points, centers, top + 10.0) };
+    // Centers that have no cluster's colour are told apart by their order.
+    let is_numbered = clusters.names.is_empty() && centers.len() > 1;
+    let ordinals: Vec<String> = (1..=centers.len()).filter(|_| is_numbered).map(ordinal).collect();
+    let mut tags = Tags::new([top, layout.bottom], &layout.points, &layout.centers);
     let body = html! {
         (key)
         (layout.grid)
@@ -38,26 +43,22 @@ pub fn draw(points: &[Vec<f64>], clusters: &Clusters, centers: &[Vec<f64>], name
         @for (point, place) in layout.points.iter().enumerate() {
             (marker(*place, clusters.members.get(point).copied().unwrap_or(0)))
         }
-        (name_tags(names, &layout.points))
+        @for (name, place) in names.iter().zip(&layout.points) { (tags.of_point(&fit(name, MAX_NAME_WIDTH), *place)) }
+        @for (name, place) in ordinals.iter().zip(&layout.centers) { (tags.of_center(name, *place)) }
     };
     Drawing { body, height: layout.bottom + LABEL_ROW }
 }
 
-/// Each name goes above its point, or beside it if a marker is there, or higher if a name is.
-fn name_tags(names: &[String], places: &[[f64; 2]]) -> Markup {
-    let mut tags: Vec<(String, [f64; 2])> = Vec::new();
-    for (name, &[x, y]) in names.iter().zip(places) {
-        let name = fit(name, MAX_NAME_WIDTH);
-        let is_taken = tags.iter().any(|(other, at)| {
-            (at[0] - x).abs() < 2.0 + text_width(other).midpoint(text_width(&name))
-                && (at[1] - (y - NAME_LIFT)).abs() < NAME_ROW
-        });
-        let above = [x, y - NAME_LIFT - if is_taken { NAME_ROW } else { 0.0 }];
-        let beside = [x + (NAME_LIFT + text_width(&name)) / 2.0 + 2.0, y];
-        let covers = |at: &[f64; 2]| (at[0] - x).abs().max((at[1] - above[1]).abs()) < NAME_ROW;
-        tags.push((name, if places.iter().any(covers) { beside } else { above }));
-    }
-    html! { @for (name, place) in tags { (label(place, "middle", &name)) } }
+/// Answers may count the centers from 0 or from 1, and an ordinal suits both.
+fn ordinal(number: usize) -> String {
+    let suffix = match (number % 100, number % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    format!("{number}{suffix}")
 }
 
 fn coordinate(point: &[f64], axis: usize) -> f64 {
@@ -75,7 +76,7 @@ fn on_a_line(points: &[Vec<f64>], centers: &[Vec<f64>], top: f64) -> Layout {
         |point: usize| points[..point].iter().filter(|other| **other == points[point]).count();
     let lifts: Vec<f64> =
         (0..points.len()).map(|point| equals_before(point).min(STACK.1) as f64 * STACK.0).collect();
-    let level = top + NAME_LIFT + 2.0 * NAME_ROW + lifts.iter().copied().fold(0.0, f64::max);
+    let level = top + NAME_ROOM + lifts.iter().copied().fold(0.0, f64::max);
     let bottom = level + if centers.is_empty() { 12.0 } else { 34.0 };
     let step = x.span.step_across(x.span.step(14.0), x.to - x.from);
     Layout {

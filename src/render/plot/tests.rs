@@ -62,12 +62,33 @@ fn awkward_data_gives_finite_places_and_plain_text() {
     }
 }
 
+/// Where each marker and cross is.
+fn marks(picture: &str) -> Vec<[f64; 2]> {
+    let places =
+        picture.split("d=\"M").skip(1).map(|path| path.split_once('m').unwrap().0.split_once(' ').unwrap());
+    places.map(|(x, y)| [x, y].map(|n| n.parse().unwrap())).collect()
+}
+
+#[test]
+fn names_and_the_centers_numbers_keep_clear_of_marks_and_of_each_other() {
+    let fields = r#"{"points": [[2, 2], [2, 3], [3, 2], [9, 1], [16, 8]], "centers": [[9, 2], [16, 7]],
+        "names": ["A", "B", "C", "D", "E"]}"#;
+    let picture = svg(&figure("points", fields).unwrap());
+    let mut taken = marks(&picture);
+    for name in ["A", "B", "C", "D", "E", "1st", "2nd"] {
+        let (before, _) = picture.split_once(&format!(">{name}</text>")).unwrap();
+        let values: Vec<&str> = before.rsplit("<text").next().unwrap().split('"').collect();
+        let [x, baseline] = [values[1], values[3]].map(|n| n.parse::<f64>().unwrap());
+        let (y, reach) = (baseline - 5.0, 8.0 + 4.0 * name.len() as f64);
+        assert!(taken.iter().all(|at| (at[0] - x).abs() > reach || (at[1] - y).abs() > 13.0), "{name}");
+        taken.push([x, y]);
+    }
+}
+
 #[test]
 fn a_unit_is_as_long_across_as_up() {
     let picture = svg(&figure("points", r#"{"points": [[0, 0], [30, 0], [0, 3]]}"#).unwrap());
-    let places =
-        picture.split("d=\"M").skip(1).map(|path| path.split_once('m').unwrap().0.split_once(' ').unwrap());
-    let places: Vec<[f64; 2]> = places.map(|(x, y)| [x, y].map(|n| n.parse().unwrap())).collect();
+    let places = marks(&picture);
     assert!(((places[1][0] - places[0][0]) / 10.0 - (places[0][1] - places[2][1])).abs() < 0.2);
 }
 
