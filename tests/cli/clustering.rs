@@ -102,6 +102,7 @@ fn each_fault_in_the_lab_costs_its_own_part() {
             "inertia wrong:distortion-for-inertia",
         ),
         ("return total", "X.sort()\n    return total", "inertia wrong:mutated-input"),
+        (r#""single": min"#, r#""single": max"#, "single_linkage wrong:wrong-linkage"),
         (r#""complete": max"#, r#""complete": mean"#, "complete_linkage wrong:wrong-linkage"),
         (heights, &between_means, "average_linkage wrong"),
         (heights, &mean_square, "average_linkage wrong"),
