@@ -22,6 +22,7 @@ struct Layout {
     grid: Markup,
     points: Vec<[f64; 2]>,
     centers: Vec<[f64; 2]>,
+    left: f64,
     bottom: f64,
 }
 
@@ -33,7 +34,7 @@ pub fn draw(points: &[Vec<f64>], clusters: &Clusters, centers: &[Vec<f64>], name
     // Centers that have no cluster's colour are told apart by their order.
     let is_numbered = clusters.names.is_empty() && centers.len() > 1;
     let ordinals: Vec<String> = (1..=centers.len()).filter(|_| is_numbered).map(ordinal).collect();
-    let mut tags = Tags::new([top, layout.bottom], &layout.points, &layout.centers);
+    let mut tags = Tags::new(layout.left, [top, layout.bottom], &layout.points, &layout.centers);
     let body = html! {
         (key)
         (layout.grid)
@@ -87,6 +88,7 @@ fn on_a_line(points: &[Vec<f64>], centers: &[Vec<f64>], top: f64) -> Layout {
             .map(|(point, lift)| [x.at(coordinate(point, 0)), level - lift])
             .collect(),
         centers: centers.iter().map(|center| [x.at(coordinate(center, 0)), level + 21.0]).collect(),
+        left: 0.0,
         bottom,
     }
 }
@@ -111,6 +113,7 @@ fn in_the_plane(points: &[Vec<f64>], centers: &[Vec<f64>], top: f64) -> Layout {
         },
         points: points.iter().map(place).collect(),
         centers: centers.iter().map(place).collect(),
+        left,
         bottom: y.from,
     }
 }

@@ -41,18 +41,18 @@ impl Area {
 }
 
 pub struct Tags {
-    /// The plot, without its legend and the labels below it.
+    /// The plot, without its legend and its axes' labels.
     frame: Area,
     taken: Vec<Area>,
 }
 
 impl Tags {
-    pub fn new([top, bottom]: [f64; 2], points: &[[f64; 2]], centers: &[[f64; 2]]) -> Self {
+    pub fn new(left: f64, [top, bottom]: [f64; 2], points: &[[f64; 2]], centers: &[[f64; 2]]) -> Self {
         let square = |reach: f64| move |middle: &[f64; 2]| Area { middle: *middle, reach: [reach; 2] };
         Self {
             frame: Area {
-                middle: [WIDTH / 2.0, top.midpoint(bottom)],
-                reach: [WIDTH / 2.0, (bottom - top) / 2.0],
+                middle: [left.midpoint(WIDTH), top.midpoint(bottom)],
+                reach: [(WIDTH - left) / 2.0, (bottom - top) / 2.0],
             },
             taken: points.iter().map(square(POINT)).chain(centers.iter().map(square(CROSS))).collect(),
         }
