@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::programs::outputs;
 use crate::support::{Folder, Run, edited, has_modules, parts, python, repository, verdict};
 
 const REPAIR: &str = "G15.02.repair";
@@ -101,22 +102,12 @@ fn a_silhouette_that_skips_equal_points_costs_one_part() {
 
 #[test]
 fn outputs_are_judged_as_code_is() {
-    let answer = "
-import json, data
-for call in map(json.loads, open('cases.jsonl', encoding='utf-8')):
-    try:
-        reply = {'value': getattr(data, call['function'])(*call['args']), 'args_after': call['args']}
-    except ValueError:
-        reply = {'error': 'ValueError'}
-    print(json.dumps({'id': call['id'], **reply}))";
     let right = sample("right/g15/loops.py");
     let faulty = edited(&edited(&right, "< least", "<= least"), "[row[:] for row in X]", "X");
     let due = json!({"kmeans_ties": "wrong:ties-to-highest", "scaler_unchanged": "wrong:mutated-input"});
     for (lab, due) in [(right, json!({})), (faulty, due)] {
-        let bench = Folder::with(&[("data.py", &lab)]);
-        bench.write("cases.jsonl", bench.run(&["cases", "--student", "ada"]).exits(0).stdout);
-        let outputs = Run::of(Command::new(python()).args(["-c", answer]).current_dir(bench.path())).exits(0);
-        let run = Folder::with(&[("outputs.jsonl", &outputs.stdout)]).check(&["--student", "ada"]);
+        let outputs = outputs(&Folder::new(), &lab, &["--student", "ada"]);
+        let run = Folder::with(&[("outputs.jsonl", &outputs)]).check(&["--student", "ada"]);
         assert_eq!(json!(losses(&run).0), due);
     }
 }

@@ -2,16 +2,11 @@
 
 use std::fs::read_to_string;
 
-use crate::support::{Folder, Run, repository};
-
-fn page(name: &str) -> String {
-    read_to_string(repository().join(name)).unwrap().replace("\r\n", "\n")
-}
+use crate::support::{Folder, Run, fenced, page, repository};
 
 /// The text of each fenced block in this language.
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-    blocks.filter(|(own, _)| *own == language).map(|(_, text)| text).collect()
+    fenced(page).filter(|(own, ..)| *own == language).map(|(.., text)| text).collect()
 }
 
 #[test]

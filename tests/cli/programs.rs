@@ -159,7 +159,7 @@ fn only_a_promised_module_that_is_really_absent_is_our_failure() {
 }
 
 /// Answers `labcheck cases` as a student in another language would.
-fn outputs(folder: &Folder, lab: &str, student: &[&str]) -> String {
+pub fn outputs(folder: &Folder, lab: &str, student: &[&str]) -> String {
     let answer = "import json, lab
 for line in open('cases.jsonl', encoding='utf-8'):
     call = json.loads(line)

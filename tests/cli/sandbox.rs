@@ -3,14 +3,11 @@
 
 use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-
 use crate::programs::{check, failures, lab_with};
-use crate::support::{Folder, LAB, Run, available, has_modules};
+use crate::support::{Folder, LAB, Run, available, has_modules, without_landlock};
 
 /// A lab whose `fit_scaler` is right only if the probe, a statement, runs without an exception.
 fn probing(probe: &str) -> String {
@@ -171,35 +168,22 @@ fn the_scientific_libraries_work_inside() {
     }
 }
 
-/// Runs labcheck as on a kernel that has no Landlock.
-fn without_landlock(mut command: Command) -> Run {
-    let absent = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
-    let architecture = std::env::consts::ARCH.try_into().unwrap();
-    let filter = SeccompFilter::new(
-        absent,
-        SeccompAction::Allow,
-        SeccompAction::Errno(libc::ENOSYS as u32),
-        architecture,
-    );
-    let filter = BpfProgram::try_from(filter.unwrap()).unwrap();
-    // SAFETY: the closure makes system calls on a filter built beforehand.
-    unsafe { command.pre_exec(move || seccompiler::apply_filter(&filter).map_err(std::io::Error::other)) };
-    Run::of(&mut command)
-}
-
 #[test]
 fn without_isolation_check_goes_ahead_and_grade_refuses() {
     let folder =
         Folder::with(&[("class/ana/data.py", LAB), ("class/ana/answers.toml", "[G15.01]\nmean = 1")]);
-    let checked = without_landlock(folder.command(&["check", "class/ana", "--format", "json"])).json();
+    let checked =
+        Run::of(&mut without_landlock(folder.command(&["check", "class/ana", "--format", "json"]))).json();
     assert_eq!(failures(&checked), "");
     assert!(checked["notes"][0].as_str().unwrap().contains("without isolation"));
     assert!(!checked["protections"].as_array().unwrap().contains(&"files".into()));
 
-    let refused = without_landlock(folder.command(&["grade", "class", "--out", "out"])).exits(2);
+    let refused =
+        Run::of(&mut without_landlock(folder.command(&["grade", "class", "--out", "out"]))).exits(2);
     assert!(["WSL", "--no-sandbox"].iter().all(|way| refused.stdout.contains(way)), "{refused:?}");
     assert_eq!(class_report(&folder, "ana")["score"], 2);
-    without_landlock(folder.command(&["grade", "class", "--out", "out", "--no-sandbox"])).exits(0);
+    Run::of(&mut without_landlock(folder.command(&["grade", "class", "--out", "out", "--no-sandbox"])))
+        .exits(0);
     assert_eq!(class_report(&folder, "ana")["score"], 34);
 }
 

@@ -197,3 +197,37 @@ pub fn verdict(part: &Value) -> String {
 pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
+
+/// A text file of the repository.
+pub fn page(name: &str) -> String {
+    fs::read_to_string(repository().join(name)).unwrap().replace("\r\n", "\n")
+}
+
+/// Each fenced block's language, the path that follows it if any, and its text.
+pub fn fenced(page: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| {
+        let (info, text) = block.split_once('\n').unwrap();
+        let (language, path) = info.split_once(' ').unwrap_or((info, ""));
+        (language, path, text)
+    })
+}
+
+/// Has the kernel answer this command as one without Landlock does.
+#[cfg(target_os = "linux")]
+pub fn without_landlock(mut command: Command) -> Command {
+    use std::os::unix::process::CommandExt;
+
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+    let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+    let (absent, processor) =
+        (SeccompAction::Errno(libc::ENOSYS as u32), std::env::consts::ARCH.try_into().unwrap());
+    let filter: BpfProgram =
+        SeccompFilter::new(calls, SeccompAction::Allow, absent, processor).unwrap().try_into().unwrap();
+    // SAFETY: the closure makes two system calls on data prepared beforehand.
+    unsafe {
+        command
+            .pre_exec(move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error()))
+    };
+    command
+}

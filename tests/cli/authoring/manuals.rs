@@ -5,25 +5,12 @@ use std::fs::read_to_string;
 use serde_json::Value;
 
 use super::verify;
-use crate::support::{Folder, repository};
-
-fn manual(name: &str) -> String {
-    read_to_string(repository().join("docs").join(name)).unwrap()
-}
-
-/// Each fenced block's language, the path that follows it if any, and its text.
-fn blocks(manual: &str) -> impl Iterator<Item = (&str, &str, &str)> {
-    manual.split("```").skip(1).step_by(2).map(|block| {
-        let (info, text) = block.split_once('\n').unwrap();
-        let (language, path) = info.split_once(' ').unwrap_or((info, ""));
-        (language, path, text)
-    })
-}
+use crate::support::{Folder, fenced, page, repository};
 
 #[test]
 fn the_references_examples_make_a_course_that_passes_verify() {
-    let (folder, manual) = (Folder::new(), manual("spec.md"));
-    for (_, path, text) in blocks(&manual) {
+    let (folder, manual) = (Folder::new(), page("docs/spec.md"));
+    for (_, path, text) in fenced(&manual) {
         assert!(!path.is_empty(), "this example names no file:\n{text}");
         let path = format!("course/{path}");
         let earlier = if folder.files().contains(&path) { folder.read(&path) } else { String::new() };
@@ -46,7 +33,7 @@ fn keys_and_values(schema: &Value, found: &mut Vec<String>) {
 
 #[test]
 fn the_reference_names_every_key() {
-    let (manual, mut names) = (manual("spec.md"), Vec::new());
+    let (manual, mut names) = (page("docs/spec.md"), Vec::new());
     for kind in ["exercise", "rubric"] {
         keys_and_values(&Folder::new().run(&["schema", kind]).json(), &mut names);
     }
@@ -57,8 +44,8 @@ fn the_reference_names_every_key() {
 
 #[test]
 fn excerpts_come_from_the_example_courses() {
-    for manual in ["authoring.md", "protocol.md"].map(manual) {
-        let excerpts: Vec<_> = blocks(&manual).filter(|(_, path, _)| !path.is_empty()).collect();
+    for manual in ["docs/authoring.md", "docs/protocol.md"].map(page) {
+        let excerpts: Vec<_> = fenced(&manual).filter(|(_, path, _)| !path.is_empty()).collect();
         assert!(!excerpts.is_empty());
         for (_, path, text) in excerpts {
             assert!(read_to_string(repository().join(path)).unwrap().contains(text), "{path} lacks:\n{text}");
@@ -70,8 +57,8 @@ fn excerpts_come_from_the_example_courses() {
 fn the_commands_print_what_the_manuals_show() {
     let folder = Folder::new();
     folder.copy("examples", "examples");
-    for manual in ["authoring.md", "protocol.md"].map(manual) {
-        for (.., text) in blocks(&manual).filter(|(language, ..)| *language == "console") {
+    for manual in ["docs/authoring.md", "docs/protocol.md"].map(page) {
+        for (.., text) in fenced(&manual).filter(|(language, ..)| *language == "console") {
             for step in text.split("$ labcheck ").skip(1) {
                 let (command, shown) = step.split_once('\n').unwrap();
                 let run = folder.run(&command.split_whitespace().collect::<Vec<_>>()).exits(0);

@@ -3,14 +3,12 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use serde_json::Value;
 
 use super::{ANSWERS, X86_64, json_in, linux_header};
-use crate::support::{Folder, LAB, Run, available};
+use crate::support::{Folder, LAB, Run, available, without_landlock};
 
 fn export(folder: &Folder, options: &[&str]) -> Run {
     folder.run(&[&["export", "gradescope", "--binary", "program"], options].concat())
@@ -51,21 +49,6 @@ fn autograder() -> Option<Folder> {
 fn test_of(folder: &Folder, name: &str) -> Value {
     let results = json_in(folder, "results/results.json");
     results["tests"].as_array().unwrap().iter().find(|test| test["name"] == name).unwrap().clone()
-}
-
-/// Has the kernel answer this command as one without Landlock does.
-fn without_landlock(mut command: Command) -> Command {
-    let calls = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
-    let (absent, processor) =
-        (SeccompAction::Errno(libc::ENOSYS as u32), std::env::consts::ARCH.try_into().unwrap());
-    let filter: BpfProgram =
-        SeccompFilter::new(calls, SeccompAction::Allow, absent, processor).unwrap().try_into().unwrap();
-    // SAFETY: the closure makes two system calls on data prepared beforehand.
-    unsafe {
-        command
-            .pre_exec(move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error()))
-    };
-    command
 }
 
 #[test]
