@@ -1,5 +1,7 @@
 //! An exercise with one student's numbers: its givens, and all that is computed from them.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::figure::Figure;
 use crate::random::Stream;
 use crate::spec::draws::{Drawer, SLOTS, Variant};
@@ -18,7 +20,7 @@ pub struct Instance<'a> {
 
 /// A student's id as it seeds their numbers.
 pub fn normal_id(student: &str) -> String {
-    student.trim().to_lowercase()
+    student.trim().to_lowercase().nfc().collect()
 }
 
 /// Draws an exercise's variants. Like the slot that an id picks, this must never change.

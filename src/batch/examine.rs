@@ -9,20 +9,13 @@ use super::cache::Cache;
 use super::classmates::Numbers;
 use super::intake::{Download, Handin};
 use super::outline::Outline;
-use super::{digest, some_of};
+use super::{digest, unread};
 use crate::grade::Grader;
-use crate::handout::SHEET_PAGE;
 use crate::instance::normal_id;
 use crate::report::{Report, Status};
 use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
 use crate::submission::files::{Files, MAX_FILE_BYTES};
 use crate::text::clip;
-
-/// Types of file in which people hand in work that labcheck cannot read.
-const UNREAD_TYPES: [&str; 16] = [
-    "pdf", "doc", "docx", "odt", "rtf", "txt", "html", "png", "jpg", "jpeg", "heic", "rar", "7z", "tar",
-    "gz", "tgz",
-];
 
 /// What labcheck found by itself, before any marks or overrides.
 #[derive(Default, Serialize, Deserialize)]
@@ -127,28 +120,10 @@ impl Examiner<'_> {
             examined.numbers = Numbers::new(self.outline, student, &report)?;
         }
         examined.doubts.extend(submission.troubles.iter().cloned());
-        examined.doubts.extend(unread_work(files, &submission.strays, &report));
+        examined.doubts.extend(unread::work(files, &submission.strays, &report));
         examined.report = Some(report);
         Ok(examined)
     }
-}
-
-/// Signs that work which was scored as missing is there after all.
-fn unread_work(files: &Files, strays: &[String], report: &Report) -> Option<String> {
-    if !report.has(Status::Missing) {
-        return None;
-    } else if !strays.is_empty() {
-        return Some(format!("some work is missing, and may be in {}", some_of(strays)));
-    } else if let Some(gap) = files.gap() {
-        return Some(gap.to_owned());
-    }
-    let is_unread = |path: &&str| {
-        path.rsplit_once('.').is_some_and(|(_, kind)| UNREAD_TYPES.contains(&&*kind.to_lowercase()))
-    };
-    let own = files.list().map(|(path, _)| path).filter(|path| !path.ends_with(SHEET_PAGE));
-    let unread: Vec<&str> = own.filter(is_unread).collect();
-    let is_blank = report.parts().all(|(_, part)| part.status == Status::Missing);
-    (is_blank && !unread.is_empty()).then(|| format!("there are no answers, unless in {}", some_of(&unread)))
 }
 
 /// Turns a panic in `work` into a failure of this hand-in alone.

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, bail};
 
-use super::intake::is_number;
+use super::intake::{is_anonymous, is_number};
 use super::some_of;
+use crate::instance::normal_id;
 use crate::text::clip;
 
 /// The ids of a class.
@@ -42,6 +43,11 @@ impl<'a> Ids<'a> {
     }
 }
 
+/// What two ids share when they are one student's.
+pub fn key(id: &str) -> String {
+    if is_anonymous(id) { id.to_owned() } else { normal_id(id) }
+}
+
 /// An id that pandas has written as `5501.0`, as it was.
 pub fn whole(id: &str) -> &str {
     id.strip_suffix(".0").filter(|digits| is_number(digits)).unwrap_or(id)
@@ -50,5 +56,5 @@ pub fn whole(id: &str) -> &str {
 /// An id as it compares once a spreadsheet has dropped its leading zeros.
 pub fn without_zeros(id: &str) -> String {
     let id = whole(id.trim());
-    if is_number(id) { id.trim_start_matches('0').to_owned() } else { id.to_lowercase() }
+    if is_number(id) { id.trim_start_matches('0').to_owned() } else { normal_id(id) }
 }

@@ -16,6 +16,7 @@ mod sheet;
 mod store;
 mod student;
 mod tally;
+mod unread;
 
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::sheet::decimal;
 use crate::points::Points;
+use crate::report::{ExerciseReport, PartReport, Report, SCHEMA, Status};
 use crate::spec::{Exercise, Pack, Part};
 use crate::text::clip;
 
@@ -40,6 +41,34 @@ impl<'a> Outline<'a> {
 
     pub fn points(&self, at: usize) -> Points {
         self.parts[at].1.rule.points
+    }
+
+    /// A report in which every part is ungraded, for the reason given.
+    pub fn unscored(&self, why: &str) -> Report {
+        let part = |part: &Part| PartReport {
+            id: part.id.clone(),
+            kind: part.kind.in_report(),
+            status: Status::Ungraded,
+            max_score: part.rule.points,
+            message: why.to_owned(),
+            ..PartReport::default()
+        };
+        let exercise = |exercise: &Exercise| ExerciseReport {
+            id: exercise.id.clone(),
+            title: exercise.title.clone(),
+            parts: exercise.parts.iter().map(part).collect(),
+            ..ExerciseReport::default()
+        };
+        let mut report = Report {
+            schema: SCHEMA,
+            pack: self.pack.name.clone(),
+            title: self.pack.title.clone(),
+            exercises: self.pack.exercises.iter().map(exercise).collect(),
+            notes: vec![why.to_owned()],
+            ..Report::default()
+        };
+        report.total();
+        report
     }
 
     /// Reads a score that a person gave to a part.

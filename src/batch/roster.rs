@@ -1,6 +1,6 @@
 //! The class list, and which of its people handed in what.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,8 @@ use super::ids::{whole, without_zeros};
 use super::intake::{Handin, Origin};
 use super::sheet::{self, Line, Sheet, intact, plain};
 use super::some_of;
+use crate::instance::normal_id;
+use crate::text;
 
 /// Headings of columns that identify a person; the first that a row fills gives its id.
 const ID_HEADINGS: &[&str] = &[
@@ -36,6 +38,10 @@ const FIRST_NAME_HEADINGS: &[&str] = &["first name", "given name"];
 const LAST_NAME_HEADINGS: &[&str] = &["last name", "surname", "family name"];
 /// The most words of a name that are tried in other orders.
 const MAX_NAME_WORDS: usize = 8;
+/// What Moodle calls everyone under blind marking, as a [`name_key`].
+const BLIND_NAME: &str = "participant";
+/// The fewest columns of a Moodle worksheet.
+const MIN_WORKSHEET_COLUMNS: usize = 5;
 
 /// Someone on the roster.
 pub struct Person {
@@ -55,14 +61,26 @@ pub struct Roster {
 }
 
 impl Roster {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub fn read(path: &Path, handins: &[Handin]) -> Result<Self> {
         let bytes =
             sheet::read_file(path)?.with_context(|| format!("there is no roster at {}", path.display()))?;
         let any_heading =
             [&["id", "login", "email", "name"], ID_HEADINGS, NAME_HEADINGS, LAST_NAME_HEADINGS].concat();
-        let sheet = Sheet::parse(path, &bytes, &[&any_heading])?;
+        let sheet = Sheet::parse(path, &bytes, &[&any_heading]);
+        let is_worksheet = sheet.as_ref().is_ok_and(|sheet| {
+            ["identifier", "grade", "last modified (grade)"]
+                .iter()
+                .all(|name| !sheet.columns(&[name]).is_empty())
+        });
+        ensure!(
+            is_worksheet || !lists_participants(&text::decode(&bytes), handins),
+            "{} is a Moodle worksheet without the English headings Identifier, Grade and Last modified (grade); \
+             set your Moodle language to English, and download it again",
+            path.display()
+        );
+        let sheet = sheet?;
         let has = |names: &[&str]| !sheet.columns(names).is_empty();
-        let origin = if has(&["identifier"]) && has(&["grade"]) && has(&["last modified (grade)"]) {
+        let origin = if is_worksheet {
             Origin::Moodle
         } else if has(&["student", "last name"]) && has(&["id"]) && has(&["section"]) {
             Origin::Canvas
@@ -95,7 +113,7 @@ impl Roster {
                 ids.push(name.clone());
             }
             let (earlier, earlier_name) =
-                first_rows.entry(ids[0].to_lowercase()).or_insert((line.number, name.clone()));
+                first_rows.entry(normal_id(&ids[0])).or_insert((line.number, name.clone()));
             ensure!(
                 *earlier_name == name,
                 "`{}` is also the id in row {earlier}; give each person their own",
@@ -130,7 +148,15 @@ impl Roster {
             let describe = |at: &usize| format!("{} ({})", self.people[*at].name, self.people[*at].ids[0]);
             let person = match found[..] {
                 [] => None,
-                [only] if claims[&only].len() == 1 => Some(&self.people[only]),
+                [only] if claims[&only].len() == 1 => {
+                    if index.is_misnamed(handin, only) {
+                        handin.doubts.push(format!(
+                            "it is from {}, but the worksheet gives its number to {}; accept it only if they are the same person",
+                            handin.name, self.people[only].name
+                        ));
+                    }
+                    Some(&self.people[only])
+                }
                 [only] => {
                     let rivals = some_of(&claims[&only]);
                     handin.doubts.push(format!("{} matches several submissions: {rivals}", describe(&only)));
@@ -190,10 +216,10 @@ impl<'a> Index<'a> {
         let mut people: HashMap<_, BTreeSet<usize>> = HashMap::new();
         for (at, person) in roster.people.iter().enumerate() {
             let mut add = |clue, key| people.entry((clue, key)).or_default().insert(at);
-            add(Clue::LmsId, person.ids[0].to_lowercase());
+            add(Clue::LmsId, normal_id(&person.ids[0]));
             // A participant number is no id outside Moodle.
             for id in &person.ids[usize::from(roster.origin == Origin::Moodle)..] {
-                add(Clue::Id, id.to_lowercase());
+                add(Clue::Id, normal_id(id));
                 add(Clue::ShortId, without_zeros(id.split('@').next().unwrap_or(id)));
             }
             // "Lee, Ana" is also "Ana Lee".
@@ -218,23 +244,42 @@ impl<'a> Index<'a> {
         let names = if handin.name.is_empty() { ids.clone() } else { vec![&*handin.name] };
         let clues: Vec<(Clue, String)> =
             if handin.origin == self.roster.origin && handin.origin != Origin::Plain {
-                vec![(Clue::LmsId, handin.id.to_lowercase())]
+                vec![(Clue::LmsId, normal_id(&handin.id))]
             } else {
-                (ids.iter().map(|id| (Clue::Id, id.to_lowercase())))
+                (ids.iter().map(|id| (Clue::Id, normal_id(id))))
                     .chain(ids.iter().map(|id| (Clue::ShortId, without_zeros(id))))
                     .chain(names.iter().map(|name| (Clue::Name, name_key(name))))
                     .collect()
             };
         let found = clues.iter().filter(|(_, key)| !key.is_empty()).find_map(|clue| self.people.get(clue));
-        // Moodle numbers groups, and the participants of other assignments, from the same range.
-        let namesakes = self.people.get(&(Clue::Name, name_key(&handin.name)));
-        let is_them = |at: &usize| {
-            handin.origin != Origin::Moodle
-                || self.roster.people[*at].name.is_empty()
-                || namesakes.is_some_and(|namesakes| namesakes.contains(at))
-        };
-        found.into_iter().flatten().copied().filter(is_them).collect()
+        found.into_iter().flatten().copied().collect()
     }
+
+    /// Moodle numbers groups, and the participants of other assignments, from the same range.
+    fn is_misnamed(&self, handin: &Handin, person: usize) -> bool {
+        let is_named =
+            |name: &str| !["", BLIND_NAME].contains(&name_key(name).trim_end_matches(char::is_numeric));
+        handin.origin == Origin::Moodle
+            && is_named(&handin.name)
+            && is_named(&self.roster.people[person].name)
+            && !self
+                .people
+                .get(&(Clue::Name, name_key(&handin.name)))
+                .is_some_and(|all| all.contains(&person))
+    }
+}
+
+/// Whether rows start as a worksheet's do in any language: with a word, and the number of a Moodle hand-in.
+fn lists_participants(sheet: &str, handins: &[Handin]) -> bool {
+    let from_moodle = handins.iter().filter(|handin| handin.origin == Origin::Moodle);
+    let numbers: HashSet<&str> = from_moodle.map(|handin| &*handin.id).collect();
+    sheet.lines().any(|line| {
+        let mut cells = line.split([',', ';', '\t']);
+        let first = cells.next().unwrap_or_default().trim_matches('"');
+        let (word, number) = first.split_at(first.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+        // A letter or two before a number is a student number.
+        word.len() > 3 && numbers.contains(number) && 1 + cells.count() >= MIN_WORKSHEET_COLUMNS
+    })
 }
 
 /// A name without case, accents, spaces or punctuation.

@@ -22,6 +22,7 @@ use super::{GRADEBOOK, classmates, digest, intake, overrides, some_of};
 use crate::class::{Class, Row};
 use crate::grade::{Grader, Settings};
 use crate::spec::Pack;
+use crate::submission::work;
 use crate::text::count;
 
 /// The fingerprint of the grader that made the last results.
@@ -65,10 +66,11 @@ pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
         "this is the students' copy of the course, which lacks some answers; give your own as --course"
     );
     let mut warnings = Vec::new();
-    let roster = job.roster.map(Roster::read).transpose()?;
     ensure_apart(job)?;
     settings.private.push(job.out.to_owned());
-    let (download, mut handins) = intake::read(job.submissions, &settings.private, &mut warnings)?;
+    let (download, mut handins) =
+        intake::read(job.submissions, &settings.private, &work::wanted(&pack), &mut warnings)?;
+    let roster = job.roster.map(|path| Roster::read(path, &handins)).transpose()?;
     let (people, absent) = match &roster {
         Some(roster) => roster.identify(&mut handins),
         None => (vec![None; handins.len()], Vec::new()),

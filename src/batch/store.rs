@@ -7,10 +7,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-#[cfg(target_os = "linux")]
-use rustix::fs::{CWD, RenameFlags, renameat_with};
 
 use super::digest;
+use super::intake::is_anonymous;
+use crate::run::swap_files;
 
 /// The folder, inside the output folder, for what only labcheck reads.
 pub const STATE: &str = ".labcheck";
@@ -151,11 +151,9 @@ impl Store {
             for name in [REPORT_JSON, REPORT_HTML] {
                 let (from, to) = (folder.path().join(name), target.join(name));
                 // Renaming over a file makes ext4 flush it, which for a large class takes minutes.
-                #[cfg(target_os = "linux")]
-                if to.is_file() && renameat_with(CWD, &from, CWD, &to, RenameFlags::EXCHANGE).is_ok() {
-                    continue;
+                if !(to.is_file() && swap_files(&from, &to)) {
+                    replace(&from, &to)?;
                 }
-                replace(&from, &to)?;
             }
         }
         removed.sort();
@@ -212,7 +210,9 @@ pub fn folder_name(id: &str) -> String {
     let stem = safe.split('.').next().unwrap_or(safe).to_lowercase();
     let is_device = matches!(stem.as_bytes(), b"con" | b"prn" | b"aux" | b"nul")
         || matches!(stem.as_bytes(), [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']);
-    if safe == id && !is_device && !id.is_empty() {
+    // Some file systems would give `anon_aB` and `anon_Ab` one folder.
+    let needs_case = is_anonymous(id) && id.contains(char::is_uppercase);
+    if safe == id && !is_device && !needs_case && !id.is_empty() {
         return id.to_owned();
     }
     format!("{}~{}", safe.replace('.', "_"), &digest([id])[..8])

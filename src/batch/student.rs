@@ -75,7 +75,8 @@ impl Desk<'_> {
             Err(Failure::Trouble(cause)) => (cause, self.was_graded(&folder)),
             Err(Failure::Panic(cause)) => (cause, false),
         };
-        let row = Row { standing: Standing::Ungraded, causes: vec![cause], ..row };
+        let mut row = Row { standing: Standing::Ungraded, causes: vec![cause], ..row };
+        self.stage_unscored(&mut row, &folder)?;
         Ok(Graded { row, is_setback, ..Graded::default() })
     }
 
@@ -99,12 +100,12 @@ impl Desk<'_> {
             } else {
                 locked(self.tally).add(report);
             }
-            self.reports.stage(
-                folder,
-                &(serde_json::to_string(report)? + "\n"),
-                &render::html::report(report),
-            )?;
+            let json = serde_json::to_string(report)? + "\n";
+            report.title = format!("{} · {}", report.title, who(&row));
+            self.reports.stage(folder, &json, &render::html::report(report))?;
             row.folder = Some(folder.to_owned());
+        } else {
+            self.stage_unscored(&mut row, folder)?;
         }
         // With the same grader only new work is graded, and that must not hold up the class.
         let is_new_work = self.same_grader && !self.examiner.fresh;
@@ -114,10 +115,28 @@ impl Desk<'_> {
         Ok(Ok(Graded { row, written, unmarked, numbers: examined.numbers, is_setback }))
     }
 
+    /// Stages reports that give only the causes, for a hand-in of which nothing was graded.
+    fn stage_unscored(&self, row: &mut Row, folder: &str) -> Result<()> {
+        let why = format!(
+            "The submission of {} is {}: {}.",
+            who(row),
+            row.standing.meaning(),
+            row.causes.join("; ")
+        );
+        let json = serde_json::to_string(&self.examiner.outline.unscored(&why))? + "\n";
+        row.folder = Some(folder.to_owned());
+        self.reports.stage(folder, &json, &render::html::failure(&why))
+    }
+
     fn was_graded(&self, folder: &str) -> bool {
         let earlier = self.reports.earlier(folder, REPORT_JSON).ok();
         earlier
             .and_then(|json| serde_json::from_slice(&json).ok())
             .is_some_and(|old: Report| !old.has(Status::Ungraded))
     }
+}
+
+/// "Ana Lee (5501)".
+fn who(row: &Row) -> String {
+    if row.name.is_empty() { row.id.clone() } else { format!("{} ({})", row.name, row.id) }
 }

@@ -84,7 +84,7 @@ impl LabJob<'_> {
         let name = &self.lab.file.name;
         let (code, outputs) = (submission.file(name), submission.file(outputs::FILE));
         let verdict = match (code, outputs) {
-            (Found::File { path, text }, _) if !is_only_comments(name, text) => {
+            (Found::File { path, text }, _) => {
                 let files = LabFiles { lab: self.lab, path, text, files: submission.files };
                 return self.judge_code(&files, report, meanwhile);
             }
@@ -230,12 +230,6 @@ impl LabJob<'_> {
             None => grader.shared_plan(self.index, Seed::Public(None)),
         }
     }
-}
-
-/// Such a file needs no Python to be found empty.
-fn is_only_comments(name: &str, text: &str) -> bool {
-    name.ends_with(".py")
-        && text.lines().all(|line| line.trim_start().chars().next().is_none_or(|c| c == '#'))
 }
 
 impl Grader {

@@ -1,10 +1,13 @@
 //! Gathers the files that a lab runs with.
 
+use std::collections::{BTreeMap, HashSet};
+
 use crate::call::Frame;
 use crate::report::Location;
 use crate::run::Program;
 use crate::spec::Lab;
 use crate::submission::files::Files;
+use crate::submission::find::original_name;
 use crate::text::decode;
 
 /// Source files are taken first, so only large data is ever left behind.
@@ -24,34 +27,49 @@ impl<'a> LabFiles<'a> {
         &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)]
     }
 
+    /// The files beside the main one, each with its path, the name that it runs under, and its size.
+    fn beside(&self) -> Vec<(&'a str, String, u64)> {
+        let Lab { file, support, .. } = self.lab;
+        let is_replaced =
+            |name: &str| name.eq_ignore_ascii_case(&file.name) || support.iter().any(|(own, _)| own == name);
+        let others = self.files.list().filter(|(path, _)| *path != self.path);
+        let mut beside: Vec<_> = others
+            .filter_map(|(path, size)| Some((path, path.strip_prefix(self.folder())?.to_owned(), size)))
+            .collect();
+
+        // An LMS or a browser renames `helpers.py` to `helpers-1.py`. The highest number is the latest.
+        let taken: HashSet<String> =
+            beside.iter().filter_map(|(_, name, _)| name.split('/').next()).map(str::to_lowercase).collect();
+        beside.sort_by_key(|(path, ..)| (path.len(), *path));
+        let copies = beside.iter().filter(|(_, name, _)| !name.contains('/'));
+        let originals: BTreeMap<_, _> = copies
+            .filter_map(|(path, name, size)| Some((original_name(name)?, (*path, *size))))
+            .filter(|(name, _)| !taken.contains(&name.to_lowercase()))
+            .collect();
+        beside.extend(originals.into_iter().map(|(name, (path, size))| (path, name, size)));
+
+        beside.retain(|(_, name, _)| !is_replaced(name));
+        beside.sort_by_key(|(_, name, size)| (!name.ends_with(".py"), *size));
+        beside
+    }
+
     /// The program, and the names of the files that were too large to go with it. The error is ours.
     pub fn program(&self) -> Result<(Program<'a>, Vec<&'a str>), String> {
         let Lab { file, support, command, readable, .. } = self.lab;
-        let is_replaced =
-            |name: &str| name.eq_ignore_ascii_case(&file.name) || support.iter().any(|(own, _)| own == name);
-        let beside = self
-            .files
-            .list()
-            .filter_map(|(path, size)| Some((path, path.strip_prefix(self.folder())?, size)));
-        let mut beside: Vec<_> =
-            beside.filter(|(path, name, _)| *path != self.path && !is_replaced(name)).collect();
-        beside.sort_by_key(|(_, name, size)| (!name.ends_with(".py"), *size));
-
         let mut files = vec![(file.name.clone(), self.text.as_bytes().to_vec())];
         files.extend(support.iter().cloned());
         let (mut room, mut left_out) = (MAX_BYTES, Vec::new());
-        for (path, name, size) in beside {
+        for (path, name, size) in self.beside() {
             match (size <= room && files.len() < MAX_FILES).then(|| self.files.read(path)) {
                 Some(Ok(bytes)) => {
                     room -= size;
-                    files.push((
-                        name.to_owned(),
-                        if name.ends_with(".py") { decode(&bytes).into_bytes() } else { bytes },
-                    ));
+                    let bytes = if name.ends_with(".py") { decode(&bytes).into_bytes() } else { bytes };
+                    files.push((name, bytes));
                 }
                 Some(Err(why)) if why.is_ours() && name.ends_with(".py") => {
                     return Err(format!("{path} {why}"));
                 }
+                _ if left_out.last() == Some(&path) => {}
                 _ => left_out.push(path),
             }
         }
@@ -70,10 +88,8 @@ impl<'a> LabFiles<'a> {
                 line(self.text),
             ));
         }
-        let (path, _) = self
-            .files
-            .list()
-            .find(|(path, _)| path.strip_prefix(self.folder()) == Some(&frame.file.replace('\\', "/")))?;
+        let (path, ..) =
+            self.beside().into_iter().find(|(_, name, _)| *name == frame.file.replace('\\', "/"))?;
         Some((
             Location { file: path.to_owned(), line: Some(frame.line) },
             line(&decode(&self.files.read(path).ok()?)),

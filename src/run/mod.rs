@@ -8,5 +8,6 @@ mod scratch;
 mod session;
 pub mod sql;
 
+pub(crate) use platform::swap_files;
 pub use runner::{Isolation, Program, RunSettings, Runner};
 pub use session::Session;

@@ -1,5 +1,6 @@
 //! Zip files. They are read into memory within fixed limits and never unpacked to disk.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::{Cursor, Read, Seek};
 
@@ -49,15 +50,27 @@ impl<R: Read + Seek> Archive<R> {
         Ok(Self(ZipArchive::new(source).map_err(|_| Unreadable::Damaged("not a whole zip".to_owned()))?))
     }
 
+    fn names(&self) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
+        self.0.file_names_raw().enumerate().map(|(index, raw)| {
+            // macOS writes UTF-8 names without the flag that says so.
+            match (str::from_utf8(raw), self.0.name_for_index(index)) {
+                (Err(_), Some(Ok(name))) => (index, name),
+                _ => (index, String::from_utf8_lossy(raw)),
+            }
+        })
+    }
+
+    /// The paths of the entries that are not among `members`. A folder's ends in `/`.
+    pub fn passed_over(&self, members: &[Member]) -> Vec<String> {
+        let taken: HashSet<usize> = members.iter().map(|member| member.index).collect();
+        let path = |name: &str| Some(enclosed(name)? + if name.ends_with(['/', '\\']) { "/" } else { "" });
+        self.names().filter(|(index, _)| !taken.contains(index)).filter_map(|(_, name)| path(&name)).collect()
+    }
+
     /// The files worth reading, shallow ones first, and apart from them the names that lead outside.
     pub fn members(&self) -> (Vec<Member>, Vec<String>) {
         let (mut members, mut escaping) = (Vec::new(), Vec::new());
-        for (index, raw) in self.0.file_names_raw().enumerate() {
-            // macOS writes UTF-8 names without the flag that says so.
-            let name = match (str::from_utf8(raw), self.0.name_for_index(index)) {
-                (Err(_), Some(Ok(name))) => name,
-                _ => String::from_utf8_lossy(raw),
-            };
+        for (index, name) in self.names() {
             match enclosed(&name) {
                 _ if name.ends_with(['/', '\\']) => {}
                 Some(path) if path.split('/').any(is_clutter) => {}
@@ -156,6 +169,15 @@ fn in_memory(zip: Vec<u8>) -> Result<Archive<Cursor<Vec<u8>>>, Unreadable> {
 /// Whether a file's name says that it is a zip.
 pub fn is_zip(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, kind)| kind.eq_ignore_ascii_case("zip"))
+}
+
+/// The name without its ending, if it is that of an archive, whether or not labcheck can open it.
+pub fn stem(name: &str) -> Option<&str> {
+    let endings = [".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar.zst", ".7z", ".rar"];
+    endings.iter().find_map(|ending| {
+        let (stem, own) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        own.eq_ignore_ascii_case(ending).then_some(stem)
+    })
 }
 
 /// The most bytes that a file of this name may have.

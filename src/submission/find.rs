@@ -1,7 +1,7 @@
 //! Picks the file that a student meant, under the names that browsers, editors and LMSs give it.
 
 use super::files::{Files, Unreadable, depth};
-use super::notebook;
+use super::{comments, notebook};
 use crate::text;
 
 /// What a search for one file came to.
@@ -9,7 +9,7 @@ use crate::text;
 pub enum Found {
     /// The student's work.
     File { path: String, text: String },
-    /// Blank, or still as it was handed out.
+    /// Blank, or still as it was handed out, comments aside.
     Starter { path: String },
     /// Nothing has a name like it.
     Absent,
@@ -31,6 +31,13 @@ enum Likeness {
 
 /// The most rival files that a message names.
 const MAX_NAMED: usize = 4;
+/// Types of file that hold no code, so that `data.csv` is not taken for a misnamed `data.py`.
+const NOT_CODE: [&str; 18] = [
+    "csv", "tsv", "json", "jsonl", "xls", "xlsx", "parquet", "npy", "npz", "pkl", "db", "sqlite", "dat",
+    "gz", "log", "pyc", "zip", "xml",
+];
+/// Tools' settings, which share a type with the answers.
+const SETTINGS: [&str; 4] = ["pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml"];
 
 /// Finds `wanted`. Among edited files the closest name wins, and then the shallowest.
 pub fn find(files: &Files, wanted: &str, starter: Option<&str>) -> Found {
@@ -45,7 +52,9 @@ pub fn find(files: &Files, wanted: &str, starter: Option<&str>) -> Found {
                 Ok(text) => text,
                 Err(why) => return Found::Unreadable { path: path.to_owned(), why },
             };
-            if same_words(&text, "") || starter.is_some_and(|starter| same_words(&text, starter)) {
+            let code = comments::removed(wanted, &text);
+            let is_starter = |starter| same_words(&code, &comments::removed(wanted, starter));
+            if code.trim().is_empty() || starter.is_some_and(is_starter) {
                 untouched.get_or_insert(path);
             } else if edited.as_ref().is_some_and(|(_, first)| first.trim_end() != text.trim_end()) {
                 let mut names: Vec<&str> = rivals.iter().map(|rival| rival.1).collect();
@@ -67,26 +76,43 @@ pub fn find(files: &Files, wanted: &str, starter: Option<&str>) -> Found {
     untouched.map_or(Found::Absent, |path| Found::Starter { path: path.to_owned() })
 }
 
-/// Files of the same type as `wanted` that are not among the `claimed` paths. Those that [`find`]
-/// weighs, and empty and hidden ones, are left out.
+/// Files with the type or the stem of `wanted` that are not among the `claimed` paths. Those that
+/// [`find`] weighs, and empty and hidden ones, are left out.
 pub fn strays(files: &Files, wanted: &str, claimed: &[&str]) -> Vec<String> {
     let wanted_name = wanted.to_lowercase();
     let (wanted_stem, wanted_type) = stem_and_type(&wanted_name);
     let could_be_work = |path: &str| {
         let name = file_name(path).to_lowercase();
-        let (stem, kind) = stem_and_type(without_txt(&name));
-        kind == wanted_type
+        let (_, kind) = stem_and_type(without_txt(&name));
+        let first_stem = name.split('.').next().unwrap_or_default();
+        (kind == wanted_type && !SETTINGS.contains(&&*name))
+            || (is_copy_of(first_stem, wanted_stem) && !NOT_CODE.contains(&kind))
             || (wanted_type, kind) == ("py", "ipynb")
-            || (kind.is_empty() && is_copy_of(stem, wanted_stem))
-            || stem == wanted_name
     };
-    let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
-    files
-        .list()
-        .filter(|&(path, size)| size > 0 && !claimed.contains(&path) && !is_hidden(path))
-        .filter(|(path, _)| could_be_work(path) && likeness(path, wanted).is_none())
-        .map(|(path, _)| path.to_owned())
+    visible(files)
+        .filter(|path| !claimed.contains(path) && could_be_work(path) && !could_be(path, wanted))
+        .map(str::to_owned)
         .collect()
+}
+
+/// The files that are neither empty nor hidden.
+pub fn visible(files: &Files) -> impl Iterator<Item = &str> {
+    let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
+    files.list().filter(move |&(path, size)| size > 0 && !is_hidden(path)).map(|(path, _)| path)
+}
+
+/// Whether [`find`] would weigh this file.
+pub fn could_be(path: &str, wanted: &str) -> bool {
+    likeness(path, wanted).is_some()
+}
+
+/// `helpers.py`, for `helpers-1.py` or `helpers (1).py`.
+pub fn original_name(copy: &str) -> Option<String> {
+    let (stem, kind) = copy.rsplit_once('.')?;
+    let mut starts = stem.match_indices([' ', '-', '(']).map(|(at, _)| &stem[..at]);
+    let original =
+        starts.find(|start| !start.is_empty() && is_copy_of(&stem[start.len()..].to_lowercase(), ""))?;
+    Some(format!("{original}.{kind}"))
 }
 
 fn read(files: &Files, path: &str, likeness: Likeness) -> Result<String, Unreadable> {
@@ -130,7 +156,8 @@ fn is_copy_of(stem: &str, original: &str) -> bool {
         || (ending.starts_with(separators) && ending.split(separators).all(is_counter))
 }
 
-fn file_name(path: &str) -> &str {
+/// A path's last step.
+pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
@@ -176,6 +203,10 @@ mod tests {
     #[test]
     fn prefers_edited_then_exact_then_shallow() {
         assert_eq!(chosen(&[("data.py", "def f(): ..."), ("data-1.py", "x = 1")]), "data-1.py");
+        assert_eq!(
+            chosen(&[("data.py", "# Ann\ndef f(): ... # to do"), ("data-1.py", "x = 1")]),
+            "data-1.py"
+        );
         assert_eq!(chosen(&[("data.py", "x = 2"), ("data-1.py", "x = 1")]), "data.py");
         assert_eq!(chosen(&[("old/data.py", "x = 2"), ("data.py", "x = 1")]), "data.py");
         assert_eq!(chosen(&[("data.py", " \r\n")]), r#"Starter { path: "data.py" }"#);

@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod archive;
+mod comments;
 pub mod files;
 pub mod find;
 mod notebook;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use super::answers::{Answers, JSON_FILE, Sheet, TOML_FILE};
 use super::files::Files;
 use super::find::{Found, find, strays};
@@ -27,6 +29,12 @@ pub fn declared(files: &Files) -> (Option<String>, Option<String>) {
     let found = answer_files(files);
     let outlines = sheets(&found).into_iter().map(|sheet| sheet.outline());
     outlines.fold((None, None), |(pack, student), own| (pack.or(own.pack), student.or(own.student)))
+}
+
+/// The names of the files in which a pack's work is handed in.
+pub fn wanted(pack: &Pack) -> Vec<&str> {
+    let work_files = pack.exercises.iter().flat_map(|exercise| exercise.work_files());
+    [TOML_FILE, JSON_FILE, outputs::FILE].into_iter().chain(work_files.map(|file| &*file.name)).collect()
 }
 
 fn answer_files(files: &Files) -> [(&'static str, Found); 2] {
@@ -73,15 +81,20 @@ impl<'a> Submission<'a> {
         let is_found =
             |name: &str| found.iter().any(|(own, found)| *own == name && matches!(found, Found::File { .. }));
         let claimed: Vec<&str> = found.iter().filter_map(|(_, found)| path_of(found)).collect();
-        let mut lost: Vec<&str> =
-            found.iter().map(|(name, _)| *name).filter(|name| !is_found(name)).collect();
-        lost.retain(|name| match *name {
-            TOML_FILE | JSON_FILE => !is_found(TOML_FILE) && !is_found(JSON_FILE),
-            name => name != outputs::FILE && !(name.ends_with(".py") && is_found(outputs::FILE)),
-        });
+        // The blank form is no answer. Telling means parsing it again, so that waits for a stray.
+        let is_blank = || sheets(&found[..2]).iter().all(|sheet| sheet.outline().is_blank);
+        let is_lost = |name: &str| match name {
+            TOML_FILE => is_blank(),
+            JSON_FILE => !is_found(TOML_FILE) && !is_found(JSON_FILE),
+            outputs::FILE => false,
+            name => !(is_found(name) || (name.ends_with(".py") && is_found(outputs::FILE))),
+        };
+        let strays = found.iter().map(|(name, _)| (name, strays(files, name, &claimed)));
+        let strays = strays.filter(|(name, paths)| !paths.is_empty() && is_lost(name));
+        let strays = strays.flat_map(|(_, paths)| paths).unique().collect();
         Self {
             student: answers.student.clone(),
-            strays: lost.iter().flat_map(|name| strays(files, name, &claimed)).collect(),
+            strays,
             troubles: found.iter().filter_map(|(_, found)| trouble(found)).collect(),
             found: found.into_iter().map(|(name, found)| (name.to_owned(), found)).collect(),
             answers,

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, anyhow};
 use crate::batch::locked;
 use crate::submission::archive::{self, Allowance, Archive, Member};
 use crate::submission::files::{Files, Unreadable, is_clutter, read_bounded};
+use crate::submission::find::could_be;
 
 /// A file or folder of the download.
 #[derive(Clone, Debug)]
@@ -25,14 +26,26 @@ enum Place {
     File(PathBuf),
     /// A symbolic link, or anything else that is neither a file nor a folder.
     Link,
-    /// Each member with its path inside the folder.
-    ZippedFolder(Vec<(String, Member)>),
+    ZippedFolder(Zipped),
     ZippedFile(Member),
+}
+
+/// What a folder in a zip holds, by path inside that folder.
+#[derive(Clone, Debug, Default)]
+struct Zipped {
+    members: Vec<(String, Member)>,
+    /// Entries that are never read, but show that a folder is there.
+    passed_over: Vec<String>,
 }
 
 impl Item {
     pub fn is_folder(&self) -> bool {
         matches!(self.place, Place::Folder(_) | Place::ZippedFolder(_))
+    }
+
+    /// Whether it is hidden, or made by a tool.
+    pub fn is_skipped(&self) -> bool {
+        self.name.starts_with('.') || is_clutter(&self.name)
     }
 
     pub fn is_link(&self) -> bool {
@@ -67,11 +80,15 @@ impl Download {
             })?;
         let (members, escaping) = zip.members();
         warnings.extend(escaping.iter().map(|name| format!("{name} leads outside the zip and was left out")));
+        let passed_over = zip.passed_over(&members);
         let members = members.into_iter().map(|member| (member.path.clone(), member)).collect();
-        Ok((Self { zip: Some(Mutex::new(zip)), foreign }, Item { name, place: Place::ZippedFolder(members) }))
+        Ok((
+            Self { zip: Some(Mutex::new(zip)), foreign },
+            Item { name, place: Place::ZippedFolder(Zipped { members, passed_over }) },
+        ))
     }
 
-    /// What a folder holds, by name, without hidden items.
+    /// What a folder holds, by name.
     pub fn children(&self, folder: &Item) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         match &folder.place {
@@ -87,12 +104,15 @@ impl Download {
                     items.push(Item { name: entry.file_name().to_string_lossy().into_owned(), place });
                 }
             }
-            Place::ZippedFolder(members) => {
-                let mut folders: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+            Place::ZippedFolder(Zipped { members, passed_over }) => {
+                let mut folders: BTreeMap<&str, Zipped> = BTreeMap::new();
+                for (name, rest) in passed_over.iter().filter_map(|path| path.split_once('/')) {
+                    folders.entry(name).or_default().passed_over.push(rest.into());
+                }
                 for (path, member) in members {
                     match path.split_once('/') {
                         Some((name, rest)) => {
-                            folders.entry(name).or_default().push((rest.into(), member.clone()))
+                            folders.entry(name).or_default().members.push((rest.into(), member.clone()))
                         }
                         None => {
                             items.push(Item { name: path.clone(), place: Place::ZippedFile(member.clone()) })
@@ -107,9 +127,21 @@ impl Download {
             }
             _ => {}
         }
-        items.retain(|item| !item.name.starts_with('.') && !is_clutter(&item.name));
         items.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(items)
+    }
+
+    /// Those of the `wanted` files that a folder or zip holds.
+    pub fn holds<'w>(&self, item: &Item, wanted: &[&'w str]) -> Vec<&'w str> {
+        // What cannot be read is reported when it is graded.
+        let files = self.files(&[(item.name.clone(), item.clone())]).unwrap_or_default();
+        let mut paths: Vec<&str> = files.list().map(|(path, _)| path).collect();
+        if let Place::ZippedFolder(Zipped { passed_over, .. }) = &item.place {
+            paths.extend(
+                passed_over.iter().map(String::as_str).filter(|path| !path.split('/').any(is_clutter)),
+            );
+        }
+        wanted.iter().copied().filter(|name| paths.iter().any(|path| could_be(path, name))).collect()
     }
 
     /// The bytes of a file that has no more than `limit`.
@@ -132,7 +164,7 @@ impl Download {
         let mut allowance = Allowance::default();
         for (name, item) in items {
             match (&item.place, &self.zip) {
-                (Place::ZippedFolder(members), Some(zip)) => {
+                (Place::ZippedFolder(Zipped { members, .. }), Some(zip)) => {
                     let members = members.iter().map(|(path, member)| (path.clone(), member));
                     locked(zip).copy(members, &mut files, &mut allowance);
                 }

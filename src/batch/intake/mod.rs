@@ -2,9 +2,10 @@
 
 mod download;
 mod gradescope;
+mod layout;
 mod names;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -12,16 +13,15 @@ use anyhow::{Context, Result, anyhow, ensure};
 pub use self::download::Download;
 use self::download::Item;
 use self::gradescope::Submitter;
+use self::layout::Layout;
 use self::names::Label;
-pub use self::names::{Origin, is_number};
-use super::some_of;
-use crate::submission::archive::is_zip;
+pub use self::names::{Origin, is_anonymous, is_number};
+use super::{ids, some_of};
+use crate::submission::archive;
 use crate::text;
 
 /// The largest Gradescope metadata file, in bytes.
 const MAX_METADATA_BYTES: u64 = 256 << 20;
-/// The most folders that may be wrapped around the class.
-const MAX_WRAPPERS: usize = 4;
 
 /// What one student handed in.
 #[derive(Clone, Debug)]
@@ -78,10 +78,17 @@ impl Handin {
     }
 }
 
-/// Opens a download and lists its hand-ins by id. `foreign` folders are no part of it.
-pub fn read(path: &Path, foreign: &[PathBuf], warnings: &mut Vec<String>) -> Result<(Download, Vec<Handin>)> {
+/// Opens a download and lists its hand-ins by id. `foreign` folders are no part of it, and `wanted` names
+/// the files that work comes in.
+pub fn read(
+    path: &Path,
+    foreign: &[PathBuf],
+    wanted: &[&str],
+    warnings: &mut Vec<String>,
+) -> Result<(Download, Vec<Handin>)> {
     let (download, top) = Download::open(path, foreign, warnings)?;
-    let items = unwrapped(&download, &top)?;
+    let layout = Layout { download: &download, wanted, top: &top };
+    let items = layout.class(warnings)?;
     let mut submitters = match items.iter().find(|item| item.name == gradescope::METADATA) {
         Some(file) => {
             let bytes =
@@ -91,7 +98,7 @@ pub fn read(path: &Path, foreign: &[PathBuf], warnings: &mut Vec<String>) -> Res
         }
         None => BTreeMap::new(),
     };
-    let from_canvas = is_canvas(&items);
+    let from_canvas = layout.is_canvas(&items);
     let (mut found, mut loose) = (Vec::new(), Vec::new());
     for item in items {
         let name = item.name.clone();
@@ -100,8 +107,8 @@ pub fn read(path: &Path, foreign: &[PathBuf], warnings: &mut Vec<String>) -> Res
             found.push(Handin::labelled(label, item));
         } else if let Some(group) = submitters.remove(&name).filter(|group| !group.is_empty()) {
             found.extend(group.iter().map(|person| from_gradescope(person, &group, &item)));
-        } else if is_zip(&name) && !item.is_folder() {
-            found.push(Handin::new(&name[..name.len() - ".zip".len()], Origin::Plain, &name, item));
+        } else if let Some(id) = archive::stem(&name).filter(|_| !item.is_folder()) {
+            found.push(Handin::new(id, Origin::Plain, &name, item));
         } else if item.is_folder() || item.is_link() {
             found.push(Handin::new(&name, Origin::Plain, &name, item));
         } else if name != gradescope::METADATA && !name.to_lowercase().ends_with(".csv") {
@@ -119,51 +126,12 @@ pub fn read(path: &Path, foreign: &[PathBuf], warnings: &mut Vec<String>) -> Res
     }
     let mut by_id: BTreeMap<String, Handin> = BTreeMap::new();
     for handin in found {
-        match by_id.get_mut(&handin.id.to_lowercase()) {
+        match by_id.get_mut(&ids::key(&handin.id)) {
             Some(first) => first.absorb(handin),
-            None => drop(by_id.insert(handin.id.to_lowercase(), handin)),
+            None => drop(by_id.insert(ids::key(&handin.id), handin)),
         }
     }
     Ok((download, by_id.into_values().collect()))
-}
-
-/// The items of the folder that holds the class, inside any folders wrapped around it.
-fn unwrapped(download: &Download, top: &Item) -> Result<Vec<Item>> {
-    let mut items = download.children(top)?;
-    for _ in 0..MAX_WRAPPERS {
-        let mut work = items.iter().filter(|item| !item.name.ends_with(".csv"));
-        let (Some(only), None) = (work.next(), work.next()) else { break };
-        if !only.is_folder() || names::moodle(&only.name).is_some() {
-            break;
-        }
-        // The folder may instead be a class of one, whose work lies directly in it.
-        let inside = download.children(only)?;
-        let handins = inside.iter().filter(|item| item.is_folder() || is_zip(&item.name)).count();
-        let is_paperwork =
-            |item: &&Item| [".csv", ".md", ".txt"].iter().any(|kind| item.name.ends_with(kind));
-        let has_work = handins + inside.iter().filter(is_paperwork).count() < inside.len();
-        let named_as_a_class = only.name == top.name || only.name.to_lowercase().contains("submissions");
-        let from_lms = is_canvas(&inside)
-            || inside
-                .iter()
-                .any(|item| item.name == gradescope::METADATA || names::moodle(&item.name).is_some());
-        if !(from_lms || (named_as_a_class && handins > 0) || (handins > 1 && !has_work)) {
-            break;
-        }
-        items = inside;
-    }
-    Ok(items)
-}
-
-/// Canvas numbers every upload, so `ana_2026_03_lab.zip` beside `bo_2026_03_lab.zip` is not its doing.
-fn is_canvas(items: &[Item]) -> bool {
-    let files = items.iter().filter(|item| !item.is_folder() && names::moodle(&item.name).is_none());
-    let labels: Vec<Label> = files.filter_map(|item| names::canvas(&item.name)).collect();
-    let people: HashSet<(&str, &str)> = labels.iter().map(|label| (&*label.id, &*label.person)).collect();
-    let ids: HashSet<&str> = labels.iter().map(|label| &*label.id).collect();
-    let zips = labels.iter().filter(|label| is_zip(&label.file));
-    let zip_stamps: HashSet<&str> = zips.clone().map(|label| &*label.stamp).collect();
-    !labels.is_empty() && people.len() == ids.len() && zip_stamps.len() == zips.count()
 }
 
 fn from_gradescope(person: &Submitter, group: &[Submitter], folder: &Item) -> Handin {

@@ -49,7 +49,8 @@ pub fn canvas(name: &str) -> Option<Label> {
         {
             None
         }
-        [_, upload, _, ..] if is_number(upload) => Some((at, at + 2)),
+        // A number that starts with zero is part of a date.
+        [_, upload, _, ..] if is_number(upload) && !upload.starts_with('0') => Some((at, at + 2)),
         [_, "text.html" | "link.html"] => Some((at, at + 1)),
         _ => None,
     })?;
@@ -62,6 +63,11 @@ pub fn canvas(name: &str) -> Option<Label> {
         file: words[file_at..].join("_"),
         stamp: format!("{}_", words[..file_at].join("_")),
     })
+}
+
+/// Whether this is an id from Canvas's anonymous marking, in which letter case tells students apart.
+pub fn is_anonymous(id: &str) -> bool {
+    id.starts_with("anon_")
 }
 
 /// Whether a text is all digits.
@@ -89,6 +95,7 @@ mod tests {
             ("leeana_5501_text.html", "5501|leeana|Some(false)|text.html|leeana_5501_"),
             ("LATE_anon_x7Kq2_880_data.py", "anon_x7Kq2||Some(true)|data.py|LATE_anon_x7Kq2_880_"),
             ("lee_5501.zip", "none"),
+            ("grades_2026_01_15.csv", "none"),
         ] {
             assert_eq!(facts(canvas(name)), expected);
         }

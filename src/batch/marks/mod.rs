@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::digest;
 use super::outline::Outline;
 use super::sheet;
 use super::store::Store;
+use super::{digest, ids};
 use crate::points::Points;
 
 pub const SHEET: &str = "marks.csv";
@@ -38,7 +38,7 @@ pub struct Answer {
 
 impl Answer {
     pub fn new(outline: &Outline, student: &str, part: usize, text: &str) -> Self {
-        let about = [student.to_lowercase(), outline.name(part).to_lowercase()];
+        let about = [ids::key(student), outline.name(part).to_lowercase()];
         let hash = digest(about.iter().map(String::as_str).chain(text.split_whitespace()));
         // The letter keeps a spreadsheet from reading the key as a number.
         let key = format!("k{}", &hash[..16]);
@@ -51,6 +51,11 @@ impl Answer {
     }
 }
 
+/// A digest of an answer's words as its cell shows them.
+fn wording(cell: &str) -> String {
+    digest(crate::text::printable(cell).trim_start_matches('\'').split_whitespace())[..12].to_owned()
+}
+
 /// An answer that was in the last sheet, or that was ever marked.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -60,6 +65,8 @@ pub struct Entry {
     part: String,
     /// Whether it was in the last sheet.
     listed: bool,
+    /// See [`wording`].
+    wording: String,
     pub score: Option<Points>,
     pub comment: String,
     /// Kept once there is a score or comment.

@@ -1,5 +1,5 @@
-//! Takes in a sheet of marks after a spreadsheet has had its way with it. The answer cells are never
-//! relied on: the key says which answer a row is about.
+//! Takes in a sheet of marks after a spreadsheet has had its way with it. The key says which answer a row is
+//! about; the answer's cell, which a spreadsheet may rewrite, counts only where there is no key.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -7,10 +7,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::write::HEADINGS;
-use super::{Entry, UNMARK};
+use super::{Answer, Entry, OLD_SHEET, UNMARK, wording};
 use crate::batch::ids::Ids;
 use crate::batch::outline::Outline;
 use crate::batch::sheet::{Sheet, decimal, intact, plain};
+use crate::batch::some_of;
 use crate::points::Points;
 
 pub struct Intake {
@@ -46,6 +47,7 @@ pub fn take_in<'a>(
         listed.map(|(key, e)| ((&*e.student, &*e.exercise, &*e.part), &**key)).collect();
 
     let (mut filled, mut reweighed) = (BTreeMap::<String, Filled>::new(), BTreeMap::new());
+    let mut outdated = Vec::new();
     sheet.each(|line| {
         let (score, key) = (line.get(score), line.get(key).to_lowercase());
         if score.is_empty() && line.get(comment).is_empty() {
@@ -81,7 +83,16 @@ pub fn take_in<'a>(
                             outline.name(at)
                         )
                     })?;
-                    (*key).to_owned()
+                    let cell = line.get(answer);
+                    // A spreadsheet leaves an error such as `#NAME?` where it took the answer for a formula.
+                    let is_lost =
+                        cell.is_empty() || (cell.starts_with('#') && !cell.contains(char::is_lowercase));
+                    if is_lost || wording(cell) == ledger[*key].wording {
+                        (*key).to_owned()
+                    } else {
+                        outdated.push(format!("{} of {student}", outline.name(at)));
+                        Answer::new(outline, student, at, intact(cell)?).key
+                    }
                 } else {
                     key
                 };
@@ -125,6 +136,12 @@ pub fn take_in<'a>(
         Ok(())
     })?;
 
+    if !outdated.is_empty() {
+        warnings.push(format!(
+            "marks for answers other than those last listed are in {OLD_SHEET}: {}",
+            some_of(&outdated)
+        ));
+    }
     for (at, was) in reweighed {
         let (name, now) = (outline.name(at), outline.points(at));
         warnings.push(format!(

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::order::alike_together;
-use super::{Answer, Entry, LEDGER, Marks, OLD_SHEET, SHEET};
+use super::{Answer, Entry, LEDGER, Marks, OLD_SHEET, SHEET, wording};
 use crate::batch::outline::Outline;
 use crate::batch::sheet::Table;
 use crate::batch::store::Store;
@@ -36,7 +36,7 @@ impl Marks {
             let entry = self.ledger.entry(answer.key.clone()).or_default();
             (entry.student, entry.exercise, entry.part) =
                 (answer.student.clone(), exercise.id.clone(), part.id.clone());
-            entry.listed = true;
+            (entry.listed, entry.wording) = (true, wording(&answer.text));
             if entry.is_marked() {
                 entry.answer.clone_from(&answer.text);
             }

@@ -1,7 +1,7 @@
 //! Systems on which labcheck has no sandbox.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Access, Started, Usage};
@@ -13,6 +13,11 @@ pub const LIMITS_MEMORY: bool = false;
 /// Python finds its system libraries and the user's packages through these.
 pub const INHERITED_VARIABLES: &[&str] =
     &["HOME", "PATH", "SYSTEMROOT", "APPDATA", "USERPROFILE", "PYTHONHOME"];
+
+/// Files cannot be exchanged in one step here.
+pub fn swap_files(_one: &Path, _other: &Path) -> bool {
+    false
+}
 
 #[derive(Default)]
 pub struct Sandbox {}

@@ -124,3 +124,96 @@ fn loose_files_are_named_and_a_single_submission_is_refused() {
     desk.write("class/ana/answers.toml", SUMS);
     assert!(desk.grade(&[]).contains("in no student's folder or zip: answers.toml"));
 }
+
+#[test]
+fn answers_under_another_name_or_in_a_document_are_held() {
+    let names = "answers.tml|answers.md|answers.pdf|answers.yaml|answers.csv|Answers (1).xlsx|answers.txt\
+                 |my_answers.md|essay.md|scan.pdf|explanations.docx|page.JPG|code.tar.gz";
+    let beside =
+        [("notes.md", ""), ("lab.py", LAB), ("answers.toml", "[A]\nproduct =\n"), ("answers.toml", SUMS)];
+    let (desk, mut expected) = (Desk::new(&[]), Vec::new());
+    for (name, (other, text)) in names.split('|').flat_map(|name| beside.map(|file| (name, file))) {
+        let folder = format!("class/s{:02}", expected.len());
+        desk.write(&format!("{folder}/{name}"), "6, 20, 42");
+        desk.write(&format!("{folder}/{other}"), text);
+        expected.push(format!("held|some work is missing, and may be in {name}"));
+    }
+    desk.grade(&[]);
+    assert_eq!(desk.gradebook(&["status", "note"]), expected);
+}
+
+#[test]
+fn harmless_extras_hold_nobody() {
+    let desk = Desk::new(&[]);
+    for student in ["ana", "bo"] {
+        desk.0.run(&["init", &format!("class/{student}"), "--course", super::COURSE]).exits(0);
+        for name in ["README.md", "notes.txt", "lab.csv", "data.csv", ".gitignore", "pyproject.toml"] {
+            desk.write(&format!("class/{student}/{name}"), "x");
+        }
+    }
+    desk.write("class/ana/answers.toml", "[A]\nproduct = 6\n");
+    desk.write("class/ana/answers.toml.bak", "[A]\nproduct = 5\n");
+    desk.write("class/bo/lab.py", LAB);
+    desk.write("class/cy/answers.toml", super::with_essay("So.").replace("product = 6", ""));
+    desk.write("class/cy/lab.py", LAB);
+    desk.write("class/cy/plot.png", "x");
+    desk.grade(&[]);
+    assert_eq!(desk.scores(), ["ana|final|2", "bo|final|4", "cy|pending|8"]);
+}
+
+#[test]
+fn a_starter_with_a_comment_does_not_hide_the_lab() {
+    let starter = "# Ana\ndef double(x):  # to do\n    raise NotImplementedError\n";
+    let desk = Desk::new(&[("ana/lab.py", starter), ("ana/lab (1).py", LAB)]);
+    desk.grade(&[]);
+    assert_eq!(desk.gradebook(&["score", "files"]), ["4|lab (1).py"]);
+}
+
+#[test]
+fn a_renamed_helper_is_imported_under_its_own_name() {
+    let (lab, wrong) = ("from helpers import double\n", "def double(x): return x\n");
+    let desk = Desk::zipped(&[
+        ("ana_1_801_lab-1.py", lab),
+        ("ana_1_802_helpers-1.py", LAB),
+        ("bo_2_803_lab.py", lab),
+        ("bo_2_804_helpers (9).py", wrong),
+        ("bo_2_805_helpers (10).py", LAB),
+        ("cy_3_806_lab.py", lab),
+        ("cy_3_807_helpers.py", LAB),
+        ("cy_3_808_helpers-1.py", wrong),
+    ]);
+    desk.grade(&[]);
+    assert_eq!(desk.scores(), ["1|final|4", "2|final|4", "3|final|4"]);
+}
+
+#[test]
+fn the_students_are_told_from_what_lies_around_and_inside_them() {
+    let cases = [
+        ("week6/ana/answers.toml week6/bo/answers.toml README.txt", "ana bo", "README.txt"),
+        ("class/ana/answers.toml class/bo/lab.py README.txt", "ana bo", "README.txt"),
+        ("a/b/ana/answers.toml a/b/bo/hw/answers.toml a/b/list.pdf", "ana bo", "list.pdf"),
+        ("ana/written/answers.toml ana/code/lab.py ana/README.md", "ana", "graded as one student"),
+        ("class-ana/answers.toml class-ana/old/x.md", "class-ana", "1 submission"),
+        ("ana/answers.toml ana/shot_20261001_101500_x.png", "ana", "1 submission"),
+        ("ana/answers.toml grades_2026_10_15.csv Screenshot_20260301_101500_x.png", "ana", "Screenshot"),
+        ("ana/answers.toml bo/.git/HEAD cy/.DS_Store", "ana bo cy", "3 submissions"),
+        ("ana/answers.toml bo.tar.gz cy.7z di.RAR", "ana bo cy di", "3 held"),
+        ("ana/answers.toml .bo/lab.py node_modules/answers.toml .git/HEAD", "ana", ".bo, node_modules"),
+        ("anon_aB3_801_answers.toml anon_Ab3_802_answers.toml", "anon_Ab3 anon_aB3", "2 final"),
+    ];
+    for (paths, students, said) in cases {
+        let files: Vec<_> = paths.split(' ').map(|path| (path, "x = 1")).collect();
+        for desk in [Desk::new(&files), Desk::zipped(&files)] {
+            let printed = desk.grade(&[]).split_whitespace().collect::<Vec<_>>().join(" ");
+            assert_eq!(desk.gradebook(&["student"]).join(" "), students);
+            assert!(printed.contains(said), "{printed}");
+        }
+    }
+}
+
+#[test]
+fn an_empty_folder_in_a_zip_gets_a_row() {
+    let desk = Desk::zipped(&[("ana/answers.toml", SUMS), ("bo/", "")]);
+    desk.grade(&[]);
+    assert_eq!(desk.scores(), ["ana|final|6", "bo|final|0"]);
+}

@@ -94,8 +94,12 @@ fn a_moodle_worksheet_is_filled_in_and_otherwise_left_alone() {
     assert_eq!(desk.read("out/moodle.csv"), worksheet("\"1,5\""));
     assert_eq!(
         desk.gradebook(&["student", "status", "late"]),
-        ["31|final|yes", "32|pending|no", "33|final|", "33|absent|"]
+        ["31|final|yes", "32|pending|no", "33|held|no"]
     );
+    assert!(
+        desk.gradebook(&["note"])[2].contains("from Team Red, but the worksheet gives its number to Cy Oh")
+    );
+    assert!(desk.read("out/students/31/report.html").contains("<h1>Sums · Ana Lee (31)</h1>"));
     let feedback =
         ["Ana Lee_31_assignsubmission_file/feedback.html", "Bo Ng_32_assignsubmission_file_feedback.html"];
     assert_eq!(desk.feedback()[..2], feedback);
@@ -148,4 +152,27 @@ fn a_roster_that_cannot_be_trusted_is_refused_with_the_cause() {
         desk.exits(2, &["--roster", "roster.csv"])
     });
     insta::assert_snapshot!(errors.concat());
+}
+
+#[test]
+fn blind_marking_joins_by_number() {
+    let desk = Desk::zipped(&[("Participant_31_assignsubmission_file/answers.toml", SUMS)]);
+    desk.write(
+        "roster.csv",
+        "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\nParticipant 31,Ana Lee,,20,-\n",
+    );
+    desk.grade(&["--roster", "roster.csv"]);
+    assert_eq!(desk.gradebook(&["student", "name", "status"]), ["31|Ana Lee|final"]);
+}
+
+#[test]
+fn a_worksheet_in_another_language_is_refused() {
+    let desk = Desk::zipped(&[("Ana Lee_31_assignsubmission_file/answers.toml", SUMS)]);
+    for worksheet in [
+        "ID,Vollständiger Name,Status,Bewertung,Bestwertung\nTeilnehmer/in31,Ana Lee,x,,20\n",
+        "Identifiant,Nom complet,Statut,Note,Note maximale\n\"Participant 31\",Ana Lee,x,,20\n",
+    ] {
+        desk.write("roster.csv", worksheet);
+        assert!(desk.exits(2, &["--roster", "roster.csv"]).contains("English"));
+    }
 }

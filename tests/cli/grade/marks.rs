@@ -147,3 +147,14 @@ fn faulty_overrides_are_refused_with_their_rows() {
     });
     insta::assert_snapshot!(errors.concat());
 }
+
+#[test]
+fn an_old_sheet_without_keys_does_not_mark_a_changed_answer() {
+    let desk = essays(&[("ana", "Second try."), ("bo", "=Two,\n  as before."), ("cy", "=Three")]);
+    let sheet = "student,exercise,part,answer,max_score,score,comment\nana,D,essay,First try.,10,7,Good.\n\
+                 bo,D,essay,\"'=Two, as before.\",10,1,\ncy,D,essay,#NAME?,10,2,\n";
+    desk.write("out/marks.csv", sheet);
+    assert!(desk.grade(&[]).contains("old-marks.csv"));
+    assert_eq!(desk.scores(), ["ana|pending|6", "bo|final|7", "cy|final|8"]);
+    assert!(desk.read("out/old-marks.csv").ends_with("ana,D,essay,First try.,7,Good.\n"));
+}

@@ -31,7 +31,11 @@ fn the_student_line_must_be_the_submitters_own() {
     desk.grade(&options);
     assert_eq!(desk.scores(), ["ana|final|6", "bo|final|6", "cy|held|", "di|final|6"]);
     assert!(desk.gradebook(&["note"])[2].contains("says `ana`"));
-    assert!(!desk.path("out/students/cy").exists());
+    let report: serde_json::Value = serde_json::from_str(&desk.read("out/students/cy/report.json")).unwrap();
+    let part = &report["exercises"][0]["parts"][0];
+    assert!(part["status"] == "ungraded" && part["score"].is_null() && report["ungraded"] == 20);
+    assert!(desk.read("out/students/cy/report.html").contains("cy is held for review: its student line"));
+    assert_eq!(desk.feedback(), ["ana.html", "bo.html", "di.html"]);
 
     desk.write("out/overrides.csv", "student,exercise,part,score,reason\ncy,,,accept,we spoke\n");
     desk.grade(&options);
@@ -61,4 +65,14 @@ fn three_exercises_that_fit_one_classmate_are_shown_and_two_are_not() {
         "In A, B, C, answers from <b>bo</b> are wrong for their own numbers and right for those of <b>ana</b>"
     ));
     assert_eq!(page.matches("answers from").count(), 1);
+}
+
+#[test]
+fn an_accent_is_the_same_however_it_is_encoded() {
+    let desk = Desk::new(&[
+        ("Jose\u{301}/answers.toml", &signed("Jos\u{e9}")),
+        ("Rene\u{301}/answers.toml", &products("Ren\u{e9}", 3)),
+    ]);
+    desk.grade(&["--variants"]);
+    assert_eq!(desk.gradebook(&["status", "score"]), ["final|6", "final|6"]);
 }

@@ -8,9 +8,11 @@ mod warm;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 pub use files::system_libraries;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use seccompiler::BpfProgram;
 pub use usage::usage;
 pub use warm::Warm;
@@ -23,6 +25,11 @@ pub const LIMITS_MEMORY: bool = true;
 
 /// Some installations of Python do not start without these.
 pub const INHERITED_VARIABLES: &[&str] = &["LD_LIBRARY_PATH", "PYTHONHOME"];
+
+/// Exchanges two files in one step, and says whether the file system could.
+pub fn swap_files(one: &Path, other: &Path) -> bool {
+    renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE).is_ok()
+}
 
 /// The default is no sandbox at all.
 #[derive(Default)]

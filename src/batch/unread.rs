@@ -1,0 +1,68 @@
+//! Signs that work which was scored as missing is there after all, in a file that was not read.
+
+use super::some_of;
+use crate::handout::SHEET_PAGE;
+use crate::report::{Kind, PartReport, Report, Status};
+use crate::submission::archive::{self, is_zip};
+use crate::submission::files::Files;
+use crate::submission::find::{file_name, visible};
+
+/// Types of file in which people hand in work that labcheck cannot read.
+const DOCUMENTS: [&str; 16] = [
+    "pdf", "doc", "docx", "odt", "rtf", "pages", "png", "jpg", "jpeg", "heic", "heif", "webp", "gif", "bmp",
+    "tif", "tiff",
+];
+/// Types that lie beside ordinary work too, and so count only when nothing was answered.
+const NOTES: [&str; 3] = ["txt", "html", "gz"];
+
+/// Why a person should look before the missing parts count as zero.
+pub fn work(files: &Files, strays: &[String], report: &Report) -> Option<String> {
+    if !report.has(Status::Missing) {
+        return None;
+    }
+    let is_blank = report.parts().all(|(_, part)| is_missing(part));
+    let has_hole = has_hole(report);
+    let may_hold_work = |path: &&str| {
+        let name = file_name(path).to_lowercase();
+        let kind = name.rsplit_once('.').map_or("", |(_, kind)| kind);
+        let is_document = DOCUMENTS.contains(&kind) || archive::stem(&name).is_some();
+        (has_hole && is_document)
+            || (is_blank && NOTES.contains(&kind) && name != SHEET_PAGE)
+            || is_named_for_missing_answers(&name, report)
+    };
+    let others = visible(files).filter(|path| !is_zip(path) && !strays.iter().any(|stray| stray == path));
+    let suspects: Vec<&str> = strays.iter().map(String::as_str).chain(others.filter(may_hold_work)).collect();
+    match files.gap() {
+        Some(gap) if strays.is_empty() => Some(gap.to_owned()),
+        _ if suspects.is_empty() => None,
+        _ => Some(format!("some work is missing, and may be in {}", some_of(&suspects))),
+    }
+}
+
+fn is_missing(part: &PartReport) -> bool {
+    part.status == Status::Missing
+}
+
+/// Whether a written answer, a query, a whole lab or every typed answer is missing.
+fn has_hole(report: &Report) -> bool {
+    let is_all_missing = |kind: Kind, parts: &mut dyn Iterator<Item = &PartReport>| {
+        let mut parts = parts.filter(|part| part.kind == kind).peekable();
+        parts.peek().is_some() && parts.all(is_missing)
+    };
+    report.parts().any(|(_, part)| matches!(part.kind, Kind::Written | Kind::Sql) && is_missing(part))
+        || report.exercises.iter().any(|exercise| is_all_missing(Kind::Lab, &mut exercise.parts.iter()))
+        || is_all_missing(Kind::Typed, &mut report.parts().map(|(_, part)| part))
+}
+
+/// `my_answers.csv` or `explanations.md`, but not the answers that were read, nor an editor's backup of them.
+fn is_named_for_missing_answers(name: &str, report: &Report) -> bool {
+    let missing = || report.parts().map(|(_, part)| part).filter(|part| is_missing(part));
+    let is_sheet = name.contains(".toml") || name.contains(".json");
+    let was_graded = || report.files.iter().any(|path| file_name(path).to_lowercase() == name);
+    let names_part = |part: &PartReport| match part.kind {
+        Kind::Written => name.contains("answer") || name.contains(&part.id.to_lowercase()),
+        Kind::Typed => name.contains("answer"),
+        Kind::Sql | Kind::Lab => false,
+    };
+    !is_sheet && missing().any(names_part) && !was_graded()
+}
