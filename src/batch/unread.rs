@@ -6,6 +6,7 @@ use crate::report::{Kind, PartReport, Report, Status};
 use crate::submission::archive::{self, is_zip};
 use crate::submission::files::Files;
 use crate::submission::find::{file_name, visible};
+use crate::text::decode;
 
 /// Types of file in which people hand in work that labcheck cannot read.
 const DOCUMENTS: [&str; 16] = [
@@ -28,6 +29,7 @@ pub fn work(files: &Files, strays: &[String], report: &Report) -> Option<String>
         let is_document = DOCUMENTS.contains(&kind) || archive::stem(&name).is_some();
         (has_hole && is_document)
             || (is_blank && NOTES.contains(&kind) && name != SHEET_PAGE)
+            || (kind == "txt" && lacks_lab(report) && files.read(path).is_ok_and(|bytes| is_python(&bytes)))
             || is_named_for_missing_answers(&name, report)
     };
     let others = visible(files).filter(|path| !is_zip(path) && !strays.iter().any(|stray| stray == path));
@@ -43,15 +45,24 @@ fn is_missing(part: &PartReport) -> bool {
     part.status == Status::Missing
 }
 
+fn are_all_missing<'a>(kind: Kind, parts: impl IntoIterator<Item = &'a PartReport>) -> bool {
+    let mut parts = parts.into_iter().filter(|part| part.kind == kind).peekable();
+    parts.peek().is_some() && parts.all(is_missing)
+}
+
+fn lacks_lab(report: &Report) -> bool {
+    report.exercises.iter().any(|exercise| are_all_missing(Kind::Lab, &exercise.parts))
+}
+
 /// Whether a written answer, a query, a whole lab or every typed answer is missing.
 fn has_hole(report: &Report) -> bool {
-    let is_all_missing = |kind: Kind, parts: &mut dyn Iterator<Item = &PartReport>| {
-        let mut parts = parts.filter(|part| part.kind == kind).peekable();
-        parts.peek().is_some() && parts.all(is_missing)
-    };
     report.parts().any(|(_, part)| matches!(part.kind, Kind::Written | Kind::Sql) && is_missing(part))
-        || report.exercises.iter().any(|exercise| is_all_missing(Kind::Lab, &mut exercise.parts.iter()))
-        || is_all_missing(Kind::Typed, &mut report.parts().map(|(_, part)| part))
+        || lacks_lab(report)
+        || are_all_missing(Kind::Typed, report.parts().map(|(_, part)| part))
+}
+
+fn is_python(bytes: &[u8]) -> bool {
+    decode(bytes).lines().any(|line| line.starts_with("def ") && line.contains('('))
 }
 
 /// `my_answers.csv` or `explanations.md`, but not the answers that were read, nor an editor's backup of them.

@@ -213,6 +213,13 @@ mod tests {
     }
 
     #[test]
+    fn a_query_file_of_comments_hides_nothing() {
+        let all = files(&[("q.sql", "-- Write here.\n/* Ann */"), ("q (1).sql", "SELECT 1")]);
+        let query = Found::File { path: "q (1).sql".into(), text: "SELECT 1".into() };
+        assert_eq!(find(&all, "q.sql", Some("-- Write here.")), query);
+    }
+
+    #[test]
     fn does_not_guess_between_different_copies() {
         assert_eq!(chosen(&[("data-1.py", "x = 1"), ("data-2.py", "x = 1\n")]), "data-1.py");
         assert!(chosen(&[("data-1.py", "x = 1"), ("data-2.py", "x = 2")]).contains("data-1.py, data-2.py"));

@@ -217,3 +217,10 @@ fn an_empty_folder_in_a_zip_gets_a_row() {
     desk.grade(&[]);
     assert_eq!(desk.scores(), ["ana|final|6", "bo|final|0"]);
 }
+
+#[test]
+fn a_lab_in_a_text_file_is_held() {
+    let desk = Desk::new(&[("ana/answers.toml", SUMS), ("ana/week6.txt", LAB)]);
+    desk.grade(&[]);
+    assert_eq!(desk.gradebook(&["status", "note"]), ["held|some work is missing, and may be in week6.txt"]);
+}
