@@ -13,7 +13,7 @@ Job = Callable[[], object]
 def run(*commands: Sequence[object], folder: Path, env: Mapping[str, str] | None = None, ok: int = 0) -> None:
     """Runs the commands side by side. An exit status above `ok` ends the benchmark."""
     quiet = subprocess.DEVNULL
-    environment = {**os.environ, **(env or {})}
+    environment = {**os.environ, **env} if env else None
     started = [
         subprocess.Popen(list(map(str, words)), cwd=folder, env=environment, stdout=quiet, stderr=quiet)
         for words in commands
@@ -30,9 +30,13 @@ def seconds(job: Job) -> float:
 
 
 def medians(jobs: Mapping[str, Job], rounds: int) -> dict[str, float]:
-    """Each job's median time, after one round to warm the caches."""
-    times = [{name: seconds(job) for name, job in jobs.items()} for _ in range(rounds + 1)][1:]
-    return {name: statistics.median(one[name] for one in times) for name in jobs}
+    """Each job's median time. In a turn a job runs once to warm the caches, and is then timed."""
+    times: dict[str, list[float]] = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            job()
+            times[name].append(seconds(job))
+    return {name: statistics.median(taken) for name, taken in times.items()}
 
 
 def peak_megabytes(command: Sequence[object], folder: Path) -> float:

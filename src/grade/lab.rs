@@ -165,7 +165,11 @@ impl LabJob<'_> {
         });
 
         // Hidden calls come strictly after the public ones, so nothing of them can reach what is shown.
-        let Some(secret) = &grader.settings.hidden_seed else { return Ok(verdicts) };
+        let Some(secret) = &grader.settings.hidden_seed else {
+            // Freeing the results takes a millisecond that nobody need wait for.
+            _ = std::thread::Builder::new().spawn(move || drop(outcomes));
+            return Ok(verdicts);
+        };
         let passed: Vec<usize> = (0..verdicts.len())
             .filter(|at| verdicts[*at].as_ref().is_some_and(|v| v.status == Status::Correct))
             .collect();

@@ -92,6 +92,10 @@ fn grade(args: &Args, shared: &Shared) -> Result<Report> {
     let grader = Grader::new(chosen.pack, settings);
     let mut report = grader.grade(&grader.read(&files), chosen.student.as_deref())?;
     report.notes.extend(chosen.note);
+    if !args.watch {
+        // The process is about to end, which frees the pack far sooner.
+        std::mem::forget(grader);
+    }
     if args.min_score.is_some_and(|mark| !mark.is_met(&report)) && !report.has(Status::Ungraded) {
         report.notes.push("The score is below the pass mark.".to_owned());
     }
