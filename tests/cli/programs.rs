@@ -2,6 +2,10 @@
 
 use std::process::Command;
 
+use proptest::strategy::{Strategy, ValueTree};
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+
 use crate::support::{Folder, LAB, Run, edited, has_modules, parts, python, verdict};
 
 /// The lab's solution with more code after it, under short time limits.
@@ -21,7 +25,7 @@ pub fn check(folder: &Folder, more: &[&str]) -> Run {
 }
 
 /// The lab parts that are not right.
-pub fn failures(report: &serde_json::Value) -> String {
+pub fn failures(report: &Value) -> String {
     let parts =
         parts(report).into_iter().filter(|(_, part)| part["kind"] == "lab" && part["status"] != "correct");
     parts
@@ -195,6 +199,35 @@ fn outputs_meet_the_same_checks_without_python() {
     );
     let classmates = graded(&outputs(&folder, LAB, &["--student", "ana"]));
     assert!(classmates.message("G15.06.kmeans_update").contains("not among those"));
+}
+
+/// A value with some of its pieces swapped for ones of any kind.
+fn scrambled(value: &Value, runner: &mut TestRunner) -> Value {
+    let junk = json!([null, true, -1, 0, 2, 1e308, 9007199254740993_i64, 0.5, "", "é", [], [[]], {}, {"$labelled": 1}]);
+    let pick = (0..140_usize).new_tree(runner).unwrap().current();
+    match (junk.get(pick), value) {
+        (Some(junk), _) => junk.clone(),
+        (_, Value::Array(items)) if items.len() > 150 => value.clone(),
+        (_, Value::Array(items)) => items.iter().map(|item| scrambled(item, runner)).collect(),
+        (_, Value::Object(entries)) => {
+            entries.iter().map(|(key, item)| (key.clone(), scrambled(item, runner))).collect()
+        }
+        _ => value.clone(),
+    }
+}
+
+#[test]
+fn results_of_any_shape_get_a_verdict() {
+    let (folder, mut runner) = (Folder::new(), TestRunner::deterministic());
+    let right: Vec<Value> =
+        outputs(&folder, LAB, &[]).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    for _ in 0..12 {
+        let line = |line: &Value| {
+            json!({"id": line["id"], "value": scrambled(&line["value"], &mut runner)}).to_string() + "\n"
+        };
+        folder.write("hw/outputs.jsonl", right.iter().map(line).collect::<String>());
+        assert!(folder.check(&["hw"]).exits(1).verdict("G15.06.kmeans_update").starts_with("wrong"));
+    }
 }
 
 #[test]

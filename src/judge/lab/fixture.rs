@@ -171,7 +171,8 @@ pub fn cases(function: &str, mut stream: Stream, hidden: bool) -> Vec<Case> {
     cases.extend(repeatable::repeats(seeded(&[DEFAULT_SEED, DEFAULT_GROUPS as i64]), None, vec![defaults]));
     // Far-apart seeds give independent samples even from a generator that seeds each group as seed + group.
     let samples = (0..4).map(|quarter| {
-        let mut call = seeded(&[quarter * 1_000_000 + stream.integer(1000, 500_000), SAMPLE_GROUPS as i64]).call;
+        let mut call =
+            seeded(&[quarter * 1_000_000 + stream.integer(1000, 500_000), SAMPLE_GROUPS as i64]).call;
         // These are a lab's largest results, so both processes take a share.
         call.in_other_process = quarter == 3;
         call

@@ -104,7 +104,14 @@ impl Answers {
         for sheet in sheets {
             let mut parts: HashMap<String, Answer> = HashMap::new();
             let mut unknown = Vec::new();
-            for entry in sheet.entries(&keys) {
+            let entries = sheet.entries(&keys);
+            if let Some(last) = entries.get(scan::MAX_ENTRIES - 1) {
+                answers.notes.push(format!(
+                    "{} has far too many lines, and was read up to line {}.",
+                    sheet.path, last.line
+                ));
+            }
+            for entry in entries {
                 let path = entry.path.to_lowercase();
                 match keys.part_of(&path) {
                     Some((key, field)) => {

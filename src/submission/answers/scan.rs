@@ -8,6 +8,8 @@ const MAX_DEPTH: usize = 8;
 const MAX_KEY_BYTES: usize = 200;
 /// More than any section has.
 const MAX_KEYS: usize = 200;
+/// Reading stops after this many keys and stray lines.
+pub const MAX_ENTRIES: usize = 20_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
@@ -112,7 +114,7 @@ impl<'a> Scanner<'a> {
 
     /// Skips spaces, comments and, in a table, commas. False at the end of the text.
     fn skip_blanks(&mut self, commas: bool) -> bool {
-        loop {
+        while self.entries.len() < MAX_ENTRIES {
             let is_blank = |c: char| c.is_whitespace() || c == '\u{feff}' || (commas && c == ',');
             self.skip(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
             if !self.rest.starts_with('#') && !self.rest.starts_with("//") {
@@ -120,11 +122,13 @@ impl<'a> Scanner<'a> {
             }
             self.skip(self.line().len());
         }
+        false
     }
 
     /// A section's name, even with a bracket lost if it is one that the pack has.
     fn header(&self, line: &str) -> Option<String> {
-        let line = line.split('#').next().filter(|line| line.len() < MAX_KEY_BYTES)?.trim();
+        let comment = line.bytes().take(MAX_KEY_BYTES).position(|byte| byte == b'#');
+        let line = line[..comment.or((line.len() < MAX_KEY_BYTES).then_some(line.len()))?].trim();
         let name = unquoted(line.trim_matches(['[', ']']));
         let is_whole = line.starts_with('[') && line.ends_with(']') && name.contains(char::is_alphabetic);
         (self.vocabulary.is_section(&name) || (is_whole && !name.contains(','))).then_some(name)
@@ -348,6 +352,49 @@ impl<'a> Scanner<'a> {
                 (text, false, Some("its opening quote is never closed"))
             }
             _ => (text, false, None),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Stream;
+    use crate::submission::answers::spelling::{self, Commas};
+
+    struct OnePack;
+
+    impl Vocabulary for OnePack {
+        fn is_section(&self, name: &str) -> bool {
+            name == "E"
+        }
+
+        fn is_key(&self, name: &str) -> bool {
+            ["x", "why", "E.x", "E.why"].contains(&name)
+        }
+
+        fn is_prose(&self, path: &str) -> bool {
+            path == "E.why"
+        }
+    }
+
+    #[test]
+    fn any_text_is_read_to_its_end_and_so_is_any_value_in_it() {
+        let pieces: Vec<&str> = "[E]|[|]|{|}|(|)|x|why|E|=|:| = |\n|\n|\"|\"\"\"|'|'''|“|”|\\|#|//|,|;|.| |1|0,5|−|e9|%|/|é|\u{a0}".split('|').collect();
+        let mut stream = Stream::new(&["answers"]);
+        for _ in 0..20_000 {
+            let text: String = (0..stream.below(24)).map(|_| pieces[stream.below(pieces.len())]).collect();
+            for entry in [toml, json].iter().flat_map(|read| read(&text, &OnePack)) {
+                assert!(entry.line <= text.split('\n').count() && text.contains(&entry.text), "{text:?}");
+                let lists = [Commas::Separate, Commas::MarkDecimals]
+                    .map(|commas| spelling::list(&entry.text, commas));
+                for value in lists.into_iter().chain([spelling::number(&entry.text)]).flatten() {
+                    assert!(
+                        value.leaves().iter().filter_map(|leaf| leaf.as_f64()).all(f64::is_finite),
+                        "{text:?}"
+                    );
+                }
+            }
         }
     }
 }

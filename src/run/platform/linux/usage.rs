@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use crate::run::platform::Usage;
 
+/// Fixed by the kernel's interface to programs, whatever its own clock.
+const MILLISECONDS_PER_TICK: u64 = 10;
+
 pub fn usage(process: u32) -> Usage {
     let read = |name: &str| fs::read_to_string(format!("/proc/{process}/{name}")).unwrap_or_default();
     let field = |text: &str, index: usize| {
@@ -18,9 +21,7 @@ pub fn usage(process: u32) -> Usage {
     let open = fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten();
     let deleted = open.filter_map(|file| fs::metadata(file.path()).ok()).filter(|file| file.nlink() == 0);
     Usage {
-        cpu: Duration::from_millis(
-            (user_ticks + system_ticks) * 1000 / rustix::param::clock_ticks_per_second(),
-        ),
+        cpu: Duration::from_millis((user_ticks + system_ticks) * MILLISECONDS_PER_TICK),
         queued: Duration::from_nanos(field(&read("schedstat"), 1)),
         is_runnable: stat.trim_start().starts_with('R'),
         threads,
