@@ -14,6 +14,18 @@ pub const SCHEMA: u32 = 1;
 /// The pack that a command uses when none is named.
 pub const DEFAULT_PACK: &str = "g15";
 
+const NOT_GRADED: &str = "Not graded, through no fault of yours: ";
+
+/// What a student is told of a failure of ours.
+pub(crate) fn ungraded_message(cause: &str) -> String {
+    format!("{NOT_GRADED}{cause}.")
+}
+
+/// The cause in an ungraded part's message, which is all that an instructor needs of it.
+pub(crate) fn cause_in(message: &str) -> &str {
+    message.trim_start_matches(NOT_GRADED).trim_end_matches('.')
+}
+
 /// A pack and a student, as the heading of anything that shows their numbers.
 pub(crate) fn whose_numbers(pack: &str, student: Option<&str>) -> String {
     student.map_or_else(

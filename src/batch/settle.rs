@@ -74,9 +74,7 @@ pub fn stand(row: &mut Row, examined: &Examined, decisions: &Decisions) {
         row.pending = Some(report.pending);
     }
     if let Some((_, part)) = report.parts().find(|(_, part)| part.status == Status::Ungraded) {
-        // The message is a sentence for the student; the instructor needs only its cause.
-        let cause = part.message.rsplit("no fault of yours: ").next().unwrap_or_default();
-        row.causes.insert(0, cause.trim_end_matches('.').to_owned());
+        row.causes.insert(0, crate::report::cause_in(&part.message).to_owned());
         row.standing = Standing::Ungraded;
     } else if !is_held {
         row.score = Some(report.score);

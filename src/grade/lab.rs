@@ -64,14 +64,10 @@ impl Job<'_> {
         let job = LabJob { job: self, index, instance, lab, wanted };
         match job.judge(report, meanwhile) {
             Ok(verdicts) => Ok(verdicts),
-            Err(Trouble::Machine(cause)) => Ok(job.for_all(&ungraded(&cause))),
+            Err(Trouble::Machine(cause)) => Ok(job.for_all(&Verdict::ungraded(&cause))),
             Err(Trouble::Course(problem)) => Err(problem),
         }
     }
-}
-
-fn ungraded(cause: &str) -> Verdict {
-    Verdict::new(Status::Ungraded, format!("Not graded, through no fault of yours: {cause}."))
 }
 
 impl LabJob<'_> {
@@ -319,6 +315,6 @@ impl Grader {
         let mut known = self.importable.lock().unwrap_or_else(PoisonError::into_inner);
         let is_importable = *known.entry(module.clone()).or_insert_with(|| try_import() == Some(true));
         let remedy = "install it, or name a Python that has it with --python";
-        (!is_importable).then(|| ungraded(&format!("this Python cannot import {module}; {remedy}")))
+        (!is_importable).then(|| Verdict::ungraded(&format!("this Python cannot import {module}; {remedy}")))
     }
 }

@@ -7,7 +7,7 @@ pub mod reading;
 pub mod sql;
 pub mod typed;
 
-use crate::report::{Evidence, Location, Status};
+use crate::report::{Evidence, Location, Status, ungraded_message};
 use crate::submission::answers::Answer;
 
 /// What became of one part, before the rubric turns it into points.
@@ -35,6 +35,10 @@ impl Verdict {
 
     pub fn wrong(mistake: Option<&str>, detail: impl Into<String>) -> Self {
         Self { mistake: mistake.map(str::to_owned), ..Self::new(Status::Wrong, detail) }
+    }
+
+    pub fn ungraded(cause: &str) -> Self {
+        Self::new(Status::Ungraded, ungraded_message(cause))
     }
 
     /// For a readable answer to a part that the students' copy withholds.

@@ -119,9 +119,7 @@ impl<'a> TypedJudge<'a> {
             return Ok(Verdict::withheld());
         };
         if *reference == Value::None {
-            let cause =
-                "With these numbers the part has no right answer, so it is not graded. Tell your instructor.";
-            return Ok(Verdict::new(Status::Ungraded, cause));
+            return Ok(Verdict::ungraded("with these numbers the part has no right answer"));
         }
         let attempt = Attempt { part, asked, readings };
         let (mut verdict, matched) = self.compare(&attempt, typed, formula, reference);

@@ -139,7 +139,7 @@ impl Trial<'_> {
     }
 
     fn could_not_run(&mut self, message: &str) {
-        let cause = message.rsplit("no fault of yours: ").next().unwrap_or(message).trim_end_matches('.');
+        let cause = crate::report::cause_in(message);
         let lab = self.instance.exercise.lab.iter();
         self.problems.extend(lab.map(|lab| lab.at.problem(format!("the lab could not be run: {cause}"))));
     }
