@@ -16,12 +16,8 @@ impl Trial<'_> {
         // An untouched starter is never run, so only a touched one shows what it would earn.
         for is_touched in [false, true] {
             let starters = exercise.work_files().map(|file| {
-                let comment = if is_touched {
-                    format!("\n{} To do.\n", comment_mark(&file.name))
-                } else {
-                    String::new()
-                };
-                (file.name.clone(), file.starter.clone() + &comment)
+                let touch = if is_touched { idle_line(&file.name) } else { "" };
+                (file.name.clone(), format!("{}\n{touch}\n", file.starter))
             });
             for (part, report) in exercise.parts.iter().zip(self.grade(starters.chain([blank.clone()]))) {
                 match report.score {
@@ -37,9 +33,12 @@ impl Trial<'_> {
     }
 }
 
-fn comment_mark(file: &str) -> &'static str {
+/// A line that does nothing. In Python and SQL a comment will not do: it leaves the starter a starter.
+fn idle_line(file: &str) -> &'static str {
     match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
-        "sql" | "lua" | "hs" => "--",
+        "py" => "pass",
+        "sql" => ";",
+        "lua" | "hs" => "--",
         "js" | "mjs" | "ts" | "java" | "php" => "//",
         "m" => "%",
         _ => "#",

@@ -125,6 +125,6 @@ fn a_call_takes_positional_arguments_only() {
         folder
     };
     let report = problems(&with("labels, predicted=predicted"));
-    assert!(report.contains("1 problem\n") && report.contains("arguments are positional"), "{report}");
+    assert!(report.lines().count() == 1 && report.contains("arguments are positional"), "{report}");
     with("labels, round(predicted, ndigits=0)").run(&["show", "--course", "course"]).exits(0);
 }

@@ -94,7 +94,7 @@ fn a_rubric_may_ask_for_more_digits_than_prose_shows() {
     folder.edit(RUBRIC, "title = 'T'", "title = 'T'\ntolerance = { digits = 9, relative = 0 }");
     verify(&folder).exits(0);
     folder.run(&["init", "hw", "--course", "course"]).exits(0);
-    assert!(folder.read("hw/answers.toml").contains("keep 9 significant digits"));
+    assert!(folder.read("hw/answers.toml").contains("to 9 significant digits"));
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn a_lab_that_cannot_be_run_fails_with_one_cause() {
     let run =
         example().run(&["verify", "--course", "course", "--variants", "2", "--python", "no-such-python"]);
     let stderr = run.exits(2).stderr;
-    assert!(stderr.contains("1 problem\n") && stderr.contains("the lab could not be run"), "{stderr}");
+    assert!(stderr.lines().count() == 1 && stderr.contains("the lab could not be run"), "{stderr}");
 }
 
 #[test]
