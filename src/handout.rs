@@ -6,6 +6,7 @@ use crate::instance::Instance;
 use crate::render::sheet::{self, Section, Sheet};
 use crate::spec::{Form, Pack, Part, PartKind, Problem, Template};
 use crate::submission::answers::TOML_FILE;
+use crate::text::single_spaced;
 use crate::value::{Dict, Value};
 
 /// The problem sheet as a page.
@@ -41,10 +42,6 @@ impl<'a> Writer<'a> {
     fn add_template(&mut self, text: &Template) -> Result<(), Problem> {
         self.render(text).map(|block| self.add(block))
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn points(part: &Part) -> String {
@@ -198,13 +195,13 @@ pub(crate) fn blank_answers(
             };
             let sections = vec![Section { markdown: part.ask.render(&[shown])?, ..Section::default() }];
             let ask = sheet::terminal(&Sheet { title: String::new(), sections }, 1000);
-            let ask = one_line(&anstream::adapter::strip_str(&ask).to_string());
+            let ask = single_spaced(&anstream::adapter::strip_str(&ask).to_string());
             let comment = textwrap::Options::new(100).initial_indent("# ").subsequent_indent("# ");
             lines.extend((!ask.is_empty()).then(|| textwrap::fill(&ask, comment) + "\n"));
             _ = writeln!(lines, "{} = {blank}", part.id);
         }
         if !lines.is_empty() {
-            _ = write!(text, "\n# {}\n[{}]\n{lines}", one_line(&exercise.title), quoted(&exercise.id));
+            _ = write!(text, "\n# {}\n[{}]\n{lines}", single_spaced(&exercise.title), quoted(&exercise.id));
         }
     }
     Ok(text)

@@ -16,6 +16,11 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// The words on one line, with one space between each.
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Spells out the characters that could steer a terminal, reorder a line or break XML.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers = |c: char| {

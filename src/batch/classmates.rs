@@ -11,7 +11,7 @@ use crate::class::Coincidence;
 use crate::instance::Instance;
 use crate::report::{Report, Status};
 use crate::spec::{Form, PartKind, Typed};
-use crate::submission::answers::spelling::{self, Commas};
+use crate::submission::answers::spelling;
 use crate::value::Value;
 
 /// One or two exercises can agree by chance.
@@ -52,9 +52,7 @@ impl Numbers {
                     .answer
                     .as_deref()
                     .filter(|_| matches!(verdict.status, Status::Wrong | Status::Carried));
-                let typed = text.and_then(|text| {
-                    spelling::number(text).or_else(|_| spelling::list(text, Commas::Separate)).ok()
-                });
+                let typed = text.and_then(|text| spelling::number_or_list(text).ok());
                 numbers.wrong.extend(typed.as_ref().and_then(flat).map(|value| (at, value)));
             }
         }

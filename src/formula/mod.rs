@@ -96,6 +96,6 @@ fn describe(value: &Value) -> String {
 
 /// An author's words, short and on one line.
 fn quote(text: &str) -> String {
-    let line = crate::text::clip(text, 40).split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = crate::text::single_spaced(&crate::text::clip(text, 40));
     format!("`{}`", crate::text::printable(&line))
 }

@@ -5,7 +5,7 @@ use crate::judge::Verdict;
 use crate::points::Points;
 use crate::report::{PartReport, Status};
 use crate::spec::{CARRIED, Part, PartKind, Problem, common};
-use crate::text::clip;
+use crate::text::{clip, single_spaced};
 
 const MAX_TYPED_ANSWER: usize = 2000;
 /// Some forty pages.
@@ -26,8 +26,7 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
     let known = part.mistakes.iter().find(|known| Some(&known.id) == mistake.as_ref());
     let feedback =
         known.map(|known| known.feedback.render(&[&instance.shown])).transpose()?.unwrap_or_default();
-    let message =
-        [feedback.split_whitespace().collect::<Vec<_>>().join(" "), detail].join(" ").trim().to_owned();
+    let message = [single_spaced(&feedback), detail].join(" ").trim().to_owned();
     let title = |id: &String| match (known, common::ALL.iter().find(|(common, _)| common == id)) {
         (Some(known), _) => known.title.clone(),
         (None, Some((_, title))) => (*title).to_owned(),
@@ -55,7 +54,7 @@ pub fn from_hidden_case(
     part: &Part,
     mistake: Option<&str>,
 ) -> Result<Verdict, Problem> {
-    let property = part.ask.render(&[&instance.shown])?.split_whitespace().collect::<Vec<_>>().join(" ");
+    let property = single_spaced(&part.ask.render(&[&instance.shown])?);
     let how = common::ALL.iter().find(|(id, _)| Some(*id) == mistake).map_or("failed", |(_, title)| title);
     Ok(Verdict::wrong(mistake, format!("It passed the public cases, and {how} on a hidden one. {property}")))
 }

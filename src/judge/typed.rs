@@ -9,7 +9,7 @@ use crate::instance::Instance;
 use crate::report::{Evidence, Status};
 use crate::spec::{Expr, Form, Part, PartKind, Problem, Sign, Typed, common};
 use crate::submission::answers::Answer;
-use crate::submission::answers::spelling::{self, Commas};
+use crate::submission::answers::spelling;
 use crate::value::{Dict, Value};
 
 /// Each earlier answer has a few readings, and their combinations multiply.
@@ -89,7 +89,7 @@ impl<'a> TypedJudge<'a> {
                 continue;
             }
             let text = answer_to(part).text();
-            let spelling = spelling::number(&text).or_else(|_| spelling::list(&text, Commas::Separate));
+            let spelling = spelling::number_or_list(&text);
             let typed: Vec<f64> = spelling.iter().flat_map(Value::leaves).filter_map(Value::as_f64).collect();
             answered += usize::from(!typed.is_empty());
             numbers.extend(typed);

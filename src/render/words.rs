@@ -2,6 +2,7 @@
 
 use crate::points::Points;
 use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status, whose_numbers};
+use crate::text::single_spaced;
 
 /// Parts that share a verdict and its cause, such as all those that one syntax error fails.
 pub struct Finding<'a> {
@@ -68,7 +69,7 @@ pub fn has_remark(part: &PartReport) -> bool {
 /// What the student typed for a short answer, on one line.
 pub fn typed_answer(part: &PartReport) -> Option<String> {
     let answer = part.answer.as_ref().filter(|_| part.kind == Kind::Typed)?;
-    Some(answer.split_whitespace().collect::<Vec<_>>().join(" "))
+    Some(single_spaced(answer))
 }
 
 pub fn part_id(exercise: &ExerciseReport, part: &PartReport) -> String {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::{Place, Problem};
 use crate::formula::{self, Formula};
 use crate::random::Stream;
-use crate::text::clip;
+use crate::text::{clip, single_spaced};
 use crate::value::{Dict, Value};
 
 /// It is parsed when first used, since one check uses few of a pack's formulas.
@@ -56,7 +56,7 @@ impl Expr {
 
     /// A problem that quotes this formula.
     pub fn failure(&self, cause: impl std::fmt::Display) -> Problem {
-        let source = self.source.split_whitespace().collect::<Vec<_>>().join(" ");
+        let source = single_spaced(&self.source);
         self.at.problem(format!("in `{}`: {cause}", clip(&source, 60)))
     }
 }

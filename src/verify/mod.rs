@@ -10,7 +10,6 @@ mod starters;
 mod texts;
 
 pub use class::{CLASS_SIZE, Measures};
-use itertools::Itertools;
 
 use crate::grade::{Grader, Settings};
 use crate::instance::Instance;
@@ -18,6 +17,7 @@ use crate::release;
 use crate::report::{PartReport, Status};
 use crate::spec::{Course, Part, PartKind, Problem, Problems};
 use crate::submission::files::Files;
+use crate::text::single_spaced;
 
 /// Stands for the secret from which `grade` draws hidden cases.
 const SECRET: &str = "verify";
@@ -133,7 +133,7 @@ impl Trial<'_> {
             _ => self.problems.push(part.at.problem(format!(
                 "{what} is graded `{}`; correct it, or the part. {}",
                 verdict(report.status, report.mistake.as_deref()),
-                report.message.split_whitespace().join(" ")
+                single_spaced(&report.message)
             ))),
         }
     }

@@ -5,7 +5,7 @@ use crate::call::{Call, During, Frame, MAX_REPLY_BYTES, Outcome, Raised, Returne
 use crate::judge::Verdict;
 use crate::report::{Evidence, Location, Status};
 use crate::spec::common;
-use crate::text::clip;
+use crate::text::{clip, single_spaced};
 
 const MAX_SHOWN: usize = 500;
 
@@ -79,7 +79,7 @@ fn exception(raised: &Raised, function: &str, wanted: Option<&str>, source: &Sou
         Some(line) => format!(" on line {line} of {}", location.file),
         None => format!(" in {}", location.file),
     });
-    let message = raised.message.split_whitespace().collect::<Vec<_>>().join(" ");
+    let message = single_spaced(&raised.message);
     let message = if message.is_empty() { ".".to_owned() } else { format!(": {message}") };
     let error = format!("{}{}{message}", clip(&raised.name, 80), place.unwrap_or_default());
     match wanted {

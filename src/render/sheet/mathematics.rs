@@ -37,8 +37,7 @@ pub fn mathml(latex: &str, display: bool) -> Option<String> {
 pub fn plain(latex: &str) -> String {
     let read = |mathml: String| Some(text(Document::parse(&mathml).ok()?.root_element()));
     let text = mathml(latex, true).and_then(read).unwrap_or_else(|| latex.to_owned());
-    let tidy = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
-    text.trim().lines().map(tidy).collect::<Vec<_>>().join("\n")
+    text.trim().lines().map(crate::text::single_spaced).collect::<Vec<_>>().join("\n")
 }
 
 fn text(node: Node) -> String {

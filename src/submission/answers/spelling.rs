@@ -23,6 +23,11 @@ pub fn number(text: &str) -> Result<Value, String> {
     number::read(bare).map(number::to_value).map_err(|why| why.explain(text))
 }
 
+/// An answer read with no part to say which of the two it is.
+pub fn number_or_list(text: &str) -> Result<Value, String> {
+    number(text).or_else(|_| list(text, Commas::Separate))
+}
+
 /// Where a list's items end.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Commas {
