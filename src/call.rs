@@ -1,15 +1,20 @@
 //! The calls protocol: one JSON line asks for a call, and one gives what came of it.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
-use crate::json;
 use crate::text::clip;
-use crate::value::Value;
+use crate::value::{Value, json};
 
-/// A longer line is a result that no lab asks for.
-pub const MAX_REPLY_BYTES: usize = 1 << 20;
+/// The most memory that one reply may take, by [`weight`]. That is some five million numbers.
+pub const MAX_REPLY_BYTES: usize = 256 << 20;
+
+/// About how much memory a line will take once it is read: each item needs a [`Value`].
+pub fn weight(line: &[u8]) -> usize {
+    line.len() + size_of::<Value>() * line.iter().filter(|byte| matches!(byte, b',' | b'[')).count()
+}
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -24,6 +29,8 @@ pub struct Call {
     pub watches_generators: bool,
     /// The arguments are bad on purpose, so a hang here says nothing about good ones.
     pub is_bad_input: bool,
+    /// `labcheck cases` lists it. Stored outputs must keep their grade, so a call that was added later is for code alone.
+    pub is_printed: bool,
 }
 
 impl Call {
@@ -41,6 +48,7 @@ impl Call {
             in_other_process: false,
             watches_generators: false,
             is_bad_input: false,
+            is_printed: true,
         }
     }
 
@@ -65,31 +73,41 @@ impl Call {
             self.id, self.function, self.args_json
         )
     }
-
-    /// The call as Python source.
-    pub fn to_python(&self) -> String {
-        format!(
-            "{}({})",
-            self.function,
-            self.args.iter().map(Value::to_python).collect::<Vec<_>>().join(", ")
-        )
-    }
 }
 
 /// What came of each call, by its id.
-pub type Outcomes = HashMap<String, Outcome>;
+pub type Replies = HashMap<String, Reply>;
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub outcome: Outcome,
+    /// The start of what the call printed, if that was asked for.
+    pub printed: String,
+    /// A top-level statement that the function depends on, and that did not run.
+    pub follows: Option<Arc<Skipped>>,
+}
+
+impl From<Outcome> for Reply {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, printed: String::new(), follows: None }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
     Returned(Returned),
     Raised(Raised),
-    /// The program has no such function, or the outputs no such line.
-    Absent(String),
-    /// The file or line that should hold the result cannot be read.
+    /// The program has no such function.
+    Absent,
+    /// The file of outputs has no line for the call; the text says so.
+    Unanswered(String),
+    /// The line that should hold the result cannot be read.
     Unreadable {
         cause: String,
         frames: Vec<Frame>,
     },
+    /// The program's file does not parse.
+    Unparsed(Raised),
     Stopped {
         why: Stop,
         during: During,
@@ -112,9 +130,7 @@ pub struct Raised {
     pub message: String,
     /// The student's own frames, outermost first.
     pub frames: Vec<Frame>,
-    /// The top-level module whose import failed.
-    pub module: Option<String>,
-    pub at_import: bool,
+    pub need: Option<Need>,
 }
 
 impl Raised {
@@ -123,69 +139,168 @@ impl Raised {
     }
 }
 
-#[derive(Clone, Debug)]
+/// What a program lacked here, and might have had on the student's own computer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Need {
+    Module(String),
+    /// Another version of this module or language.
+    Version(String),
+    File(String),
+    Disk,
+    /// Something that the sandbox refuses, such as the network or another process.
+    Permission,
+    /// More time or memory for a top-level statement.
+    Resources,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Frame {
     pub file: String,
+    /// In a notebook: the cell, counted from 1, within which the line is counted.
+    pub cell: Option<usize>,
     pub line: usize,
     pub function: String,
 }
 
+/// A top-level statement that did not run to its end.
+#[derive(Clone, Debug)]
+pub struct Skipped {
+    pub place: Frame,
+    pub failure: Failure,
+    /// The earlier statement that this one failed for want of.
+    pub follows: Option<Arc<Skipped>>,
+    /// The statement did run, having caught this failure of an import.
+    pub is_caught: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Failure {
+    Raised(Raised),
+    Stopped(Stop),
+}
+
+impl Skipped {
+    pub fn need(&self) -> Option<Need> {
+        match &self.failure {
+            Failure::Raised(raised) if raised.is("MemoryError") => Some(Need::Resources),
+            Failure::Raised(raised) => raised.need.clone(),
+            Failure::Stopped(Stop::Timeout { .. } | Stop::OutOfMemory) => Some(Need::Resources),
+            Failure::Stopped(why) => why.need(),
+        }
+    }
+}
+
 /// Why a process had to be given up.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Stop {
     Timeout {
         seconds: f64,
     },
-    Ended,
+    /// It exited or died, leaving this on its standard error.
+    Ended {
+        last_words: String,
+    },
     OutOfMemory,
     ResultTooLarge,
-    /// It made too many files or threads.
-    Greedy,
+    TooManyFilesOrThreads,
+}
+
+impl Stop {
+    /// A native library that gives up says why, and the cause may be a call that the sandbox refused.
+    pub fn need(&self) -> Option<Need> {
+        match self {
+            Self::Ended { last_words } if !last_words.is_empty() => Some(Need::Permission),
+            Self::TooManyFilesOrThreads => Some(Need::Permission),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum During {
-    Import,
+    /// The program's top-level statements, taken together.
+    Loading,
     ThisCall,
     /// An earlier call of this function, after which it was not called again.
     EarlierCall,
 }
 
-/// A reply's id and outcome. `NaN` and `Infinity` are read as Python writes them.
-pub fn read_reply(line: &[u8]) -> Result<(String, Outcome), String> {
-    let reply = json::read(line).map_err(|error| format!("it is not JSON ({})", error.error_type))?;
-    let text = |key: &str| reply.get(key).and_then(Value::as_str).map(|text| clip(text, 400).into_owned());
-    let list = |key: &str| reply.get(key).and_then(Value::as_list).unwrap_or_default().iter().take(20);
-    let id = text("id").ok_or("it has no \"id\"")?;
-    let outcome = if let Some(name) = text("error") {
-        let kinds: Vec<String> = list("kinds").filter_map(Value::as_str).map(str::to_owned).collect();
-        Outcome::Raised(Raised {
+/// One line that a program wrote. `NaN` and `Infinity` are read as Python writes them.
+pub struct Message(Value);
+
+impl Message {
+    pub fn read(line: &[u8]) -> Result<Self, String> {
+        let message =
+            Self(json::read(line).map_err(|error| format!("it is not JSON ({})", error.error_type))?);
+        if message.text("id").is_some() { Ok(message) } else { Err("it has no \"id\"".to_owned()) }
+    }
+
+    pub fn id(&self) -> &str {
+        self.text("id").unwrap_or_default()
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key)?.as_str()
+    }
+
+    pub fn is_set(&self, key: &str) -> bool {
+        self.0.get(key) == Some(&Value::Bool(true))
+    }
+
+    pub fn frames(&self) -> Vec<Frame> {
+        self.list("frames").filter_map(frame).collect()
+    }
+
+    pub fn outcome(&self) -> Result<Outcome, String> {
+        if let Some(raised) = self.raised() {
+            return Ok(Outcome::Raised(raised));
+        } else if self.is_set("absent") {
+            return Ok(Outcome::Absent);
+        }
+        Ok(Outcome::Returned(Returned {
+            value: self.0.get("value").ok_or("it has neither \"value\" nor \"error\"")?.clone(),
+            args_after: self.0.get("args_after").filter(|args| **args != Value::None).cloned(),
+            disturbed_generators: self.is_set("disturbed"),
+        }))
+    }
+
+    pub fn raised(&self) -> Option<Raised> {
+        let name = clip(self.text("error")?, 400).into_owned();
+        let mut kinds: Vec<String> =
+            self.list("kinds").filter_map(Value::as_str).map(str::to_owned).collect();
+        if kinds.is_empty() {
             // A line from another language may say "ValueError: too few groups".
-            kinds: if kinds.is_empty() {
-                vec![name.split(':').next().unwrap_or(&name).trim().to_owned()]
-            } else {
-                kinds
-            },
-            message: text("message").unwrap_or_default(),
-            frames: list("frames").filter_map(frame).collect(),
-            module: text("module"),
-            at_import: false,
-            name,
+            kinds.push(name.split(':').next().unwrap_or(&name).trim().to_owned());
+        }
+        let message = clip(self.text("message").unwrap_or_default(), 400).into_owned();
+        Some(Raised { name, kinds, message, frames: self.frames(), need: self.need() })
+    }
+
+    fn need(&self) -> Option<Need> {
+        let [kind, name] = self.0.get("need")?.as_list()? else { return None };
+        let name = clip(name.as_str()?, 80).into_owned();
+        Some(match kind.as_str()? {
+            "module" => Need::Module(name),
+            "version" => Need::Version(name),
+            "file" => Need::File(name),
+            "disk" => Need::Disk,
+            _ => Need::Permission,
         })
-    } else if reply.get("absent") == Some(&Value::Bool(true)) {
-        Outcome::Absent(String::new())
-    } else {
-        Outcome::Returned(Returned {
-            value: reply.get("value").ok_or("it has neither \"value\" nor \"error\"")?.clone(),
-            args_after: reply.get("args_after").filter(|args| **args != Value::None).cloned(),
-            disturbed_generators: reply.get("disturbed") == Some(&Value::Bool(true)),
-        })
-    };
-    Ok((id, outcome))
+    }
+
+    fn list(&self, key: &str) -> impl Iterator<Item = &Value> {
+        self.0.get(key).and_then(Value::as_list).unwrap_or_default().iter().take(20)
+    }
 }
 
 fn frame(frame: &Value) -> Option<Frame> {
-    let [file, line, function] = frame.as_list()? else { return None };
+    let [file, line, function, cell @ ..] = frame.as_list()? else { return None };
     let text = |text: &Value| Some(clip(text.as_str()?, 200).into_owned());
-    Some(Frame { file: text(file)?, line: line.as_f64()? as usize, function: text(function)? })
+    let number = |number: &Value| Some(number.as_f64()? as usize);
+    Some(Frame {
+        file: text(file)?,
+        cell: cell.first().and_then(number),
+        line: number(line)?,
+        function: text(function)?,
+    })
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::points::Points;
@@ -92,7 +94,7 @@ pub struct Row {
     /// The files that were graded.
     pub files: Vec<String>,
     /// Why the row is held or ungraded.
-    pub causes: Vec<String>,
+    pub causes: Vec<Cause>,
     /// What else the instructor should know.
     pub notes: Vec<String>,
     /// The student's folder of reports, if there are any.
@@ -102,8 +104,59 @@ pub struct Row {
 impl Row {
     /// The causes and notes as one text.
     pub fn remarks(&self) -> String {
-        [&self.causes[..], &self.notes].concat().join("; ")
+        self.causes.iter().map(Cause::to_string).chain(self.notes.iter().cloned()).join("; ")
     }
+}
+
+/// Why a submission has no score yet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// Its code lost a part for want of this, which the grading machine lacks or refuses.
+    Needs {
+        /// Such as "matplotlib".
+        what: String,
+        /// What the instructor can do about it.
+        remedy: String,
+    },
+    /// Anything else, as a clause.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl From<String> for Cause {
+    fn from(clause: String) -> Self {
+        Self::Other(clause)
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Needs { what, remedy } => write!(f, "needs {what}: {remedy}"),
+            Self::Other(clause) => f.write_str(clause),
+        }
+    }
+}
+
+impl Cause {
+    /// "14 need matplotlib: install it and run again".
+    pub fn shared_by(&self, students: usize) -> String {
+        match self {
+            Self::Needs { what, remedy } if students > 1 => format!("{students} need {what}: {remedy}"),
+            Self::Needs { .. } => format!("{students} {self}"),
+            Self::Other(clause) => format!("{}: {clause}", crate::text::count(students, "submission")),
+        }
+    }
+}
+
+/// Each cause with the rows that have it, the commonest first.
+pub fn by_cause<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<(&'a Cause, Vec<&'a Row>)> {
+    let mut groups = IndexMap::<&Cause, Vec<&Row>>::new();
+    for row in rows {
+        row.causes.iter().for_each(|cause| groups.entry(cause).or_default().push(row));
+    }
+    groups.into_iter().sorted_by_key(|(_, rows)| std::cmp::Reverse(rows.len())).collect()
 }
 
 /// How a class did in one part.

@@ -105,7 +105,7 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
     if let Some(lab) =
         exercise.lab.as_ref().filter(|_| parts().any(|part| matches!(part.kind, PartKind::Lab(_))))
     {
-        let language = if lab.command.is_some() { "" } else { "python" };
+        let language = lab.language.markdown_name();
         lab.solution.iter().for_each(|code| {
             writer.add(format!("One way to write `{}`:\n\n{}", lab.file.name, fenced(language, code)))
         });
@@ -161,7 +161,8 @@ pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Stri
 }
 
 const HOW_TO_ANSWER: &str = r#"# Put each answer after its = sign, and run `labcheck check` as often as you like.
-#   a number:  0.125  or  1/8  or  12.5%   (round only at the end, to three significant digits or more)
+#   a number:  0.125  or  1/8  or  12.5%   (round only at the end, to three significant digits or more;
+#              give a whole number exactly)
 #   a list:    [3, 1.5, 4]
 #   writing:   "On one line."  or  """On as many lines as you need."""
 "#;

@@ -63,6 +63,9 @@ pub struct Report {
     pub protections: Vec<Protection>,
     /// Remarks that belong to no single part.
     pub notes: Vec<String>,
+    /// The start of what the lab's top-level statements printed. Only `check` keeps it.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub printed: String,
 }
 
 /// One exercise of a [`Report`].
@@ -167,15 +170,32 @@ impl fmt::Display for Status {
 pub struct Location {
     /// The path within the submission, with `/` between folders.
     pub file: String,
-    /// Counted from 1.
+    /// In a notebook: the cell, counting every cell from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cell: Option<usize>,
+    /// Counted from 1, within the cell if there is one.
     pub line: Option<usize>,
+}
+
+impl Location {
+    /// A line of a file, or with `None` the whole file.
+    pub fn new(file: &str, line: Option<usize>) -> Self {
+        Self { file: file.to_owned(), cell: None, line }
+    }
+
+    /// "line 2 of data.py", or "cell 3, line 2 of data.ipynb".
+    pub(crate) fn in_words(&self) -> String {
+        let cell = self.cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
+        self.line.map_or(self.file.clone(), |line| format!("{cell}line {line} of {}", self.file))
+    }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "{}:{line}", self.file),
-            None => f.write_str(&self.file),
+        match (self.cell, self.line) {
+            (Some(cell), Some(line)) => write!(f, "{}, cell {cell}, line {line}", self.file),
+            (None, Some(line)) => write!(f, "{}:{line}", self.file),
+            (_, None) => f.write_str(&self.file),
         }
     }
 }
@@ -225,7 +245,7 @@ pub enum LabSource {
 pub enum Protection {
     /// Each call has a time limit.
     Time,
-    /// Prints are discarded and results are limited in size.
+    /// Prints and results are limited in size.
     Output,
     /// None of the user's environment variables are passed on.
     Environment,

@@ -10,7 +10,8 @@ use super::classmates::Numbers;
 use super::intake::{Download, Handin};
 use super::outline::Outline;
 use super::{digest, unread};
-use crate::grade::Grader;
+use crate::class::Cause;
+use crate::grade::{Graded, Grader};
 use crate::instance::normal_id;
 use crate::report::{Report, Status};
 use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
@@ -23,7 +24,7 @@ pub struct Examined {
     /// `None` when it is not known whose numbers apply.
     pub report: Option<Report>,
     /// Why a person should look before the score counts.
-    pub doubts: Vec<String>,
+    pub doubts: Vec<Cause>,
     pub notes: Vec<String>,
     pub numbers: Numbers,
 }
@@ -101,10 +102,13 @@ impl Examiner<'_> {
             }
             Some(line) if own_ids.any(|id| normal_id(id) == normal_id(line)) => Some(line),
             Some(line) => {
-                examined.doubts.push(format!(
-                    "its student line says `{}`, which is not an id of its submitter",
-                    clip(line, 60)
-                ));
+                examined.doubts.push(
+                    format!(
+                        "its student line says `{}`, which is not an id of its submitter",
+                        clip(line, 60)
+                    )
+                    .into(),
+                );
                 if !accepted {
                     return Ok(examined);
                 }
@@ -115,12 +119,12 @@ impl Examiner<'_> {
                 Some(&*handin.id)
             }
         };
-        let report = self.grader.grade(&submission, student)?;
+        let Graded { report, holds } = self.grader.grade_for_class(&submission, student)?;
         if self.variants {
             examined.numbers = Numbers::new(self.outline, student, &report)?;
         }
-        examined.doubts.extend(submission.troubles.iter().cloned());
-        examined.doubts.extend(unread::work(files, &submission.strays, &report));
+        examined.doubts.extend(submission.troubles.iter().cloned().map(Cause::from).chain(holds));
+        examined.doubts.extend(unread::work(files, &submission.strays, &report).map(Cause::from));
         examined.report = Some(report);
         Ok(examined)
     }

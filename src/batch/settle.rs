@@ -1,6 +1,7 @@
 //! Brings the instructor's marks and overrides into a report, and says where the student stands.
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::examine::Examined;
 use super::marks::{self, Answer, Marks};
@@ -60,8 +61,10 @@ pub fn stand(row: &mut Row, examined: &Examined, decisions: &Decisions) {
     row.notes.extend(examined.notes.iter().cloned());
     row.causes.extend(examined.doubts.iter().cloned());
     if let Some(reason) = decisions.accepted.as_ref().filter(|_| !row.causes.is_empty()) {
-        row.notes
-            .push(format!("accepted ({reason}) though {}", std::mem::take(&mut row.causes).join(", and ")));
+        row.notes.push(format!(
+            "accepted ({reason}) though {}",
+            std::mem::take(&mut row.causes).iter().join(", and ")
+        ));
     }
     row.standing = Standing::Held;
     let Some(report) = &examined.report else { return };
@@ -74,7 +77,7 @@ pub fn stand(row: &mut Row, examined: &Examined, decisions: &Decisions) {
         row.pending = Some(report.pending);
     }
     if let Some((_, part)) = report.parts().find(|(_, part)| part.status == Status::Ungraded) {
-        row.causes.insert(0, crate::report::cause_in(&part.message).to_owned());
+        row.causes.insert(0, crate::report::cause_in(&part.message).to_owned().into());
         row.standing = Standing::Ungraded;
     } else if !is_held {
         row.score = Some(report.score);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use anyhow::Result;
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -66,7 +67,7 @@ impl Desk<'_> {
             id: handin.id.clone(),
             name: handin.name.clone(),
             late: handin.late,
-            causes: handin.doubts.clone(),
+            causes: handin.doubts.iter().cloned().map(Into::into).collect(),
             ..Row::default()
         };
         let folder = folder_name(&handin.id);
@@ -75,7 +76,7 @@ impl Desk<'_> {
             Err(Failure::Trouble(cause)) => (cause, self.was_graded(&folder)),
             Err(Failure::Panic(cause)) => (cause, false),
         };
-        let mut row = Row { standing: Standing::Ungraded, causes: vec![cause], ..row };
+        let mut row = Row { standing: Standing::Ungraded, causes: vec![cause.into()], ..row };
         self.stage_unscored(&mut row, &folder)?;
         Ok(Graded { row, is_setback, ..Graded::default() })
     }
@@ -121,7 +122,7 @@ impl Desk<'_> {
             "The submission of {} is {}: {}.",
             who(row),
             row.standing.meaning(),
-            row.causes.join("; ")
+            row.causes.iter().join("; ")
         );
         let json = serde_json::to_string(&self.examiner.outline.unscored(&why))? + "\n";
         row.folder = Some(folder.to_owned());

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{Shared, output};
-use crate::grade::lab_plan::{Plan, Seed, lab_parts};
+use crate::grade::lab::plan::{Plan, Seed, lab_parts};
 use crate::instance::normal_id;
 
 #[derive(clap::Args)]
@@ -26,7 +26,14 @@ pub fn run(_: &Args, shared: &Shared) -> Result<ExitCode> {
             );
         }
         let plan = Plan::draw(&chosen.pack, exercise, Seed::Public(student.as_deref()))?;
-        output::print(&plan.calls(exercise, |_| true).iter().map(|call| call.line()).collect::<String>())?;
+        output::print(
+            &plan
+                .calls(exercise, |_| true)
+                .iter()
+                .filter(|call| call.is_printed)
+                .map(|call| call.line())
+                .collect::<String>(),
+        )?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -44,9 +44,12 @@ fn read(path: &Path) -> Result<Value> {
     };
     let advice = r#"write a JSON object, such as {"train": [0, 2]}"#;
     let is_finite = |leaf: &&Value| leaf.as_f64().is_none_or(f64::is_finite);
-    match crate::json::read(json.as_bytes()) {
+    match crate::value::json::read(json.as_bytes()) {
         Ok(given) if !given.leaves().iter().all(is_finite) => {
             bail!("it holds a number that is not finite; {advice}")
+        }
+        Ok(given) if given.find_object(&|_| true).is_some() => {
+            bail!("it holds a value that formulas lack; {advice}")
         }
         Ok(object @ Value::Dict(_)) => Ok(object),
         Ok(_) => bail!("its values have no names; {advice}"),

@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{OUR_FAILURE, Shared, output};
 use crate::batch::{self, Exported, Job, Outcome, some_of};
-use crate::class::{Row, Standing};
+use crate::class::{Row, Standing, by_cause};
 use crate::grade::Settings;
 use crate::run::Isolation;
 use crate::text::{clip, count, printable};
@@ -142,12 +142,11 @@ fn details(standing: Standing, rows: &[&Row]) -> Vec<String> {
             rows.iter().map(|row| format!("{} {}", row.id, row.name).trim().replace(',', "")).collect();
         return vec![some_of(&names)];
     }
-    let mut causes = indexmap::IndexMap::<&str, Vec<&str>>::new();
-    for row in rows {
-        row.causes.first().into_iter().for_each(|cause| causes.entry(cause).or_default().push(&row.id));
-    }
-    let shown =
-        causes.iter().take(MAX_CAUSES).map(|(cause, ids)| format!("{}: {}", some_of(ids), clip(cause, 500)));
+    let causes = by_cause(rows.iter().copied());
+    let shown = causes.iter().take(MAX_CAUSES).map(|(cause, rows)| {
+        let ids: Vec<&str> = rows.iter().map(|row| &*row.id).collect();
+        format!("{}: {}", some_of(&ids), clip(&cause.to_string(), 2000))
+    });
     shown.chain((causes.len() > MAX_CAUSES).then(|| "and others, in the gradebook".to_owned())).collect()
 }
 

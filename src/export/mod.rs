@@ -4,6 +4,8 @@ pub mod gradescope;
 pub mod linux_program;
 pub mod workflows;
 
+use itertools::Itertools;
+
 use crate::spec::Pack;
 
 /// A template with each `@NAME@` filled in, and Unix line ends however it was checked out.
@@ -21,9 +23,13 @@ fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String
 
 /// A command that installs what the pack's labs may import, or does nothing if there is nothing to install.
 fn install_modules(python: &str, pack: &Pack) -> anyhow::Result<String> {
-    let has_lab = pack.exercises.iter().any(|exercise| exercise.lab.is_some());
-    let packages = pack.lab_rules.modules.iter().map(|module| package(module));
-    Ok(match quoted(packages)? {
+    let labs = || pack.exercises.iter().filter_map(|exercise| exercise.lab.as_ref());
+    let has_lab = labs().next().is_some();
+    // IPython runs notebooks, and nearly every notebook draws a plot.
+    let for_notebooks =
+        ["ipython", "matplotlib"].into_iter().filter(|_| labs().any(|lab| lab.language.runs_notebooks()));
+    let packages = pack.lab_rules.modules.iter().map(|module| package(module)).chain(for_notebooks);
+    Ok(match quoted(packages.unique())? {
         packages if has_lab && !packages.is_empty() => format!("{python} -m pip install --quiet {packages}"),
         _ => "true".to_owned(),
     })
@@ -34,6 +40,7 @@ fn package(module: &str) -> &str {
     match module {
         "sklearn" => "scikit-learn",
         "skimage" => "scikit-image",
+        "IPython" => "ipython",
         "PIL" => "pillow",
         "cv2" => "opencv-python-headless",
         "yaml" => "PyYAML",

@@ -76,6 +76,7 @@ pub fn truth(value: &Value) -> Result<bool> {
         Value::Float(number) => *number != 0.0,
         Value::Str(text) => !text.is_empty(),
         Value::Dict(entries) => !entries.is_empty(),
+        Value::Object(_) => true,
         Value::List(items) => match &items[..] {
             [] => false,
             [only] => truth(only)?,

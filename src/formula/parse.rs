@@ -13,10 +13,6 @@ const MAX_SOURCE_BYTES: usize = 100_000;
 const MAX_DEPTH: usize = 120;
 /// The most decimal places in an f-string.
 const MAX_PLACES: usize = 20;
-/// The parser's tree is freed by recursion, and each byte of source can add a level to it.
-const STACK_PER_BYTE: usize = 512;
-/// Stack that every thread has to spare.
-const SPARE_STACK: usize = 256 * 1024;
 
 pub fn parse(source: &str) -> Result<Tree> {
     with_syntax(source, |expr| {
@@ -42,11 +38,7 @@ fn with_syntax<T>(source: &str, read: impl FnOnce(&Expr) -> Result<T>) -> Result
     if source.len() > MAX_SOURCE_BYTES {
         fail!("the formula is too long (over {MAX_SOURCE_BYTES} bytes); move its data to the givens");
     }
-    let run = || read(syntax(source)?.expr());
-    match source.len() * STACK_PER_BYTE {
-        ..SPARE_STACK => run(),
-        stack => stacker::grow(stack + 8 * SPARE_STACK, run),
-    }
+    crate::syntax::with_stack_for(source, || read(syntax(source)?.expr()))
 }
 
 fn syntax(source: &str) -> Result<ruff_python_parser::Parsed<ast::ModExpression>> {

@@ -213,6 +213,7 @@ pub fn equal(a: &Value, b: &Value) -> bool {
         (Value::Dict(a), Value::Dict(b)) => {
             a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| equal(a, b)))
         }
+        (Value::Object(_), _) => false,
         _ => order_numbers(a, b).map_or_else(|| a == b, Ordering::is_eq),
     }
 }

@@ -1,23 +1,21 @@
 //! Grades one submission, from its files to its [`Report`].
 
-mod lab;
-pub mod lab_plan;
-mod program;
+pub mod lab;
 mod score;
 mod shrink;
 pub mod sql;
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
-pub(crate) use lab::Trouble;
 use sha2::{Digest, Sha256};
 
+use self::lab::Labs;
+use crate::class::Cause;
 use crate::instance::{Instance, normal_id};
 use crate::judge::typed::TypedJudge;
 use crate::judge::{Verdict, example};
+use crate::language::Interpreters;
 use crate::report::{ExerciseReport, PartReport, Report, SCHEMA, Status};
 use crate::run::{Isolation, RunSettings, Runner};
 use crate::spec::{Exercise, Pack, Part, PartKind, Problem};
@@ -42,6 +40,8 @@ pub struct Settings {
     pub only: Vec<String>,
     /// Keep interpreters warm, which pays from a few submissions on.
     pub many: bool,
+    /// Show what the code printed on public cases.
+    pub shows_prints: bool,
     /// Folders that student code must never read.
     pub private: Vec<PathBuf>,
 }
@@ -51,12 +51,15 @@ pub struct Settings {
 pub struct Grader {
     pack: Pack,
     settings: Settings,
-    runner: Runner,
-    /// By exercise: the textbook's cases, and the hidden ones.
-    lab_plans: Vec<[OnceLock<Result<lab_plan::Plan, Trouble>>; 2]>,
+    pub(crate) labs: Labs,
     /// By exercise and part.
     queries: Vec<Vec<OnceLock<Result<sql::Bench, Problem>>>>,
-    importable: Mutex<HashMap<String, bool>>,
+}
+
+/// A report, and why a person should look at the submission before its score counts.
+pub(crate) struct Graded {
+    pub report: Report,
+    pub holds: Vec<Cause>,
 }
 
 /// One submission being graded.
@@ -73,21 +76,18 @@ impl Grader {
     /// Nothing is run until a submission needs it.
     pub fn new(pack: Pack, settings: Settings) -> Self {
         let runner = Runner::new(RunSettings {
-            python: settings.python.clone(),
             isolation: settings.isolation,
             run_as: settings.run_as,
             keep_warm: settings.many,
             private: settings.private.clone(),
             call_time: pack.lab_rules.call_time,
-            import_time: pack.lab_rules.import_time,
+            statement_time: pack.lab_rules.import_time,
             memory_bytes: pack.lab_rules.memory_bytes,
         });
         let per_part = |exercise: &Exercise| exercise.parts.iter().map(|_| OnceLock::new()).collect();
         Self {
-            lab_plans: pack.exercises.iter().map(|_| Default::default()).collect(),
+            labs: Labs::new(&pack, runner, Interpreters { python: settings.python.clone() }),
             queries: pack.exercises.iter().map(per_part).collect(),
-            importable: Mutex::default(),
-            runner,
             settings,
             pack,
         }
@@ -99,11 +99,10 @@ impl Grader {
 
     /// Changes whenever the same submission might get another report.
     pub(crate) fn fingerprint(&self) -> String {
-        let has_lab = self.pack.exercises.iter().any(|exercise| exercise.lab.is_some());
-        let runner = if has_lab { self.runner.stamp() } else { String::new() };
+        let runner = self.labs.stamp(&self.pack);
         let mut hash = Sha256::new_with_prefix(format!(
-            "{:?} {:?} {runner}",
-            self.settings.hidden_seed, self.settings.only
+            "{:?} {:?} {:?} {runner}",
+            self.settings.isolation, self.settings.hidden_seed, self.settings.only
         ));
         for (path, bytes) in &self.pack.sources {
             hash.update(format!("{path} {}", bytes.len()));
@@ -120,6 +119,14 @@ impl Grader {
     /// Grades on this student's numbers or, with none, on the textbook's. The error is a fault in the
     /// course; any other failure of ours makes the parts that it touches `ungraded`.
     pub fn grade(&self, submission: &Submission<'_>, student: Option<&str>) -> Result<Report, Problem> {
+        self.grade_for_class(submission, student).map(|graded| graded.report)
+    }
+
+    pub(crate) fn grade_for_class(
+        &self,
+        submission: &Submission<'_>,
+        student: Option<&str>,
+    ) -> Result<Graded, Problem> {
         let student = student.map(normal_id).filter(|student| !student.is_empty());
         Job { grader: self, submission, student: student.as_deref() }.report()
     }
@@ -133,7 +140,7 @@ impl Grader {
         student: Option<&str>,
     ) -> Result<Vec<PartReport>, Problem> {
         let job = Job { grader: self, submission, student };
-        let lab = job.judge_lab(index, instance, &mut Report::default(), &|| ())?;
+        let lab = lab::grade(&job, index, instance)?.verdicts;
         job.score(instance, job.judge_answers(index, instance)?, lab)
     }
 
@@ -149,7 +156,7 @@ impl Grader {
 }
 
 impl Job<'_> {
-    fn report(&self) -> Result<Report, Problem> {
+    fn report(&self) -> Result<Graded, Problem> {
         let Grader { pack, .. } = self.grader;
         let mut report = Report {
             schema: SCHEMA,
@@ -162,26 +169,20 @@ impl Job<'_> {
         let is_selected =
             |exercise: &Exercise| exercise.parts.iter().any(|part| self.grader.is_selected(exercise, part));
         let selected = pack.exercises.iter().enumerate().filter(|(_, exercise)| is_selected(exercise));
-        let instances =
-            selected.map(|(index, exercise)| Ok((index, Instance::new(pack, exercise, self.student)?)));
-        let instances: Vec<(usize, Instance<'_>)> = instances.collect::<Result<_, Problem>>()?;
-
-        // Answers are judged while the lab's interpreters start.
-        let answers = LazyCell::new(|| {
-            instances
-                .iter()
-                .map(|(index, instance)| self.judge_answers(*index, instance))
-                .collect::<Result<Vec<_>, _>>()
-        });
-        let meanwhile = || _ = LazyCell::force(&answers);
-        let labs = instances
-            .iter()
-            .map(|(index, instance)| self.judge_lab(*index, instance, &mut report, &meanwhile));
-        let labs: Vec<Verdicts> = labs.collect::<Result<_, _>>()?;
-
-        for (((_, instance), answers), lab) in instances.iter().zip(answers.clone()?).zip(labs) {
-            let Exercise { id, title, .. } = instance.exercise;
-            let parts = self.score(instance, answers, lab)?;
+        let mut holds = Vec::new();
+        for (index, exercise) in selected {
+            let instance = &Instance::new(pack, exercise, self.student)?;
+            let lab = lab::grade(self, index, instance)?;
+            report.lab_source = lab.source.or(report.lab_source);
+            report.files.extend(lab.outputs_file);
+            report.notes.extend(lab.notes);
+            report.printed += &lab.printed;
+            if !lab.protections.is_empty() {
+                report.protections = lab.protections;
+            }
+            holds.extend(lab.holds);
+            let Exercise { id, title, .. } = exercise;
+            let parts = self.score(instance, self.judge_answers(index, instance)?, lab.verdicts)?;
             report.exercises.push(ExerciseReport {
                 id: id.clone(),
                 title: title.clone(),
@@ -191,7 +192,7 @@ impl Job<'_> {
         }
         self.account_for_files(&mut report);
         report.total();
-        Ok(report)
+        Ok(Graded { report, holds })
     }
 
     fn score(

@@ -12,7 +12,7 @@ const MAX_TYPED_ANSWER: usize = 2000;
 const MAX_WRITTEN_ANSWER: usize = 100_000;
 
 pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<PartReport, Problem> {
-    let Verdict { status, mistake, detail, forfeits_credit, answer, location, evidence } = verdict;
+    let Verdict { status, mistake, detail, forfeits_credit, answer, location, evidence, .. } = verdict;
     let share = |id: &str| part.rule.credit.get(id).copied();
     let score = match (status, &mistake) {
         (Status::Ungraded, _) => None,

@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::{Job, score, shrink, unusable};
 use crate::instance::Instance;
 use crate::judge::Verdict;
-use crate::judge::sql::{Difference, describe, differences, explained};
+use crate::judge::sql::{Difference, Rules, describe, differences, explained};
 use crate::report::{Evidence, Location, Status};
 use crate::run::sql::{Database, QueryError, Reference, Row, Rows, Table};
 use crate::spec::{CaseSpec, Exercise, Pack, Part, Problem, Sign, Sql, common};
@@ -59,8 +59,8 @@ impl Job<'_> {
             Ok::<_, Problem>(verdict)
         };
         let file = sql.file.as_ref().map_or(&Found::Absent, |file| self.submission.file(&file.name));
-        if let Found::File { path, text } = file {
-            let verdict = judge(text, Some(Location { file: path.clone(), line: Some(1) }))?;
+        if let Found::File { path, text, .. } = file {
+            let verdict = judge(text, Some(Location::new(path, Some(1))))?;
             if verdict.status != Status::Missing {
                 return Ok(verdict);
             }
@@ -174,7 +174,7 @@ impl Bench {
             }
             Ok(Some(failure)) => Verdict {
                 forfeits_credit: failure.has_other_faults,
-                ..self.show(&failure, sql, query, &mut databases)
+                ..self.show(&failure, part, sql, query, &mut databases)
             },
             Err((true, error)) => score::from_hidden_case(
                 instance,
@@ -218,7 +218,7 @@ impl Bench {
         }
         for (position, (case, database)) in self.cases.iter().zip(databases).enumerate() {
             let got = database.query(query).map_err(|error| (case.hidden, error))?;
-            let found = differences(sql, &got, &case.expected);
+            let found = differences(&Rules::new(part, sql), &got, &case.expected);
             let Some(first) = found.first() else { continue };
             let faulty = case.faulty.get_or_init(|| {
                 let results = |sign: &Sign, database: &mut Database| match sign {
@@ -233,7 +233,9 @@ impl Bench {
                 let difference = match mistake.sign {
                     Sign::MissingRows => Some(Difference::MissingRows)
                         .filter(|rows| found.contains(rows) && !got.rows.is_empty()),
-                    _ => faulty.iter().find_map(|faulty| explained(sql, &found, &got, faulty)),
+                    _ => faulty
+                        .iter()
+                        .find_map(|faulty| explained(&Rules::new(part, sql), &found, &got, faulty)),
                 };
                 Some((difference?, Some(mistake.id.clone())))
             });
@@ -243,7 +245,14 @@ impl Bench {
         Ok(None)
     }
 
-    fn show(&self, failure: &Failure, sql: &Sql, query: &str, databases: &mut [Database]) -> Verdict {
+    fn show(
+        &self,
+        failure: &Failure,
+        part: &Part,
+        sql: &Sql,
+        query: &str,
+        databases: &mut [Database],
+    ) -> Verdict {
         let case = &self.cases[failure.position];
         let spare = &mut databases[self.cases.len()];
         let references = self.references.get_or_init(|| spare.references(&case.tables).unwrap_or_default());
@@ -253,8 +262,9 @@ impl Bench {
                 .fill(tables)
                 .ok()
                 .and_then(|()| spare.query(query).ok().zip(spare.query(&sql.query).ok()));
-            let shown = results
-                .filter(|(got, expected)| differences(sql, got, expected).contains(&failure.difference));
+            let shown = results.filter(|(got, expected)| {
+                differences(&Rules::new(part, sql), got, expected).contains(&failure.difference)
+            });
             shown.map(|shown| last = Some(shown)).is_some()
         };
         let is_about_rows = failure.difference != Difference::ColumnCount;

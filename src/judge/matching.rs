@@ -1,6 +1,14 @@
 //! Whether a typed value is a given reference value.
 
+use crate::compare::{Comparison, Number, Tolerance};
 use crate::value::Value;
+
+/// A rule for a typed number and its reference.
+pub type NumberRule<'r> = dyn Fn(Number<'_>, Number<'_>) -> bool + 'r;
+
+pub fn exactly(typed: Number<'_>, reference: Number<'_>) -> bool {
+    Tolerance::EXACT.accepts(typed, reference)
+}
 
 /// One-dimensional points with their brackets off: `[[1], [9]]` is `[1, 9]`.
 pub fn flattened(value: &Value) -> Value {
@@ -14,7 +22,7 @@ pub fn flattened(value: &Value) -> Value {
 pub fn renumbered(labels: &[Value]) -> Value {
     let mut seen: Vec<&Value> = Vec::new();
     let number = |label| {
-        seen.iter().position(|known| same(known, label, &|a, b| a == b)).unwrap_or_else(|| {
+        seen.iter().position(|known| same(known, label, &exactly)).unwrap_or_else(|| {
             seen.push(label);
             seen.len() - 1
         })
@@ -23,7 +31,7 @@ pub fn renumbered(labels: &[Value]) -> Value {
 }
 
 /// The same shape, with `numbers` true of each pair of numbers and texts equal in any letter case.
-pub fn same(typed: &Value, reference: &Value, numbers: &dyn Fn(f64, f64) -> bool) -> bool {
+pub fn same(typed: &Value, reference: &Value, numbers: &NumberRule<'_>) -> bool {
     match (typed, reference) {
         (Value::List(typed), Value::List(reference)) => {
             typed.len() == reference.len()
@@ -32,21 +40,15 @@ pub fn same(typed: &Value, reference: &Value, numbers: &dyn Fn(f64, f64) -> bool
         (Value::Str(typed), Value::Str(reference)) => {
             typed.trim().to_lowercase() == reference.trim().to_lowercase()
         }
+        (Value::Object(_), Value::Object(_)) if Number::of(typed).is_none() => {
+            Comparison::default().matches(typed, reference)
+        }
         (Value::Str(typed), Value::Bool(_)) => typed.eq_ignore_ascii_case(&reference.to_string()),
         (_, Value::Str(reference)) => {
             typed.as_f64().is_some_and(|typed| crate::number::read(reference) == Ok(typed))
         }
-        _ => {
-            typed.as_f64().zip(reference.as_f64()).is_some_and(|(typed, reference)| numbers(typed, reference))
-        }
+        _ => Number::of(typed)
+            .zip(Number::of(reference))
+            .is_some_and(|(typed, reference)| numbers(typed, reference)),
     }
-}
-
-/// Whether each item on the left can be paired with an item of its own on the right.
-pub fn paired<A, B>(left: &[A], right: &[B], fits: impl Fn(&A, &B) -> bool) -> bool {
-    let mut open: Vec<&B> = right.iter().collect();
-    left.len() == right.len()
-        && left
-            .iter()
-            .all(|item| open.iter().position(|other| fits(item, other)).map(|at| open.remove(at)).is_some())
 }

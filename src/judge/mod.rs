@@ -7,6 +7,7 @@ pub mod reading;
 pub mod sql;
 pub mod typed;
 
+use crate::call::Need;
 use crate::report::{Evidence, Location, Status, ungraded_message};
 use crate::submission::answers::Answer;
 
@@ -22,6 +23,8 @@ pub struct Verdict {
     pub answer: Option<String>,
     pub location: Option<Location>,
     pub evidence: Vec<Evidence>,
+    /// What the code lacked here, without which the verdict may not be the student's doing.
+    pub needs: Vec<Need>,
 }
 
 impl Verdict {

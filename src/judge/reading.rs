@@ -1,6 +1,7 @@
 //! A typed answer read in the form that its part asks for.
 
-use super::matching::{flattened, paired, renumbered, same};
+use super::matching::{NumberRule, exactly, flattened, renumbered, same};
+use crate::compare::paired;
 use crate::spec::{Form, Problem};
 use crate::submission::answers::spelling::{self, Commas};
 use crate::text::{clip, count};
@@ -62,8 +63,7 @@ impl Asked {
     }
 
     /// Whether a value that was read is the reference, given the rule for one pair of numbers.
-    pub fn matches(&self, typed: &Value, reference: &Value, numbers: &dyn Fn(f64, f64) -> bool) -> bool {
-        let exactly = &|a, b| a == b;
+    pub fn matches(&self, typed: &Value, reference: &Value, numbers: &NumberRule<'_>) -> bool {
         match (self, typed.as_list(), reference.as_list()) {
             (Self::List { any_order: true, .. }, Some(typed), Some(_)) => {
                 let reference = flattened(reference);
@@ -79,9 +79,9 @@ impl Asked {
                     && (*any_order || typed.iter().zip(reference).all(|(a, b)| same_members(a, b)))
             }
             (Self::Grouping { numbered: None, .. }, _, Some(reference)) => {
-                same(typed, &renumbered(reference), exactly)
+                same(typed, &renumbered(reference), &exactly)
             }
-            (Self::Grouping { .. } | Self::Choice(_), ..) => same(typed, reference, exactly),
+            (Self::Grouping { .. } | Self::Choice(_), ..) => same(typed, reference, &exactly),
             _ => same(typed, &flattened(reference), numbers),
         }
     }
@@ -141,7 +141,7 @@ fn same_shape(a: &Value, b: &Value) -> bool {
 fn choice(text: &str, options: &[Value]) -> Result<Value, Misread> {
     let bare = text.trim_matches(|c: char| c.is_whitespace() || "[]().\"'".contains(c));
     let spellings = [Some(text.into()), spelling::number(text).ok(), Some(bare.into())];
-    let is_named = |typed: &Value, option: &Value| same(typed, option, &|a, b| a == b);
+    let is_named = |typed: &Value, option: &Value| same(typed, option, &exactly);
     let chosen =
         spellings.iter().flatten().find_map(|typed| options.iter().find(|option| is_named(typed, option)));
     chosen.cloned().ok_or_else(|| {
@@ -200,7 +200,7 @@ fn labels_of(groups: &[Value], items: &[Value]) -> Option<Vec<usize>> {
     for (label, group) in groups.iter().enumerate() {
         for member in flattened(group).as_list()? {
             let is_member = |item: &Value| {
-                same(member, item, &|a, b| a == b) || item.as_list() == Some(std::slice::from_ref(member))
+                same(member, item, &exactly) || item.as_list() == Some(std::slice::from_ref(member))
             };
             let open =
                 items.iter().zip(&mut labels).find(|(item, label)| label.is_none() && is_member(item))?;

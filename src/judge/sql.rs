@@ -1,9 +1,8 @@
 //! A query's rows against the reference's.
 
-use super::matching::paired;
-use crate::reference::closeness::computed_equal;
+use crate::compare::{Comparison, paired};
 use crate::run::sql::{Row, Rows};
-use crate::spec::Sql;
+use crate::spec::{Part, Sql};
 use crate::text::count;
 use crate::value::Value;
 
@@ -18,49 +17,71 @@ pub enum Difference {
     Order,
 }
 
-fn same_cell(sql: &Sql, got: &Value, expected: &Value) -> bool {
-    let number =
-        |cell: &Value| if sql.null_is_zero && *cell == Value::None { Some(0.0) } else { cell.as_f64() };
-    // `printf('%.2f', …)` gives the number as text.
-    let got_number = || number(got).or_else(|| got.as_str()?.parse().ok());
-    got == expected
-        || number(expected).zip(got_number()).is_some_and(|(expected, got)| computed_equal(got, expected))
+/// How a part's rows are compared.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    sql: &'a Sql,
+    comparison: Comparison,
 }
 
-fn same_row(sql: &Sql, got: &Row, expected: &Row) -> bool {
+impl<'a> Rules<'a> {
+    pub fn new(part: &Part, sql: &'a Sql) -> Self {
+        Self {
+            sql,
+            comparison: Comparison { tolerance: part.rule.closeness.tolerance, ..Comparison::default() },
+        }
+    }
+}
+
+fn same_cell(rules: &Rules<'_>, got: &Value, expected: &Value) -> bool {
+    let or_zero = |cell: &Value| {
+        if rules.sql.null_is_zero && *cell == Value::None { Value::Int(0) } else { cell.clone() }
+    };
+    let (got, expected) = (or_zero(got), or_zero(expected));
+    // `printf('%.2f', …)` gives the number as text.
+    let number = |text: &str| text.parse().map(Value::Int).or_else(|_| text.parse().map(Value::Float)).ok();
+    let got = got.as_str().filter(|_| expected.as_f64().is_some()).and_then(number).unwrap_or(got);
+    rules.comparison.matches(&got, &expected)
+}
+
+fn same_row(rules: &Rules<'_>, got: &Row, expected: &Row) -> bool {
     got.len() == expected.len()
-        && got.iter().zip(expected).all(|(got, expected)| same_cell(sql, got, expected))
+        && (rules.sql.key.is_none_or(|key| key >= got.len()) || same_key(rules, got, expected))
+        && got.iter().zip(expected).all(|(got, expected)| same_cell(rules, got, expected))
+}
+
+/// A key names a row, so the rubric's tolerance is not for it.
+fn same_key(rules: &Rules<'_>, a: &Row, b: &Row) -> bool {
+    let exact = Rules { comparison: Comparison::default(), ..*rules };
+    rules.sql.key.and_then(|key| a.get(key).zip(b.get(key))).is_some_and(|(a, b)| same_cell(&exact, a, b))
 }
 
 /// The row of `among` that has this row's key.
-fn counterpart<'r>(sql: &Sql, row: &Row, among: &'r Rows) -> Option<&'r Row> {
-    let key = sql.key?;
-    among
-        .rows
-        .iter()
-        .find(|other| row.get(key).zip(other.get(key)).is_some_and(|(a, b)| same_cell(sql, a, b)))
+fn counterpart<'r>(rules: &Rules<'_>, row: &Row, among: &'r Rows) -> Option<&'r Row> {
+    among.rows.iter().find(|other| same_key(rules, row, other))
 }
 
-fn has_right_cells(sql: &Sql, column: usize, got: &Rows, expected: &Rows) -> bool {
+fn has_right_cells(rules: &Rules<'_>, column: usize, got: &Rows, expected: &Rows) -> bool {
     got.rows.iter().all(|row| {
-        counterpart(sql, row, expected).is_none_or(|other| same_cell(sql, &row[column], &other[column]))
+        counterpart(rules, row, expected).is_none_or(|other| same_cell(rules, &row[column], &other[column]))
     })
 }
 
 /// Empty when the result is right.
-pub fn differences(sql: &Sql, got: &Rows, expected: &Rows) -> Vec<Difference> {
+pub fn differences(rules: &Rules<'_>, got: &Rows, expected: &Rows) -> Vec<Difference> {
     if got.columns.len() != expected.columns.len() {
         return vec![Difference::ColumnCount];
     }
-    if paired(&got.rows, &expected.rows, |got, expected| same_row(sql, got, expected)) {
+    if paired(&got.rows, &expected.rows, |got, expected| same_row(rules, got, expected)) {
         let in_order =
-            got.rows.iter().zip(&expected.rows).all(|(got, expected)| same_row(sql, got, expected));
-        return if sql.ordered && !in_order { vec![Difference::Order] } else { Vec::new() };
+            got.rows.iter().zip(&expected.rows).all(|(got, expected)| same_row(rules, got, expected));
+        return if rules.sql.ordered && !in_order { vec![Difference::Order] } else { Vec::new() };
     }
-    let wrong_columns = (0..got.columns.len()).filter(|column| !has_right_cells(sql, *column, got, expected));
+    let wrong_columns =
+        (0..got.columns.len()).filter(|column| !has_right_cells(rules, *column, got, expected));
     let mut found: Vec<Difference> = wrong_columns.map(Difference::Column).collect();
     let is_among = |row: &Row, rows: &Rows| {
-        counterpart(sql, row, rows).is_some() || rows.rows.iter().any(|r| same_row(sql, row, r))
+        counterpart(rules, row, rows).is_some() || rows.rows.iter().any(|r| same_row(rules, row, r))
     };
     if got.rows.len() > expected.rows.len() || !got.rows.iter().all(|row| is_among(row, expected)) {
         found.push(Difference::ExtraRows);
@@ -73,8 +94,8 @@ pub fn differences(sql: &Sql, got: &Rows, expected: &Rows) -> Vec<Difference> {
 
 /// The difference that a faulty query explains: it gives the same rows or, where rows have keys, the
 /// same values in one of the wrong columns. So a query with a second fault is still recognised.
-pub fn explained(sql: &Sql, found: &[Difference], got: &Rows, faulty: &Rows) -> Option<Difference> {
-    let against_faulty = differences(sql, got, faulty);
+pub fn explained(rules: &Rules<'_>, found: &[Difference], got: &Rows, faulty: &Rows) -> Option<Difference> {
+    let against_faulty = differences(rules, got, faulty);
     let is_shared = |difference: &Difference| match difference {
         Difference::Column(_) => {
             against_faulty.iter().all(|d| d != difference && *d != Difference::ColumnCount)

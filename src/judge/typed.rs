@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::Verdict;
-use super::matching::{flattened, paired, renumbered, same};
+use super::matching::{NumberRule, flattened, renumbered, same};
 use super::reading::{Asked, Misread};
+use crate::compare::{Number, paired};
 use crate::instance::Instance;
 use crate::report::{Evidence, Status};
 use crate::spec::{Expr, Form, Part, PartKind, Problem, Sign, Typed, common};
@@ -46,7 +47,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    fn matches_by(&self, value: &Value, numbers: &dyn Fn(f64, f64) -> bool) -> bool {
+    fn matches_by(&self, value: &Value, numbers: &NumberRule<'_>) -> bool {
         self.readings.iter().any(|typed| self.asked.matches(typed, value, numbers))
     }
 
@@ -66,7 +67,9 @@ impl Attempt<'_> {
                 }
                 _ => false,
             };
-        let is_near = |typed: f64, reference: f64| (typed - reference).abs() <= NEAR * reference.abs();
+        let is_near = |typed: Number<'_>, reference: Number<'_>| {
+            (typed.to_f64() - reference.to_f64()).abs() <= NEAR * reference.to_f64().abs()
+        };
         if typed.share && !self.readings.iter().all(is_share) {
             "Not right: a rate or share lies between 0 and 1."
         } else if self.readings.iter().any(is_in_another_order) {
@@ -154,10 +157,18 @@ impl<'a> TypedJudge<'a> {
         if attempt.matches(reference) {
             return (Verdict::correct(), Some(reference.clone()));
         }
+        let Instance { answers, shown, .. } = self.instance;
+        let mut alternatives = attempt.part.also.iter().filter_map(|also| also.eval(&[answers, shown]).ok());
+        if let Some(value) = alternatives.find(|value| attempt.matches(value)) {
+            return (Verdict::correct(), Some(value));
+        }
         let by_other_routes = typed.routes.iter().flat_map(|route| self.own_values(route));
         let own: Vec<_> = by_other_routes
             .filter(|(_, wrong_parts)| wrong_parts.is_empty())
-            .chain(self.own_values(formula))
+            .chain(
+                [formula].into_iter().chain(&attempt.part.also).flat_map(|formula| self.own_values(formula)),
+            )
+            .sorted_by_key(|(_, wrong_parts)| !wrong_parts.is_empty())
             .collect();
         if let Some((value, wrong_parts)) = own.iter().find(|(value, _)| attempt.matches(value)) {
             let verdict = match wrong_parts.iter().map(|id| format!("`{id}`")).join(" and ") {
@@ -174,13 +185,14 @@ impl<'a> TypedJudge<'a> {
 
         let closeness = attempt.part.rule.closeness;
         let targets = || [reference].into_iter().chain(own.iter().map(|(value, _)| value));
-        let as_percent = |typed: f64, reference| closeness.accepts(typed / 100.0, reference);
+        let as_percent =
+            |typed: Number<'_>, reference: Number<'_>| closeness.accepts(typed.to_f64() / 100.0, reference);
         if let Some(value) = targets().find(|value| typed.share && attempt.matches_by(value, &as_percent)) {
             let detail = "This looks like a percentage. Add the % sign, or give a number between 0 and 1.";
             return (Verdict::wrong(Some(common::PERCENT_WITHOUT_SIGN), detail), Some(value.clone()));
         }
-        let shortened = |typed, reference| {
-            closeness.accepts(typed, reference) || closeness.is_too_short(typed, reference)
+        let shortened = |typed: Number<'_>, reference: Number<'_>| {
+            closeness.accepts(typed, reference) || closeness.is_too_short(typed.to_f64(), reference.to_f64())
         };
         if let Some(value) = targets().find(|value| attempt.matches_by(value, &shortened)) {
             let detail = format!(

@@ -1,6 +1,5 @@
 //! The mathematics, a file per topic, with no input or output.
 
-pub mod closeness;
 pub mod kmeans;
 pub mod linkage;
 pub mod matrix;

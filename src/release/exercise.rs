@@ -11,8 +11,8 @@ use crate::spec::{Exercise, Expr, Form, LabPart, Pack, Part, PartKind, Problem};
 const KEPT: [&str; 11] =
     ["id", "kind", "ask", "hint", "options", "items", "numbered", "fields", "file", "starter", "schema"];
 /// The keys whose text is a formula, in a part and in the tables below it.
-const FORMULAS: [&str; 9] =
-    ["answer", "routes", "possible", "options", "items", "numbered", "holds", "when", "require"];
+const FORMULAS: [&str; 10] =
+    ["answer", "also", "routes", "possible", "options", "items", "numbered", "holds", "when", "require"];
 
 /// Edits the spec, and gives the new files that it names.
 pub fn withhold(
@@ -107,20 +107,7 @@ fn strip_comments(table: &mut Table) {
 }
 
 fn without_comments(formula: &str) -> String {
-    let (mut quote, mut is_escaped, mut in_comment) = (None, false, false);
-    let is_code = |c: &char| {
-        match (*c, quote) {
-            _ if in_comment => in_comment = *c != '\n',
-            _ if is_escaped => is_escaped = false,
-            ('\\', Some(_)) => is_escaped = true,
-            ('\'' | '"', None) => quote = Some(*c),
-            (c, Some(open)) if c == open => quote = None,
-            ('#', None) => in_comment = true,
-            _ => {}
-        }
-        !in_comment
-    };
-    formula.chars().filter(is_code).collect::<String>().trim().to_owned()
+    crate::syntax::without_comments(formula).trim().to_owned()
 }
 
 #[cfg(test)]

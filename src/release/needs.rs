@@ -52,6 +52,7 @@ fn judging_formulas(part: &Part) -> impl Iterator<Item = &Expr> {
     let others = typed.into_iter().flat_map(|typed| typed.routes.iter().chain(&typed.possible));
     part.answer
         .iter()
+        .chain(&part.also)
         .chain(others)
         .chain(part.conditions.iter().map(|condition| &condition.holds))
         .chain(signs)

@@ -2,12 +2,15 @@
 
 mod platform;
 mod process;
-mod python;
+mod program;
 mod runner;
 mod scratch;
 mod session;
 pub mod sql;
+mod worker;
 
-pub(crate) use platform::swap_files;
-pub use runner::{Isolation, Program, RunSettings, Runner};
+pub(crate) use platform::{HIDES_HOME, PYTHON_NAMES, swap_files};
+pub use program::{Adapter, Load, Program, Runtime};
+pub use runner::{Isolation, RunSettings, Runner};
+pub use scratch::is_disk_full;
 pub use session::Session;

@@ -1,26 +1,56 @@
 //! One process of a student's program, with a thread for each of its pipes.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::sync::mpsc::{self, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::platform::{self, Running, Started, Usage};
 use super::scratch::Scratch;
-use crate::call::{MAX_REPLY_BYTES, Stop};
+use crate::call::{MAX_REPLY_BYTES, Stop, weight};
+use crate::stopwatch::Stopwatch;
 
 const MAX_THREADS: u64 = 128;
+/// How much of the end of standard error is kept.
+const LAST_WORDS_BYTES: usize = 1500;
+/// Without the sandbox, a child of the process may keep standard error open.
+const LAST_WORDS_WAIT: Duration = Duration::from_secs(2);
 
-/// A line that a process wrote, or why no more will come, with the number that it was started under.
-pub type Event = (usize, Result<Vec<u8>, Stop>);
+/// What a process's output brought, with the number that the process was started under.
+pub type Event = (usize, Output);
+
+pub enum Output {
+    Line(Vec<u8>),
+    LineTooLong,
+    Closed,
+}
 
 pub struct Process {
     /// Declared first, so that it is dead before its folder is removed.
     child: Box<dyn Running>,
     scratch: Scratch,
     input: Sender<String>,
-    /// When it was first seen to be taking its time, and what it had used by then.
-    stalled: Option<(Instant, Usage)>,
+    last_words: Receiver<String>,
+    stopwatch: Stopwatch,
+    usage: Usage,
+    /// Since the process last made progress; `None` until it is next measured.
+    step: Option<Time>,
+    life: Time,
+}
+
+/// Time that counts against a process.
+#[derive(Clone, Copy, Default)]
+struct Time {
+    wall: Duration,
+    queued: Duration,
+    cpu: Duration,
+}
+
+impl Time {
+    /// Time spent waiting for a core does not count, so that a busy machine never times a student out.
+    fn counted(&self, is_runnable: bool) -> Duration {
+        if is_runnable { self.cpu } else { self.cpu.max(self.wall.saturating_sub(self.queued)) }
+    }
 }
 
 impl Process {
@@ -30,7 +60,7 @@ impl Process {
         number: usize,
         events: SyncSender<Event>,
     ) -> io::Result<Self> {
-        let Started { child, input: mut pipe, output } = started;
+        let Started { child, input: mut pipe, output, errors } = started;
         let (input, requests) = mpsc::channel::<String>();
         thread::Builder::new()
             .spawn(move || requests.iter().try_for_each(|lines| pipe.write_all(lines.as_bytes())))?;
@@ -38,13 +68,16 @@ impl Process {
             let mut output = BufReader::with_capacity(1 << 16, output);
             loop {
                 let event = next_line(&mut output);
-                let is_last = event.is_err();
+                let is_last = !matches!(event, Output::Line(_));
                 if events.send((number, event)).is_err() || is_last {
                     return;
                 }
             }
         })?;
-        Ok(Self { child, scratch, input, stalled: None })
+        let (sender, last_words) = mpsc::channel();
+        thread::Builder::new().spawn(move || sender.send(tail(errors)))?;
+        let (usage, life) = Default::default();
+        Ok(Self { child, scratch, input, last_words, stopwatch: Stopwatch::start(), usage, step: None, life })
     }
 
     pub fn send(&self, lines: String) {
@@ -54,43 +87,61 @@ impl Process {
 
     /// Starts the time limit afresh.
     pub fn made_progress(&mut self) {
-        self.stalled = None;
+        self.step = None;
     }
 
-    /// Whether the process has gone past a limit. Time spent waiting for a core does not count, so
-    /// that a busy machine never times a student out.
-    pub fn overstep(&mut self, limit: Duration) -> Option<Stop> {
-        let now = platform::usage(self.child.id());
-        if now.threads > MAX_THREADS || self.scratch.is_overfull(now.deleted_bytes) {
-            return Some(Stop::Greedy);
+    /// All the time that has counted against it.
+    pub fn time_used(&self) -> Duration {
+        self.life.counted(self.usage.is_runnable)
+    }
+
+    /// Measures the process, and gives the limit that it has passed, if any.
+    pub fn passed_limit(&mut self, time: Duration, memory_bytes: u64) -> Option<Stop> {
+        let (before, now) = (self.usage, platform::usage(self.child.id()));
+        self.usage = now;
+        // While labcheck was stopped, the process may have been waiting for it, or running on to later calls.
+        if let Some(lap) = self.stopwatch.lap() {
+            for time in self.step.iter_mut().chain([&mut self.life]) {
+                time.wall += lap;
+                time.queued += now.queued.saturating_sub(before.queued);
+                time.cpu += now.cpu.saturating_sub(before.cpu);
+            }
         }
-        let (since, then) = *self.stalled.get_or_insert((Instant::now(), now));
-        let unhindered = since.elapsed().saturating_sub(now.queued.saturating_sub(then.queued));
-        (now.cpu.saturating_sub(then.cpu) > limit || (unhindered > limit && !now.is_runnable))
-            .then_some(Stop::Timeout { seconds: limit.as_secs_f64() })
+        if now.memory_bytes > memory_bytes {
+            Some(Stop::OutOfMemory)
+        } else if now.threads > MAX_THREADS || self.scratch.is_overfull(now.deleted_bytes) {
+            Some(Stop::TooManyFilesOrThreads)
+        } else {
+            let is_late = self.step.get_or_insert_default().counted(now.is_runnable) > time;
+            is_late.then_some(Stop::Timeout { seconds: time.as_secs_f64() })
+        }
     }
 
     pub fn kill(&mut self) {
         self.child.kill();
     }
 
-    /// Kills it, and gives the last line that it wrote to standard error.
-    pub fn last_words(mut self) -> String {
+    /// Kills it, and gives the end of what it wrote to standard error.
+    pub fn last_words(&mut self) -> String {
         self.kill();
-        self.child
-            .complaint()
-            .lines()
-            .rfind(|line| !line.trim().is_empty())
-            .unwrap_or("it gave no reason")
-            .to_owned()
+        self.last_words.recv_timeout(LAST_WORDS_WAIT).unwrap_or_default()
     }
 }
 
-fn next_line(output: &mut impl BufRead) -> Result<Vec<u8>, Stop> {
+fn next_line(output: &mut impl BufRead) -> Output {
     let mut line = Vec::new();
-    match output.take(MAX_REPLY_BYTES as u64).read_until(b'\n', &mut line) {
-        Ok(_) if line.ends_with(b"\n") => Ok(line),
-        Ok(MAX_REPLY_BYTES) => Err(Stop::ResultTooLarge),
-        _ => Err(Stop::Ended),
+    match output.take(MAX_REPLY_BYTES as u64 + 1).read_until(b'\n', &mut line) {
+        Ok(_) if weight(&line) > MAX_REPLY_BYTES => Output::LineTooLong,
+        Ok(_) if line.ends_with(b"\n") => Output::Line(line),
+        _ => Output::Closed,
     }
+}
+
+fn tail(mut stream: impl Read) -> String {
+    let (mut kept, mut chunk) = (Vec::new(), [0; 1 << 14]);
+    while let Ok(length @ 1..) = stream.read(&mut chunk) {
+        kept.extend(&chunk[..length]);
+        kept.drain(..kept.len().saturating_sub(LAST_WORDS_BYTES));
+    }
+    String::from_utf8_lossy(&kept).trim().to_owned()
 }

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::platform;
 
 /// What the program may add to its own files.
-const MAX_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 512 << 20;
 const MAX_ENTRIES: usize = 1000;
 
 pub struct Scratch {
@@ -51,10 +51,10 @@ impl Scratch {
     pub fn is_overfull(&self, deleted_bytes: u64) -> bool {
         let mut bytes = deleted_bytes;
         for (count, entry) in WalkDir::new(self.path()).into_iter().enumerate() {
-            match entry.and_then(|entry| entry.metadata()) {
+            // walkdir's own `metadata` passes a flag that gVisor refuses.
+            match entry.map_err(io::Error::from).and_then(|entry| fs::symlink_metadata(entry.path())) {
                 Ok(entry) => bytes += if entry.is_file() { entry.len() } else { 0 },
-                Err(error)
-                    if error.io_error().is_some_and(|error| error.kind() == io::ErrorKind::NotFound) => {}
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 // What cannot be measured may be of any size.
                 Err(_) => return true,
             }
@@ -64,6 +64,11 @@ impl Scratch {
         }
         false
     }
+}
+
+/// Whether the disk that holds scratch folders lacks room for all that a program may write.
+pub fn is_disk_full() -> bool {
+    platform::free_bytes(&std::env::temp_dir()).is_some_and(|free| free < MAX_BYTES)
 }
 
 fn is_bad_name(error: &io::Error) -> bool {

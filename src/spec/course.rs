@@ -14,7 +14,7 @@ use super::{Pack, Place, Problems, load};
 static EXERCISES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/exercises");
 static RUBRICS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rubrics");
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// A set of packs: `exercises/NAME/*.toml` with `rubrics/NAME.toml`.
 #[derive(Clone, Debug)]

@@ -1,9 +1,10 @@
 //! Values drawn at random until conditions hold: a student's givens, or a test case.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{Expr, Place, Problem};
 use crate::random::Key;
+use crate::stopwatch::Stopwatch;
 use crate::value::Dict;
 
 pub const MAX_ATTEMPTS: u16 = 10_000;
@@ -92,7 +93,7 @@ impl Drawer<'_> {
     /// The first attempt from `first` on that meets every condition, and its values. An attempt on
     /// which a formula fails, say by dividing by zero, is one that does not meet them.
     pub fn draw(&self, slot: usize, first: u16) -> Result<(u16, Dict), Problem> {
-        let started = Instant::now();
+        let mut stopwatch = Stopwatch::start();
         let is_random = self.keys.iter().any(Option::is_some);
         // The attempt that got furthest shows the condition that is hard to meet.
         let mut furthest = None;
@@ -105,7 +106,7 @@ impl Drawer<'_> {
                 }
                 Err(_) => {}
             }
-            if !is_random || started.elapsed() > MAX_TIME {
+            if !is_random || stopwatch.elapsed() > MAX_TIME {
                 break;
             }
         }

@@ -18,6 +18,7 @@ pub use part::*;
 pub use problem::{Place, Problem, Problems};
 pub use template::Template;
 
+use crate::language::Language;
 use crate::value::Dict;
 
 /// The version of the spec and rubric formats.
@@ -82,12 +83,9 @@ pub struct WorkFile {
 pub struct Lab {
     pub file: WorkFile,
     pub solution: Option<String>,
-    /// Replaces Python with a program that speaks the calls protocol.
-    pub command: Option<Vec<String>>,
+    pub language: Box<dyn Language>,
     /// The author's files, put beside the student's when the lab runs.
     pub support: Vec<(String, Vec<u8>)>,
-    /// Folders, beyond its installation, that the command reads.
-    pub readable: Vec<String>,
     pub at: Place,
 }
 

@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::draws::Draws;
 use super::{Expr, Place, Problem, Template, WorkFile};
+use crate::compare::Closeness;
 use crate::points::Points;
-use crate::reference::closeness::Closeness;
 use crate::report::Kind;
 use crate::value::Dict;
 
@@ -42,6 +42,8 @@ pub struct Part {
     pub kind: PartKind,
     /// The reference answer, or for an example one that works. A lab part's may use a case's values.
     pub answer: Option<Expr>,
+    /// Further right answers.
+    pub also: Vec<Expr>,
     pub conditions: Vec<Condition>,
     pub mistakes: Vec<Mistake>,
     /// The students' copy holds nothing to judge this part by.
@@ -148,6 +150,18 @@ pub enum LabPart {
     Drawn(DrawnCalls),
 }
 
+impl LabPart {
+    /// The functions that the part calls.
+    pub fn functions(&self) -> Vec<&str> {
+        match self {
+            Self::Checked { function, .. } => vec![function],
+            Self::Drawn(calls) => {
+                calls.cases.iter().filter_map(|case| Some(&*case.call.as_ref()?.0)).collect()
+            }
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct DrawnCalls {
     pub cases: Vec<CaseSpec>,
@@ -159,6 +173,8 @@ pub struct DrawnCalls {
     pub grouping: bool,
     /// A dict may hold keys beyond those expected.
     pub extra_keys: bool,
+    /// Whether the order of a table's rows, or of a list, matters. It does unless this says otherwise.
+    pub ordered: Option<bool>,
 }
 
 #[derive(Debug)]

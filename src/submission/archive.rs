@@ -13,7 +13,7 @@ use super::files::{
 use crate::text::clip;
 
 /// The most bytes that are unpacked for one submission, and so the largest zip in one.
-pub const MAX_UNPACKED_BYTES: u64 = 64 << 20;
+pub const MAX_UNPACKED_BYTES: u64 = 512 << 20;
 /// How many zips deep a submission's files may lie.
 pub const MAX_NESTING: usize = 2;
 /// The most entries in a submission's zip, counting those that are skipped, such as an environment's.

@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-/// The largest file that is read, in bytes. Notebooks with plots are the big ones.
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
+/// The largest file that is read, in bytes. Data and notebooks full of pictures are the big ones.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
 /// The most files and folders that are looked at in one submission.
 pub const MAX_ENTRIES: usize = 5_000;
 

@@ -1,14 +1,15 @@
 //! Picks the file that a student meant, under the names that browsers, editors and LMSs give it.
 
-use super::files::{Files, Unreadable, depth};
-use super::{comments, notebook};
+use super::files::{Files, MAX_FILE_BYTES, Unreadable, depth};
+use crate::language::{Edit, Language};
+use crate::notebook::Notebook;
 use crate::text;
 
 /// What a search for one file came to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Found {
-    /// The student's work.
-    File { path: String, text: String },
+    /// The student's work. A notebook's `text` is its code.
+    File { path: String, text: String, notebook: Option<Notebook>, edit: Edit },
     /// Blank, or still as it was handed out, comments aside.
     Starter { path: String },
     /// Nothing has a name like it.
@@ -29,6 +30,8 @@ enum Likeness {
     NotebookCopy,
 }
 
+/// The largest file of answers, query or script, in bytes.
+const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// The most rival files that a message names.
 const MAX_NAMED: usize = 4;
 /// Types of file that hold no code, so that `data.csv` is not taken for a misnamed `data.py`.
@@ -39,41 +42,92 @@ const NOT_CODE: [&str; 18] = [
 /// Tools' settings, which share a type with the answers.
 const SETTINGS: [&str; 4] = ["pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml"];
 
-/// Finds `wanted`. Among edited files the closest name wins, and then the shallowest.
-pub fn find(files: &Files, wanted: &str, starter: Option<&str>) -> Found {
-    let mut candidates: Vec<_> =
-        files.list().filter_map(|(path, _)| Some(((likeness(path, wanted)?, depth(path)), path))).collect();
-    candidates.sort_unstable();
-    let mut untouched = None;
-    for rivals in candidates.chunk_by(|a, b| a.0 == b.0) {
-        let mut edited: Option<(&str, String)> = None;
-        for &((likeness, _), path) in rivals {
-            let text = match read(files, path, likeness) {
-                Ok(text) => text,
-                Err(why) => return Found::Unreadable { path: path.to_owned(), why },
-            };
-            let code = comments::removed(wanted, &text);
-            let is_starter = |starter| same_words(&code, &comments::removed(wanted, starter));
-            if code.trim().is_empty() || starter.is_some_and(is_starter) {
-                untouched.get_or_insert(path);
-            } else if edited.as_ref().is_some_and(|(_, first)| first.trim_end() != text.trim_end()) {
-                let mut names: Vec<&str> = rivals.iter().map(|rival| rival.1).collect();
-                if names.len() > MAX_NAMED {
-                    names.splice(MAX_NAMED.., ["…"]);
-                }
-                let names = names.join(", ");
-                let why =
-                    format!("several different files could be {wanted} ({names}); keep one, named {wanted}");
-                return Found::Unclear { why };
-            } else {
-                edited.get_or_insert((path, text));
-            }
+/// A file that a pack asks for.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    pub name: &'a str,
+    /// The file as it was handed out.
+    pub starter: &'a str,
+    /// A lab's language; `None` for answers and queries.
+    pub language: Option<&'a dyn Language>,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn named(name: &'a str) -> Self {
+        Self { name, starter: "", language: None }
+    }
+
+    fn edit(&self, files: &Files, text: &str) -> Edit {
+        if let Some(language) = self.language {
+            let is_beside =
+                |name: &str| name != self.name && files.list().any(|(path, _)| file_name(path) == name);
+            return language.edit(self.starter, text, &is_beside);
         }
-        if let Some((path, text)) = edited {
-            return Found::File { path: path.to_owned(), text };
+        let words = |text| {
+            let lines = if self.name.ends_with(".sql") { query_lines(text) } else { vec![text] };
+            lines.into_iter().flat_map(str::split_whitespace)
+        };
+        if words(text).next().is_none() || words(text).eq(words(self.starter)) {
+            Edit::None
+        } else {
+            Edit::Work
         }
     }
-    untouched.map_or(Found::Absent, |path| Found::Starter { path: path.to_owned() })
+}
+
+/// The lines of a query, without the comments that they start with.
+fn query_lines(mut rest: &str) -> Vec<&str> {
+    let mut lines = Vec::new();
+    while !rest.is_empty() {
+        let text = rest.trim_start();
+        let end = if text.starts_with("/*") { "*/" } else { "\n" };
+        let piece;
+        (piece, rest) = text.split_once(end).unwrap_or((text, ""));
+        lines.extend((!piece.starts_with("/*") && !piece.starts_with("--")).then_some(piece));
+    }
+    lines
+}
+
+/// Finds the file. Among those with work in them the closest name wins, and then the shallowest.
+pub fn find(files: &Files, wanted: Wanted<'_>) -> Found {
+    let rank = |(path, _)| Some(((likeness(path, wanted.name)?, depth(path)), path));
+    let mut candidates: Vec<_> = files.list().filter_map(rank).collect();
+    candidates.sort_unstable();
+    let (mut untouched, mut slight) = (None, None);
+    for rivals in candidates.chunk_by(|a, b| a.0 == b.0) {
+        let mut edited: Option<Found> = None;
+        for &(_, path) in rivals {
+            let (text, notebook) = match read(files, path, wanted.name) {
+                Ok(contents) => contents,
+                Err(why) => return Found::Unreadable { path: path.to_owned(), why },
+            };
+            let edit = wanted.edit(files, &text);
+            let differs = matches!(&edited, Some(Found::File { text: first, .. }) if first.trim_end() != text.trim_end());
+            let found = Found::File { path: path.to_owned(), text, notebook, edit };
+            match edit {
+                Edit::None => _ = untouched.get_or_insert(Found::Starter { path: path.to_owned() }),
+                Edit::Slight => _ = slight.get_or_insert(found),
+                Edit::Work if differs => {
+                    return unclear(wanted.name, rivals.iter().map(|rival| rival.1).collect());
+                }
+                Edit::Work => _ = edited.get_or_insert(found),
+            }
+        }
+        if let Some(found) = edited {
+            return found;
+        }
+    }
+    slight.or(untouched).unwrap_or(Found::Absent)
+}
+
+fn unclear(wanted: &str, mut names: Vec<&str>) -> Found {
+    if names.len() > MAX_NAMED {
+        names.splice(MAX_NAMED.., ["…"]);
+    }
+    let names = names.join(", ");
+    Found::Unclear {
+        why: format!("several different files could be {wanted} ({names}); keep one, named {wanted}"),
+    }
 }
 
 /// Files with the type or the stem of `wanted` that are not among the `claimed` paths. Those that
@@ -115,9 +169,17 @@ pub fn original_name(copy: &str) -> Option<String> {
     Some(format!("{original}.{kind}"))
 }
 
-fn read(files: &Files, path: &str, likeness: Likeness) -> Result<String, Unreadable> {
-    let text = text::decode(&files.read(path)?);
-    if likeness >= Likeness::Notebook { notebook::code(&text) } else { Ok(text) }
+/// The text of a file that could be `wanted`, and the notebook if it is one.
+pub fn read(files: &Files, path: &str, wanted: &str) -> Result<(String, Option<Notebook>), Unreadable> {
+    let is_notebook = likeness(path, wanted) >= Some(Likeness::Notebook);
+    let limit = if is_notebook || wanted == super::outputs::FILE { MAX_FILE_BYTES } else { MAX_TEXT_BYTES };
+    let text = text::decode(&files.read_up_to(path, limit)?);
+    if !is_notebook {
+        return Ok((text, None));
+    }
+    let notebook =
+        Notebook::read(&text).map_err(|error| Unreadable::Damaged(format!("not a notebook: {error}")))?;
+    Ok((notebook.code(), Some(notebook)))
 }
 
 fn likeness(path: &str, wanted: &str) -> Option<Likeness> {
@@ -169,10 +231,6 @@ fn stem_and_type(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or((name, ""))
 }
 
-fn same_words(a: &str, b: &str) -> bool {
-    a.split_whitespace().eq(b.split_whitespace())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,7 +240,11 @@ mod tests {
     }
 
     fn chosen(contents: &[(&str, &str)]) -> String {
-        match find(&files(contents), "data.py", Some("def f():\n    ...\n")) {
+        let python = crate::language::of_file("data.py").unwrap();
+        match find(
+            &files(contents),
+            Wanted { name: "data.py", starter: "def f():\n    ...\n", language: Some(&*python) },
+        ) {
             Found::File { path, .. } => path,
             other => format!("{other:?}"),
         }
@@ -202,9 +264,9 @@ mod tests {
 
     #[test]
     fn prefers_edited_then_exact_then_shallow() {
-        assert_eq!(chosen(&[("data.py", "def f(): ..."), ("data-1.py", "x = 1")]), "data-1.py");
+        assert_eq!(chosen(&[("data.py", "import os\ndef f():\n  ..."), ("data-1.py", "x = 1")]), "data-1.py");
         assert_eq!(
-            chosen(&[("data.py", "# Ann\ndef f(): ... # to do"), ("data-1.py", "x = 1")]),
+            chosen(&[("data.py", "# Ann\ndef f():\n ... # to do"), ("data-1.py", "x = 1")]),
             "data-1.py"
         );
         assert_eq!(chosen(&[("data.py", "x = 2"), ("data-1.py", "x = 1")]), "data.py");
@@ -215,8 +277,13 @@ mod tests {
     #[test]
     fn a_query_file_of_comments_hides_nothing() {
         let all = files(&[("q.sql", "-- Write here.\n/* Ann */"), ("q (1).sql", "SELECT 1")]);
-        let query = Found::File { path: "q (1).sql".into(), text: "SELECT 1".into() };
-        assert_eq!(find(&all, "q.sql", Some("-- Write here.")), query);
+        let query = Found::File {
+            path: "q (1).sql".into(),
+            text: "SELECT 1".into(),
+            notebook: None,
+            edit: Edit::Work,
+        };
+        assert_eq!(find(&all, Wanted { starter: "-- Write here.", ..Wanted::named("q.sql") }), query);
     }
 
     #[test]

@@ -2,28 +2,29 @@
 
 use std::collections::HashMap;
 
-use crate::call::{Call, Frame, MAX_REPLY_BYTES, Outcome, Outcomes, read_reply};
+use crate::call::{Call, Frame, MAX_REPLY_BYTES, Message, Outcome, Replies, weight};
 
 pub const FILE: &str = "outputs.jsonl";
 
 /// An outcome for every call, whether or not the file has a line for it.
-pub fn read(path: &str, text: &str, calls: &[&Call]) -> Outcomes {
-    let mut outcomes = Outcomes::new();
+pub fn read(path: &str, text: &str, calls: &[&Call]) -> Replies {
+    let mut outcomes = HashMap::new();
     let mut lines_by_id: HashMap<&str, Option<(usize, &str)>> =
         calls.iter().map(|call| (call.id.as_str(), None)).collect();
     let unreadable = |line: usize, cause: &str| Outcome::Unreadable {
         cause: format!("Line {line} of {path} cannot be read: {cause}."),
-        frames: vec![Frame { file: FILE.to_owned(), line, function: String::new() }],
+        frames: vec![Frame { file: FILE.to_owned(), line, ..Frame::default() }],
     };
     // A broken line that names no call may be the line of any call that has none.
     let mut nameless = None;
     let mut has_foreign_ids = false;
     let lines = text.lines().map(|line| line.trim().trim_end_matches(',')).zip(1..);
     for (line, number) in lines.filter(|(line, _)| !line.chars().all(|c| "[]".contains(c))) {
-        let reply = if line.len() > MAX_REPLY_BYTES {
+        let reply = if weight(line.as_bytes()) > MAX_REPLY_BYTES {
             Err("it is far too long".to_owned())
         } else {
-            read_reply(line.as_bytes())
+            Message::read(line.as_bytes())
+                .and_then(|message| Ok((message.id().to_owned(), message.outcome()?)))
         };
         let (id, outcome) = match reply {
             Ok(reply) => reply,
@@ -56,9 +57,10 @@ pub fn read(path: &str, text: &str, calls: &[&Call]) -> Outcomes {
         ""
     };
     for call in calls {
-        let absent =
-            || Outcome::Absent(format!("{path} has no line for some calls of `{}`{advice}.", call.function));
+        let absent = || {
+            Outcome::Unanswered(format!("{path} has no line for some calls of `{}`{advice}.", call.function))
+        };
         outcomes.entry(call.id.clone()).or_insert_with(|| nameless.clone().unwrap_or_else(absent));
     }
-    outcomes
+    outcomes.into_iter().map(|(id, outcome)| (id, outcome.into())).collect()
 }

@@ -6,9 +6,10 @@ use itertools::Itertools;
 
 use super::answers::{Answers, JSON_FILE, Sheet, TOML_FILE};
 use super::files::Files;
-use super::find::{Found, find, strays};
+use super::find::{Found, Wanted, find, strays};
 use super::outputs;
-use crate::spec::Pack;
+use crate::language::Edit;
+use crate::spec::{Pack, WorkFile};
 
 /// A student's files, read against a pack.
 pub struct Submission<'a> {
@@ -39,10 +40,10 @@ pub fn wanted(pack: &Pack) -> Vec<&str> {
 
 fn answer_files(files: &Files) -> [(&'static str, Found); 2] {
     [TOML_FILE, JSON_FILE].map(|name| {
-        let first = find(files, name, None);
+        let first = find(files, Wanted::named(name));
         // The blank form differs by pack and student, so it is known by having no answers.
         let filled = sheet(name, &first).and_then(|sheet| {
-            let other = find(files, name, Some(sheet.text));
+            let other = find(files, Wanted { starter: sheet.text, ..Wanted::named(name) });
             (!matches!(other, Found::Starter { .. }) && sheet.outline().is_blank).then_some(other)
         });
         (name, filled.unwrap_or(first))
@@ -50,7 +51,7 @@ fn answer_files(files: &Files) -> [(&'static str, Found); 2] {
 }
 
 fn sheet<'f>(name: &str, found: &'f Found) -> Option<Sheet<'f>> {
-    let Found::File { path, text } = found else { return None };
+    let Found::File { path, text, .. } = found else { return None };
     Some(Sheet { path, text, is_json: name == JSON_FILE })
 }
 
@@ -71,15 +72,21 @@ impl<'a> Submission<'a> {
     pub(crate) fn read(files: &'a Files, pack: &Pack) -> Self {
         let answer_files = answer_files(files);
         let answers = Answers::read(&sheets(&answer_files), pack);
-        let work_files = pack.exercises.iter().flat_map(|exercise| exercise.work_files());
         let mut found: Vec<(&str, Found)> = answer_files.into();
-        found.extend(
-            work_files.map(|file| (file.name.as_str(), find(files, &file.name, Some(&file.starter)))),
-        );
-        found.push((outputs::FILE, find(files, outputs::FILE, None)));
+        for exercise in &pack.exercises {
+            for WorkFile { name, starter } in exercise.work_files() {
+                let language =
+                    exercise.lab.iter().find(|lab| lab.file.name == *name).map(|lab| &*lab.language);
+                found.push((name, find(files, Wanted { name, starter, language })));
+            }
+        }
+        found.push((outputs::FILE, find(files, Wanted::named(outputs::FILE))));
 
-        let is_found =
-            |name: &str| found.iter().any(|(own, found)| *own == name && matches!(found, Found::File { .. }));
+        let is_found = |name: &str| {
+            found
+                .iter()
+                .any(|(own, found)| *own == name && matches!(found, Found::File { edit: Edit::Work, .. }))
+        };
         let claimed: Vec<&str> = found.iter().filter_map(|(_, found)| path_of(found)).collect();
         // The blank form is no answer. Telling means parsing it again, so that waits for a stray.
         let is_blank = || sheets(&found[..2]).iter().all(|sheet| sheet.outline().is_blank);

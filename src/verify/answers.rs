@@ -3,8 +3,10 @@
 use itertools::Itertools;
 
 use super::{Trial, verdict};
+use crate::compare::Number;
 use crate::handout::{accepted_spelling, spelling};
 use crate::instance::Instance;
+use crate::judge::matching::{exactly, flattened};
 use crate::judge::reading::Asked;
 use crate::report::Status;
 use crate::spec::{Expr, Form, Part, PartKind, Problem, Sign, Typed};
@@ -82,10 +84,26 @@ impl Trial<'_> {
     fn side_formulas(&mut self, part: &Part, typed: &Typed, reference: &Value) {
         let Instance { answers, shown, .. } = self.instance;
         let Some(asked) = self.note(Asked::new(&typed.form, shown, Some(reference))) else { return };
+        let is_close = |a: Number<'_>, b: Number<'_>| part.rule.closeness.accepts(a, b);
+        let zeros = flattened(&with_numbers(reference, &mut std::iter::repeat(Some(0.0))));
+        let is_measure = matches!(asked, Asked::Number | Asked::List { .. });
+        // A student's own numbers may give a tiny answer now and then, so the textbook's speak for the part.
+        if is_measure
+            && self.student.is_none()
+            && asked.matches(&zeros, reference, &is_close)
+            && !asked.matches(&zeros, reference, &exactly)
+        {
+            self.problems.push(super::passes_trivially(part, "0"));
+        }
+        for also in &part.also {
+            self.note(
+                also.eval(&[answers, shown])
+                    .and_then(|value| check_shape(self.instance, typed, also, &value)),
+            );
+        }
         for route in &typed.routes {
             let Some(value) = self.note(route.eval(&[answers, shown])) else { continue };
-            let is_close = |a, b| part.rule.closeness.accepts(a, b);
-            if !asked.matches(&crate::judge::matching::flattened(&value), reference, &is_close) {
+            if !asked.matches(&flattened(&value), reference, &is_close) {
                 let cause = format!(
                     "this route gives {}, and `answer` {}; correct either",
                     brief(&value),
@@ -123,7 +141,7 @@ fn check_shape(instance: &Instance<'_>, typed: &Typed, formula: &Expr, value: &V
         }
         (Form::List { .. }, _) if !is_filled_list => "make it a list with something in it".to_owned(),
         (_, Asked::Choice(options))
-            if !options.iter().any(|option| asked.matches(option, value, &|a, b| a == b)) =>
+            if !options.iter().any(|option| asked.matches(option, value, &exactly)) =>
         {
             format!("make it one of the options, {}", brief(&options.clone().into()))
         }
@@ -146,7 +164,8 @@ fn spellings(part: &Part, value: &Value) -> Vec<String> {
     let roundings = |leaf: &&Value| match **leaf {
         // Longer ones are within the tolerance, and so stand or fall with the value itself.
         Value::Float(number) if is_measure => {
-            let is_coarse = |rounded: &f64| (rounded - number).abs() > closeness.relative * number.abs();
+            let is_coarse =
+                |rounded: &f64| (rounded - number).abs() > closeness.tolerance.relative() * number.abs();
             closeness.roundings(number).take_while(is_coarse).collect()
         }
         _ => Vec::new(),

@@ -1,13 +1,17 @@
 //! Labs: the cases can be drawn, the solution passes them, and each mistake's formula is named.
 
+use std::sync::Arc;
+
 use super::{Trial, verdict};
-use crate::call::{Outcome, Outcomes, Returned};
-use crate::grade::Trouble;
-use crate::grade::lab_plan::{Plan, Seed, lab_parts};
+use crate::call::{Call, Outcome, Replies, Reply, Returned};
+use crate::compare::{Comparison, Tolerance};
+use crate::grade::lab::Trouble;
+use crate::grade::lab::plan::{Plan, Seed, lab_parts};
 use crate::judge::Verdict;
-use crate::judge::lab::{self, Case, Source, Test};
-use crate::spec::{Part, RESULT, Sign};
-use crate::value::{Dict, Value};
+use crate::judge::lab::{self, Case, Expectation, Source, Test};
+use crate::report::Status;
+use crate::spec::{Lab, LabPart, Part, RESULT, Sign};
+use crate::value::{Dict, Object, Value};
 
 impl Trial<'_> {
     /// Programs are run only if `is_full`.
@@ -16,17 +20,29 @@ impl Trial<'_> {
         let Some(lab) = &exercise.lab else { return };
         let seed = Seed::Public(self.student);
         let plan = if is_full {
-            self.grader.solved_plan(exercise, seed)
+            self.grader.labs.plan(self.grader.pack(), self.index, seed)
         } else {
-            Plan::draw(self.grader.pack(), exercise, seed).map_err(Trouble::from)
+            Plan::draw(self.grader.pack(), exercise, seed).map(Arc::new).map_err(Trouble::from)
         };
         let plan = match plan {
             Ok(plan) => plan,
             Err(Trouble::Course(problem)) => return self.problems.push(problem),
             Err(Trouble::Machine(cause)) => return self.could_not_run(&cause),
         };
-        for (position, part, _) in lab_parts(exercise) {
-            self.faulty_results(position, part, &plan.cases[position]);
+        for (position, part, lab_part) in lab_parts(exercise) {
+            // Without conditions, a case can be judged only once its result is known.
+            let drawn = plan.cases[position].iter().filter_map(|case| match &case.test {
+                Test::Drawn(expected) if expected.result.is_some() || !part.conditions.is_empty() => {
+                    Some((case, expected))
+                }
+                _ => None,
+            });
+            let drawn: Vec<_> = drawn.collect();
+            self.faulty_results(position, part, lab, &drawn);
+            self.table_has_order(part, lab_part, &drawn);
+            if self.student.is_none() {
+                self.trivial_results(part, lab, &drawn);
+            }
         }
         let Some(solution) = lab.solution.as_ref().filter(|_| is_full) else { return };
         let reports = self.grade([(lab.file.name.clone(), solution.clone())]);
@@ -35,23 +51,62 @@ impl Trial<'_> {
         }
     }
 
-    fn faulty_results(&mut self, position: usize, part: &Part, cases: &[Case]) {
-        // Without conditions, a case can be judged only once its result is known.
-        let drawn = cases.iter().filter_map(|case| match &case.test {
-            Test::Drawn { values, expected } if expected.is_some() || !part.conditions.is_empty() => {
-                Some((case, values, expected.as_ref()))
+    fn table_has_order(&mut self, part: &Part, lab_part: &LabPart, cases: &[(&Case, &Expectation)]) {
+        let mut results = cases.iter().filter_map(|(_, expected)| expected.result.as_ref());
+        let has_table =
+            results.any(|result| result.find_object(&|object| matches!(object, Object::Table(_))).is_some());
+        if has_table && matches!(lab_part, LabPart::Drawn(calls) if calls.ordered.is_none()) {
+            self.problems.push(part.at.problem(format!(
+                "the answer to `{}` is a table; add `ordered = true` if the order of its rows matters, or `ordered = false`",
+                part.id
+            )));
+        }
+    }
+
+    /// A function that always returns nothing much must fail, unless that is the answer.
+    fn trivial_results(&mut self, part: &Part, lab: &Lab, cases: &[(&Case, &Expectation)]) {
+        let exactly = Comparison { tolerance: Tolerance::EXACT, ..Comparison::default() };
+        let empty = [Value::None, Vec::<Value>::new().into(), Dict::new().into(), "".into()];
+        let constants =
+            [Value::Int(0)].into_iter().chain(empty).map(|value| (value.to_python(), Some(value)));
+        for (name, constant) in constants.chain([("a result of zeros".to_owned(), None)]) {
+            let result =
+                |expected: &Expectation| constant.clone().or_else(|| expected.result.as_ref().map(zeroed));
+            let replies: Option<Replies> = cases
+                .iter()
+                .map(|(case, expected)| Some((case.calls[0].id.clone(), returned(result(expected)?))))
+                .collect();
+            let is_the_answer = |(case, expected): &(&Case, &Expectation)| {
+                let due = expected.result.clone().or_else(|| self.solutions_result(lab, &case.calls[0]));
+                due.zip(result(expected)).is_some_and(|(due, result)| exactly.matches(&result, &due))
+            };
+            if replies.is_some_and(|replies| {
+                self.judge_results(part, lab, cases, &replies).status == Status::Correct
+            }) && !cases.iter().all(is_the_answer)
+            {
+                return self.problems.push(super::passes_trivially(part, &name));
             }
-            _ => None,
-        });
-        let drawn: Vec<_> = drawn.collect();
+        }
+    }
+
+    fn solutions_result(&self, lab: &Lab, call: &Call) -> Option<Value> {
+        let mut own = self.grader.labs.run_own(self.index, lab, lab.solution.as_ref()?, &[call]).ok()?;
+        if let Outcome::Returned(returned) = own.replies.remove(&call.id)?.outcome {
+            Some(returned.value)
+        } else {
+            None
+        }
+    }
+
+    fn faulty_results(&mut self, position: usize, part: &Part, lab: &Lab, cases: &[(&Case, &Expectation)]) {
         let shown = &self.instance.shown;
         for (number, mistake) in part.mistakes.iter().enumerate() {
-            let (mut failure, mut evaluates, mut results) = (None, false, Outcomes::new());
-            for (case, values, expected) in &drawn {
-                let value = match (&mistake.sign, expected) {
+            let (mut failure, mut evaluates, mut results) = (None, false, Replies::new());
+            for (case, Expectation { values, result, .. }) in cases {
+                let value = match (&mistake.sign, result) {
                     (Sign::Answer(formula), _) => formula.eval(&[values, shown]).map(Some),
                     (Sign::When(formula), Some(right)) => {
-                        let result = Dict::from([(RESULT.to_owned(), (*right).clone())]);
+                        let result = Dict::from([(RESULT.to_owned(), right.to_plain())]);
                         formula.holds(&[&result, values, shown]).map(|_| None)
                     }
                     _ => continue,
@@ -63,27 +118,40 @@ impl Trial<'_> {
             // A faulty formula may well fail on some cases, as the faulty program would.
             self.problems.extend(failure.filter(|_| !evaluates));
             if !results.is_empty() {
-                let judged = self.judge_results(part, cases, &results);
+                let judged = self.judge_results(part, lab, cases, &results);
                 self.made((position, number), [verdict(judged.status, judged.mistake.as_deref())]);
             }
         }
     }
 
     /// Cases with no result are left out.
-    fn judge_results(&self, part: &Part, cases: &[Case], results: &Outcomes) -> Verdict {
-        let answered = cases.iter().filter(|case| results.contains_key(&case.calls[0].id));
-        let answered = answered.filter_map(|case| match &case.test {
-            Test::Drawn { values, expected } => Some(Case {
-                calls: case.calls.clone(),
-                test: Test::Drawn { values: values.clone(), expected: expected.clone() },
-            }),
-            _ => None,
+    fn judge_results(
+        &self,
+        part: &Part,
+        lab: &Lab,
+        cases: &[(&Case, &Expectation)],
+        results: &Replies,
+    ) -> Verdict {
+        let answered = cases.iter().filter(|(case, _)| results.contains_key(&case.calls[0].id));
+        let answered = answered.map(|(case, expected)| Case {
+            calls: case.calls.clone(),
+            test: Test::Drawn((*expected).clone()),
         });
-        let source = Source { path: "", locate: &|_| None };
+        let source = Source { is_plain: true, ..Source::unlocated("", &*lab.language) };
         lab::judge(part, &answered.collect::<Vec<_>>(), results, &self.instance.shown, &source)
     }
 }
 
-fn returned(value: Value) -> Outcome {
-    Outcome::Returned(Returned { value, ..Returned::default() })
+/// The value with each of its numbers made zero.
+fn zeroed(value: &Value) -> Value {
+    match value {
+        Value::List(items) => items.iter().map(zeroed).collect(),
+        Value::Dict(entries) => Value::dict(entries.iter().map(|(key, item)| (key, zeroed(item)))),
+        Value::Int(_) | Value::Float(_) => Value::Int(0),
+        other => other.clone(),
+    }
+}
+
+fn returned(value: Value) -> Reply {
+    Outcome::Returned(Returned { value, ..Returned::default() }).into()
 }

@@ -150,6 +150,15 @@ impl Trial<'_> {
     }
 }
 
+/// The problem of a part that `result` would pass.
+fn passes_trivially(part: &Part, result: &str) -> Problem {
+    part.at.problem(format!(
+        "{result} would pass `{}`, though it is not the answer; use larger values or a stricter condition, or give \
+         the part `tolerance = {{ absolute = 0 }}` in the rubric",
+        part.id
+    ))
+}
+
 /// `status`, or `status:mistake`.
 fn verdict(status: Status, mistake: Option<&str>) -> String {
     mistake.map_or_else(|| status.to_string(), |mistake| format!("{status}:{mistake}"))

@@ -3,7 +3,7 @@
 use super::answers::line;
 use super::{Trial, verdict};
 use crate::grade::sql::{Bench, database};
-use crate::judge::sql::differences;
+use crate::judge::sql::{Rules, differences};
 use crate::report::{PartReport, Status};
 use crate::run::sql::{Rows, Table};
 use crate::spec::{Part, PartKind, Problem, Sign, Sql};
@@ -31,6 +31,7 @@ impl Trial<'_> {
                 self.problems
                     .push(part.at.problem("the reference query gives no rows; add a case on which it does"));
             }
+            self.note(check_not_trivial(part, sql, &bench));
             if let Some(report) = self.grade_query(position, sql, &sql.query) {
                 self.expect_correct(part, &report, "the reference query");
             }
@@ -69,6 +70,24 @@ impl Trial<'_> {
     }
 }
 
+/// A query that gives one row of zeros must fail, unless that is the answer.
+fn check_not_trivial(part: &Part, sql: &Sql, bench: &Bench) -> Result<(), Problem> {
+    let passes = |(_, expected): (_, &Rows)| {
+        let zeros = Rows {
+            columns: expected.columns.clone(),
+            rows: vec![vec![Value::Int(0); expected.columns.len()]],
+        };
+        differences(&Rules::new(part, sql), &zeros, expected).is_empty()
+    };
+    let is_zero = |(_, expected): (_, &Rows)| {
+        expected.rows.iter().flatten().all(|cell| cell.as_f64().unwrap_or(0.0) == 0.0)
+    };
+    if bench.cases().all(passes) && !bench.cases().all(is_zero) {
+        return Err(super::passes_trivially(part, "0"));
+    }
+    Ok(())
+}
+
 fn check_key(part: &Part, sql: &Sql, expected: &Rows) -> Result<(), Problem> {
     let width = expected.columns.len();
     let Some(key) = sql.key.filter(|key| *key >= width) else { return Ok(()) };
@@ -98,7 +117,9 @@ fn check_order(part: &Part, sql: &Sql, tables: &[Table], expected: &Rows) -> Res
     }
     let is_unordered =
         sql.ordered && !lower.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == "order");
-    if is_unordered || results.iter().flatten().any(|got| !differences(sql, got, expected).is_empty()) {
+    if is_unordered
+        || results.iter().flatten().any(|got| !differences(&Rules::new(part, sql), got, expected).is_empty())
+    {
         return Err(part.at.problem(
             "the reference query's result depends on the order in which rows are stored, so a right query \
              could be refused; give it an ORDER BY that breaks every tie, and say so in `ask`",

@@ -87,6 +87,7 @@ fn grade(args: &Args, shared: &Shared) -> Result<Report> {
         only: args.only.clone(),
         hidden_seed: autograder.hidden_seed()?,
         run_as: autograder.run_as,
+        shows_prints: true,
         ..shared.settings(&shared.course()?)
     };
     let grader = Grader::new(chosen.pack, settings);

@@ -1,8 +1,8 @@
 //! Comparing values by the rule for typed answers.
 
 use super::{Call, Function, function};
+use crate::compare::Closeness;
 use crate::formula::{Result, scalar};
-use crate::reference::closeness::Closeness;
 use crate::value::Value;
 
 pub const FUNCTIONS: &[Function] =
@@ -12,7 +12,7 @@ pub const FUNCTIONS: &[Function] =
 const STEPS_PER_COMPARISON: usize = 30;
 
 fn close(call: &mut Call) -> Result<Value> {
-    let same = |typed, reference| Closeness::default().accepts(typed, reference);
+    let same = |typed, reference| Closeness::default().is_close(typed, reference);
     compare(call.get(0), call.get(1), call, &same).map(Value::from)
 }
 

@@ -1,13 +1,21 @@
 //! Lab parts written wholly in a spec: drawn calls, judged by a formula, conditions or a solution.
 
-use super::shape::{self, plain};
-use super::{Case, Fault, Test, unchanged};
+use super::{Case, Fault, Test, shape, unchanged};
 use crate::call::{Call, Returned};
+use crate::compare::{Comparison, Difference, Mismatch, Shape, items};
 use crate::judge::matching::renumbered;
 use crate::spec::{CaseSpec, DrawnCalls, LabPart, Part, PartKind, Problem, RESULT, Sign};
 use crate::value::{Dict, Value};
 
-const NOT_RIGHT: &str = "The result is not right.";
+/// A case that the spec judges.
+#[derive(Clone)]
+pub struct Expectation {
+    /// What the case drew.
+    pub values: Dict,
+    /// The part's `answer`, or the solution's result once that has been run.
+    pub result: Option<Value>,
+    pub also: Vec<Value>,
+}
 
 pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Result<Vec<Case>, Problem> {
     let mut cases = Vec::new();
@@ -17,11 +25,12 @@ pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Re
             Call::new(function, arguments.eval(&[&values, fixed])?.as_list().unwrap_or_default().to_vec());
         call.is_bad_input = calls.raises.is_some();
         let test = match &calls.raises {
-            Some(kind) => Test::Raises(kind.clone()),
+            Some(kind) => Test::Raises { kind: kind.clone(), good_calls: [].into() },
             None => {
-                let expected =
-                    part.answer.as_ref().map(|answer| answer.eval(&[&values, fixed])).transpose()?;
-                Test::Drawn { values, expected }
+                let result = part.answer.as_ref().map(|answer| answer.eval(&[&values, fixed])).transpose()?;
+                let also =
+                    part.also.iter().map(|also| also.eval(&[&values, fixed])).collect::<Result<_, _>>()?;
+                Test::Drawn(Expectation { values, result, also })
             }
         };
         cases.push(Case { calls: vec![call], test });
@@ -29,38 +38,35 @@ pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Re
     Ok(cases)
 }
 
-/// `scopes` are the case's values and the exercise's.
+/// `shown` holds the exercise's values. `is_plain` says that the result came as plain JSON.
 pub fn judge(
     part: &Part,
     call: &Call,
     returned: &Returned,
-    expected: Option<&Value>,
-    scopes: [&Dict; 2],
+    expected: &Expectation,
+    shown: &Dict,
+    is_plain: bool,
 ) -> Result<(), Fault> {
     let PartKind::Lab(LabPart::Drawn(spec)) = &part.kind else { return Ok(()) };
-    let [values, shown] = scopes;
+    let values = &expected.values;
     let result = || {
-        let conformed =
-            expected.and_then(|like| shape::conform(&returned.value, like, spec.extra_keys, "").ok());
-        Dict::from([(RESULT.to_owned(), conformed.unwrap_or_else(|| plain(&returned.value)))])
+        let like = expected.result.as_ref().map(Value::to_plain).unwrap_or_default();
+        Dict::from([(RESULT.to_owned(), shape::plain_like(&returned.value, &like))])
     };
-    let name = |fault: Fault| {
+    let is_given_by = |formulas_value: &Value| compare(part, spec, returned, formulas_value, true).is_ok();
+    let known_mistake = || {
         let mistake = part.mistakes.iter().find(|mistake| match &mistake.sign {
-            Sign::Answer(formula) => {
-                formula.eval(&scopes).is_ok_and(|faulty| compare(spec, returned, &faulty).is_ok())
-            }
+            Sign::Answer(formula) => formula.eval(&[values, shown]).is_ok_and(|faulty| is_given_by(&faulty)),
             Sign::When(formula) => formula.holds(&[&result(), values, shown]) == Ok(true),
             _ => false,
         });
-        match mistake {
-            // Its feedback says what is wrong.
-            Some(mistake) if fault.broke == NOT_RIGHT => Fault::new("").named(&mistake.id),
-            Some(mistake) => fault.named(&mistake.id),
-            None => fault,
-        }
+        mistake.map(|mistake| mistake.id.as_str())
     };
-    if let Some(expected) = expected {
-        compare(spec, returned, expected).map_err(|fault| name(fault).expecting(expected.clone()))?;
+    if let Some(due) = &expected.result
+        && let Err(difference) = compare(part, spec, returned, due, is_plain || part.answer.is_some())
+        && !expected.also.iter().any(is_given_by)
+    {
+        return Err(Fault::of(difference, known_mistake()).expecting(due.clone()));
     }
     for condition in &part.conditions {
         let holds = condition.holds.holds(&[&result(), values, shown]);
@@ -72,24 +78,25 @@ pub fn judge(
         return Err(match (holds, &condition.mistake) {
             (Err(_), _) => Fault::bad_shape(format!("The result is not in the form asked for. {broke}")),
             (_, Some(mistake)) => Fault::new(broke).named(mistake),
-            (_, None) => name(Fault::new(broke)),
+            (_, None) => Fault { mistake: known_mistake().map(str::to_owned), ..Fault::new(broke) },
         });
     }
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
 }
 
-fn compare(spec: &DrawnCalls, returned: &Returned, expected: &Value) -> Result<(), Fault> {
-    let (got, expected) = match expected.as_list().filter(|_| spec.grouping) {
-        Some(labels) => {
-            (renumbered(&shape::list_of(labels.len(), &returned.value, "the result")?), renumbered(labels))
-        }
-        None => (shape::conform(&returned.value, expected, spec.extra_keys, "the result")?, expected.clone()),
+fn compare(
+    part: &Part,
+    spec: &DrawnCalls,
+    returned: &Returned,
+    expected: &Value,
+    is_plain: bool,
+) -> Result<(), Difference> {
+    let Some(labels) = items(expected).filter(|_| spec.grouping) else {
+        let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
+        return Comparison { tolerance, any_order, extra_keys: spec.extra_keys, is_plain }
+            .check(&returned.value, expected);
     };
-    if shape::is_close(&got, &expected) {
-        return Ok(());
-    }
-    let mut entries = got.as_dict().into_iter().flatten();
-    let wrong =
-        entries.find(|(key, got)| expected.get(key).is_some_and(|expected| !shape::is_close(got, expected)));
-    Err(Fault::new(wrong.map_or(NOT_RIGHT.to_owned(), |(key, _)| format!("\"{key}\" is not right."))))
+    let own = items(&returned.value).filter(|own| own.len() == labels.len());
+    let own = own.ok_or_else(|| Difference::shape(Shape::ListOf(labels.len()), &returned.value))?;
+    if renumbered(&own) == renumbered(&labels) { Ok(()) } else { Err(Mismatch::Unequal.into()) }
 }

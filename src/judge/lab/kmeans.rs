@@ -5,17 +5,19 @@ use std::sync::Arc;
 use super::kmeans_cases::Run;
 use super::{Case, Fault, shape, unchanged};
 use crate::call::{Call, Returned};
-use crate::reference::closeness::computed_equal;
+use crate::compare::Tolerance;
 use crate::reference::kmeans::{Cycle, assign};
 use crate::reference::matrix::{Matrix, squared_distance};
 use crate::text::count;
 use crate::value::{Value, format_number};
 
-type Check = fn(&Run, &Returned) -> Result<(), Fault>;
+type Check = fn(&Run, &Returned, &Tolerance) -> Result<(), Fault>;
 
-pub fn cases(function: &str, runs: Vec<Arc<Run>>, check: Check) -> Vec<Case> {
+pub fn cases(function: &str, runs: Vec<Arc<Run>>, check: Check, tolerance: Tolerance) -> Vec<Case> {
     let case = |run: Arc<Run>| {
-        Case::new(vec![Call::new(function, run.args.clone())], move |results| check(&run, results[0]))
+        let mut call = Call::new(function, run.args.clone());
+        call.is_printed = run.is_printed;
+        Case::new(vec![call], move |results| check(&run, results[0], &tolerance))
     };
     runs.into_iter().map(case).collect()
 }
@@ -24,6 +26,7 @@ pub fn cases(function: &str, runs: Vec<Arc<Run>>, check: Check) -> Vec<Case> {
 struct State {
     centers: Vec<Vec<f64>>,
     labels: Vec<usize>,
+    tolerance: Tolerance,
 }
 
 fn field(returned: &Returned, key: &str) -> Result<Value, Fault> {
@@ -31,7 +34,7 @@ fn field(returned: &Returned, key: &str) -> Result<Value, Fault> {
 }
 
 impl State {
-    fn read(run: &Run, returned: &Returned) -> Result<Self, Fault> {
+    fn read(run: &Run, returned: &Returned, tolerance: &Tolerance) -> Result<Self, Fault> {
         let center = |row: &Value| {
             shape::numbers(&shape::list_of(run.points.width(), row, "each center")?, "a center")
         };
@@ -42,6 +45,7 @@ impl State {
             known.ok_or_else(|| Fault::new(format!("{label} is no center's label; labels count from 0.")))
         };
         Ok(Self {
+            tolerance: *tolerance,
             labels: shape::whole_numbers(&labels, "\"labels\"")?
                 .into_iter()
                 .map(label)
@@ -51,7 +55,10 @@ impl State {
     }
 
     fn has_center(&self, index: usize, expected: &[f64]) -> bool {
-        self.centers[index].iter().zip(expected).all(|(got, expected)| computed_equal(*got, *expected))
+        self.centers[index]
+            .iter()
+            .zip(expected)
+            .all(|(got, expected)| self.tolerance.accepts(*got, *expected))
     }
 
     fn has_centers(&self, expected: &Matrix) -> bool {
@@ -78,14 +85,21 @@ impl State {
     }
 }
 
-pub fn update(run: &Run, returned: &Returned) -> Result<(), Fault> {
-    State::read(run, returned)?
-        .ends(run, "These are not the centers at which assigning and updating converges.")?;
+pub fn update(run: &Run, returned: &Returned, tolerance: &Tolerance) -> Result<(), Fault> {
+    let state = State::read(run, returned, tolerance)?;
+    let broke = match state.reached(run) {
+        Some(cycles @ 1..) => format!(
+            "These are the centers after {}, and they are still moving. Stop only when the centers or the labels repeat.",
+            count(cycles, "cycle")
+        ),
+        _ => "These are not the centers at which assigning and updating converges.".to_owned(),
+    };
+    state.ends(run, &broke)?;
     unchanged(&run.args, returned)
 }
 
-pub fn bounded(run: &Run, returned: &Returned) -> Result<(), Fault> {
-    let state = State::read(run, returned)?;
+pub fn bounded(run: &Run, returned: &Returned, tolerance: &Tolerance) -> Result<(), Fault> {
+    let state = State::read(run, returned, tolerance)?;
     let reached = state.reached(run);
     let due = count(run.steps, "cycle");
     let broke = match reached {
@@ -99,8 +113,8 @@ pub fn bounded(run: &Run, returned: &Returned) -> Result<(), Fault> {
         .map_err(|fault| fault.named_if(ran_on, "ignored-steps").named_if(is_stale, "stale-labels"))
 }
 
-pub fn ties(run: &Run, returned: &Returned) -> Result<(), Fault> {
-    let state = State::read(run, returned)?;
+pub fn ties(run: &Run, returned: &Returned, tolerance: &Tolerance) -> Result<(), Fault> {
+    let state = State::read(run, returned, tolerance)?;
     state.ends(run, "A point is equally far from several centers, and did not go to the first.").map_err(
         |fault| {
             // With the centers in reverse order, the reference sends ties to the highest index.
@@ -121,7 +135,7 @@ pub fn ties(run: &Run, returned: &Returned) -> Result<(), Fault> {
     )
 }
 
-pub fn empty_cluster(run: &Run, returned: &Returned) -> Result<(), Fault> {
+pub fn empty_cluster(run: &Run, returned: &Returned, tolerance: &Tolerance) -> Result<(), Fault> {
     let moved = |broke: String| Fault::new(broke).named("empty-cluster-moved");
     let centers = shape::list(&field(returned, "centers")?, "\"centers\"")?;
     if (1..run.initial.len()).contains(&centers.len()) {
@@ -132,7 +146,7 @@ pub fn empty_cluster(run: &Run, returned: &Returned) -> Result<(), Fault> {
     if let Some(index) = centers.iter().position(is_void).filter(|_| !centers.iter().all(is_void)) {
         return Err(moved(format!("Center {index} came back as {}.", centers[index])));
     }
-    let (state, last_labels) = (State::read(run, returned)?, assign(&run.points, run.end()));
+    let (state, last_labels) = (State::read(run, returned, tolerance)?, assign(&run.points, run.end()));
     for (index, place) in run.end().rows().enumerate() {
         if !last_labels.contains(&index) && !state.has_center(index, place) {
             let place = Value::from(place.to_vec());
@@ -144,23 +158,23 @@ pub fn empty_cluster(run: &Run, returned: &Returned) -> Result<(), Fault> {
     state.ends(run, "A cluster is empty for a while, and the run ends at the wrong centers.")
 }
 
-pub fn objective(run: &Run, returned: &Returned) -> Result<(), Fault> {
-    let state = State::read(run, returned)?;
+pub fn objective(run: &Run, returned: &Returned, tolerance: &Tolerance) -> Result<(), Fault> {
+    let state = State::read(run, returned, tolerance)?;
     let sse = shape::number(&field(returned, "sse")?, "\"sse\"")?;
     let history = shape::numbers(&shape::list(&field(returned, "history")?, "\"history\"")?, "\"history\"")?;
     let squares = squares(run, &state.labels, |label| &state.centers[label]);
     let true_sse: f64 = squares.iter().sum();
-    if !computed_equal(sse, true_sse) {
+    if !tolerance.accepts(sse, true_sse) {
         let broke = format!(
             "\"sse\" is {}, and the returned labels and centers give {}.",
             format_number(sse),
             format_number(true_sse)
         );
-        return Err(name_measure(Fault::new(broke), run, sse, &state.labels, &squares));
+        return Err(name_measure(Fault::new(broke), run, sse, &state.labels, &squares, tolerance));
     }
     // A run that stops at the wrong cycle costs another part, so its history is held to the cycles that it made.
     let made = state.reached(run).filter(|cycles| *cycles > 0 || run.steps == 1);
-    check_history(run, &history, made.unwrap_or(run.steps))
+    check_history(run, &history, made.unwrap_or(run.steps), tolerance)
 }
 
 /// Each point's squared distance to the center that its label names.
@@ -169,12 +183,19 @@ fn squares<'c>(run: &Run, labels: &[usize], center: impl Fn(usize) -> &'c [f64])
 }
 
 /// Names the wrong measure, if any, that makes `got` of these squared distances.
-fn name_measure(fault: Fault, run: &Run, got: f64, labels: &[usize], squares: &[f64]) -> Fault {
+fn name_measure(
+    fault: Fault,
+    run: &Run,
+    got: f64,
+    labels: &[usize],
+    squares: &[f64],
+    tolerance: &Tolerance,
+) -> Fault {
     // On a line the distances are simple numbers, which fit some measure by chance.
     if run.points.width() == 1 {
         return fault;
     }
-    let gives = |measures: &[f64]| measures.iter().any(|measure| computed_equal(got, *measure));
+    let gives = |measures: &[f64]| measures.iter().any(|measure| tolerance.accepts(got, *measure));
     let [points, width, centers] =
         [run.points.len(), run.points.width(), run.initial.len()].map(|n| n as f64);
     let (total, unsquared): (f64, f64) =
@@ -186,11 +207,12 @@ fn name_measure(fault: Fault, run: &Run, got: f64, labels: &[usize], squares: &[
     fault.named_if(is_unsquared, "unsquared-distances").named_if(is_mean, "mean-not-sum")
 }
 
-fn check_history(run: &Run, history: &[f64], cycles_made: usize) -> Result<(), Fault> {
+fn check_history(run: &Run, history: &[f64], cycles_made: usize, tolerance: &Tolerance) -> Result<(), Fault> {
     let has_converged = cycles_made >= run.moving_cycles();
     let due = cycles_made.min(run.moving_cycles());
     let entries = history.iter().take(if has_converged { history.len() } else { due });
-    let untrue = entries.enumerate().find_map(|(position, entry)| untrue_entry(run, position, *entry));
+    let untrue =
+        entries.enumerate().find_map(|(position, entry)| untrue_entry(run, position, *entry, tolerance));
     // Once the centers have settled, a run may stop at once, or go on.
     let miscounted = || {
         (history.len() < due || (history.len() > due && !has_converged)).then(|| {
@@ -198,17 +220,17 @@ fn check_history(run: &Run, history: &[f64], cycles_made: usize) -> Result<(), F
             Fault::new(format!("\"history\" has length {length}, and these centers take {due} to reach."))
         })
     };
-    let rises = history.windows(2).any(|pair| pair[1] > pair[0] && !computed_equal(pair[1], pair[0]));
+    let rises = history.windows(2).any(|pair| pair[1] > pair[0] && !tolerance.accepts(pair[1], pair[0]));
     untrue.or_else(miscounted).map_or(Ok(()), |fault| Err(fault.named_if(rises, "objective-increased")))
 }
 
 /// An entry may be measured before or after the points are reassigned.
-fn untrue_entry(run: &Run, position: usize, entry: f64) -> Option<Fault> {
+fn untrue_entry(run: &Run, position: usize, entry: f64, tolerance: &Tolerance) -> Option<Fault> {
     let Cycle { labels, centers } = &run.cycles[position.min(run.cycles.len() - 1)];
     let measured = [labels.clone(), assign(&run.points, centers)]
         .map(|labels| (squares(run, &labels, |label| centers.row(label)), labels));
     let totals = measured.each_ref().map(|(squares, _)| squares.iter().sum::<f64>());
-    if totals.iter().any(|total| computed_equal(entry, *total)) {
+    if totals.iter().any(|total| tolerance.accepts(entry, *total)) {
         return None;
     }
     let fault = Fault::new(format!(
@@ -217,8 +239,8 @@ fn untrue_entry(run: &Run, position: usize, entry: f64) -> Option<Fault> {
         format_number(totals[0])
     ));
     Some(
-        measured
-            .iter()
-            .fold(fault, |fault, (squares, labels)| name_measure(fault, run, entry, labels, squares)),
+        measured.iter().fold(fault, |fault, (squares, labels)| {
+            name_measure(fault, run, entry, labels, squares, tolerance)
+        }),
     )
 }

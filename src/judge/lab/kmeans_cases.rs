@@ -21,6 +21,8 @@ pub struct Run {
     pub initial: Matrix,
     pub steps: usize,
     pub cycles: Vec<Cycle>,
+    /// See [`crate::call::Call::is_printed`].
+    pub is_printed: bool,
 }
 
 fn matrix(rows: &[Vec<f64>]) -> Matrix {
@@ -40,7 +42,7 @@ impl Run {
     fn new(points: &[Vec<f64>], initial: &[Vec<f64>]) -> Self {
         let (points, initial) = (matrix(points), matrix(initial));
         let cycles = cycles(&points, &initial, 2 * DEFAULT_STEPS);
-        Self { args: Vec::new(), points, initial, steps: DEFAULT_STEPS, cycles }
+        Self { args: Vec::new(), points, initial, steps: DEFAULT_STEPS, cycles, is_printed: true }
     }
 
     /// Sets the arguments.
@@ -178,6 +180,17 @@ pub fn converging(mut stream: Stream) -> Vec<Run> {
     ];
     let steps = |position: usize| if position.is_multiple_of(4) { DEFAULT_STEPS } else { 10 + position };
     runs.into_iter().enumerate().map(|(position, run)| run.called_with(Some(steps(position)))).collect()
+}
+
+/// The first cycle moves each center by 1/2048, which takes the boundary across the middle point. A run that
+/// stops on a move below 0.001 ends there. One that uses `allclose` goes on, since the centers are below 4.
+pub fn barely_moving(mut stream: Stream) -> Run {
+    let (nudge, gap) = (1.0 / 2048.0, stream.integer(3, 6) as f64 / 64.0);
+    let (middle, direction) = (stream.integer(4, 13) as f64 / 4.0, [1.0, -1.0][stream.below(2)]);
+    let place = |offset: f64| vec![middle + direction * offset];
+    let points = [-gap, 0.0, gap / 2.0 - nudge].map(place);
+    let run = Run::new(&points, &[-gap / 2.0 + nudge, gap / 2.0].map(place));
+    Run { is_printed: false, ..run.called_with(Some(10)) }
 }
 
 /// Two more cycles would each move the centers, so one cycle too many is not mistaken for convergence.

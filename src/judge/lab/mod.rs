@@ -13,13 +13,14 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+pub use drawn::Expectation;
 use itertools::Itertools;
 use kmeans_cases::Run;
-pub use shape::plain;
-pub use show::{Source, failure};
+pub use show::{Source, failure, skipped};
 
 use super::Verdict;
-use crate::call::{Call, Outcome, Outcomes, Returned};
+use crate::call::{Call, Outcome, Raised, Replies, Reply, Returned};
+use crate::compare::{self, Comparison, Difference, Mismatch, TableMismatch, Tolerance};
 use crate::random::Stream;
 use crate::report::Status;
 use crate::spec::{Check, LabPart, Part, Problem, common};
@@ -34,13 +35,13 @@ pub struct Case {
 type Property = dyn Fn(&[&Returned]) -> Result<(), Fault> + Send + Sync;
 
 pub enum Test {
-    Raises(String),
-    Property(Box<Property>),
-    /// Judged by the spec: the values that the case drew, and the result if one is expected.
-    Drawn {
-        values: Dict,
-        expected: Option<Value>,
+    /// The call must raise this exception, which the function's `good_calls` must not all raise in the same way.
+    Raises {
+        kind: String,
+        good_calls: Arc<[Call]>,
     },
+    Property(Box<Property>),
+    Drawn(Expectation),
 }
 
 impl Case {
@@ -60,11 +61,25 @@ pub struct Fault {
     /// The positions of the case's calls that show it.
     calls: Vec<usize>,
     expected: Option<Value>,
+    table: Option<Box<TableMismatch>>,
 }
 
 impl Fault {
+    /// A result that is not the expected one, perhaps through a known `mistake`.
+    fn of(difference: Difference, mistake: Option<&str>) -> Self {
+        // A known mistake's feedback says more than that the result is not right.
+        let broke = if mistake.is_some() && difference.is_bare() {
+            String::new()
+        } else {
+            difference.describe(compare::RESULT)
+        };
+        let mistake = difference.is_of_shape().then_some(common::BAD_SHAPE).or(mistake).map(str::to_owned);
+        let table = if let Mismatch::Table(table) = difference.mismatch { Some(table) } else { None };
+        Self { mistake, table, ..Self::new(broke) }
+    }
+
     fn new(broke: impl Into<String>) -> Self {
-        Self { mistake: None, broke: broke.into(), calls: vec![0], expected: None }
+        Self { mistake: None, broke: broke.into(), calls: vec![0], expected: None, table: None }
     }
 
     fn bad_shape(broke: impl Into<String>) -> Self {
@@ -134,27 +149,25 @@ impl<'a> Drawn<'a> {
         let early = || {
             self.stopped_early.get_or_init(|| shared(kmeans_cases::stopped_early(stream("early")))).clone()
         };
+        let kmeans = |runs, check| kmeans::cases(function, runs, check, part.rule.closeness.tolerance);
         Ok(match check {
             Check::SplitDisjoint => split::cases(function, stream("split"), split::disjoint),
             Check::SplitCoverage => split::cases(function, stream("split"), split::coverage),
             Check::SplitProportions => split::cases(function, stream("split"), split::proportions),
             Check::SplitDeterministic => split::deterministic(function, stream("split again")),
-            Check::KmeansUpdate => kmeans::cases(function, converging(), kmeans::update),
+            Check::KmeansUpdate => {
+                let barely_moving = Arc::new(kmeans_cases::barely_moving(stream("barely moving")));
+                kmeans([converging(), vec![barely_moving]].concat(), kmeans::update)
+            }
             Check::KmeansBounded => {
                 let crawling = Arc::new(kmeans_cases::crawling(stream("crawling"), self.hidden));
-                kmeans::cases(function, [early(), vec![crawling]].concat(), kmeans::bounded)
+                kmeans([early(), vec![crawling]].concat(), kmeans::bounded)
             }
-            Check::KmeansTies => {
-                kmeans::cases(function, shared(kmeans_cases::tied(stream("tied"))), kmeans::ties)
+            Check::KmeansTies => kmeans(shared(kmeans_cases::tied(stream("tied"))), kmeans::ties),
+            Check::KmeansEmptyCluster => {
+                kmeans(shared(kmeans_cases::emptying(stream("empty"))), kmeans::empty_cluster)
             }
-            Check::KmeansEmptyCluster => kmeans::cases(
-                function,
-                shared(kmeans_cases::emptying(stream("empty"))),
-                kmeans::empty_cluster,
-            ),
-            Check::KmeansObjective => {
-                kmeans::cases(function, [converging(), early()].concat(), kmeans::objective)
-            }
+            Check::KmeansObjective => kmeans([converging(), early()].concat(), kmeans::objective),
             Check::GroupedFixture => fixture::cases(function, stream("fixture"), self.hidden),
         })
     }
@@ -163,14 +176,17 @@ impl<'a> Drawn<'a> {
 /// The verdict on the first case that shows the mistake seen most often, since one case may show another
 /// by chance, or else on the first that fails. A mistake earns its partial credit only if no case shows
 /// anything worse.
-pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, source: &Source<'_>) -> Verdict {
+pub fn judge(part: &Part, cases: &[Case], replies: &Replies, scope: &Dict, source: &Source<'_>) -> Verdict {
     let mut failures = Vec::new();
     let mut unwritten = Vec::new();
-    for case in cases {
-        let Some(verdict) = judge_case(part, case, outcomes, scope, source) else { continue };
+    // A file of outputs answers only the calls that `labcheck cases` prints.
+    for case in cases
+        .iter()
+        .filter(|case| case.calls.iter().all(|call| call.is_printed || replies.contains_key(&call.id)))
+    {
+        let Some(verdict) = judge_case(part, case, replies, scope, source) else { continue };
         let is_excused = verdict.status == Status::Missing
-            && matches!(case.test, Test::Raises(_))
-            && !is_written(&case.calls[0], outcomes);
+            && matches!(&case.test, Test::Raises { good_calls, .. } if !is_written(&case.calls[0], good_calls, cases, replies));
         if is_excused { &mut unwritten } else { &mut failures }.push(verdict);
     }
     if unwritten.len() == cases.len() {
@@ -181,10 +197,15 @@ pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, sou
     };
     let least_credit = failures.iter().map(credit).fold(1.0, f64::min);
     let seen = failures.iter().filter_map(|verdict| verdict.mistake.clone()).counts();
+    let needs = failures.iter().flat_map(|verdict| verdict.needs.clone()).dedup().collect();
     let first = failures.into_iter().min_by_key(|verdict| {
-        (verdict.status != Status::Wrong, Reverse(verdict.mistake.as_ref().map(|id| seen[id])))
+        (
+            verdict.needs.is_empty(),
+            verdict.status != Status::Wrong,
+            Reverse(verdict.mistake.as_ref().map(|id| seen[id])),
+        )
     });
-    match first {
+    let verdict = match first {
         Some(verdict) if credit(&verdict) > least_credit => Verdict {
             detail: format!(
                 "{} Something else is wrong too, so this earns no partial credit.",
@@ -193,55 +214,80 @@ pub fn judge(part: &Part, cases: &[Case], outcomes: &Outcomes, scope: &Dict, sou
             forfeits_credit: true,
             ..verdict
         },
-        first => first.unwrap_or_else(Verdict::correct),
-    }
+        Some(verdict) => verdict,
+        None => show::passed(cases, replies, source),
+    };
+    Verdict { needs, ..verdict }
 }
 
-/// Whether a function exists beyond its stub. A stub may check its input before it gives up.
-fn is_written(call: &Call, outcomes: &Outcomes) -> bool {
-    let of_function = |id: &str| id.split('-').next() == Some(&call.function);
-    let is_absent = outcomes.get(&call.id).is_none_or(|outcome| matches!(outcome, Outcome::Absent(_)));
-    let shows_work = |outcome: &Outcome| match outcome {
+/// Whether the function that `call` is to exists beyond its stub. A stub may check its input before it gives up.
+fn is_written(call: &Call, good_calls: &[Call], cases: &[Case], replies: &Replies) -> bool {
+    let is_unanswered = matches!(outcome(call, replies), Outcome::Absent | Outcome::Unanswered(_));
+    let bad_calls = cases.iter().flat_map(|case| &case.calls).filter(|other| other.function == call.function);
+    bad_calls.chain(good_calls).any(|other| match outcome(other, replies) {
         Outcome::Returned(_) => true,
-        Outcome::Raised(_) => is_absent,
+        Outcome::Raised(_) => is_unanswered,
         _ => false,
-    };
-    outcomes.iter().any(|(id, outcome)| of_function(id) && shows_work(outcome))
+    })
+}
+
+fn outcome<'r>(call: &Call, replies: &'r Replies) -> &'r Outcome {
+    replies.get(&call.id).map_or(&Outcome::Absent, |reply| &reply.outcome)
+}
+
+/// Whether every call with good input raised the same exception from the same place.
+fn always_raises(raised: &Raised, good_calls: &[Call], replies: &Replies) -> bool {
+    let is_alike = |call: &Call| matches!(outcome(call, replies), Outcome::Raised(other) if other.name == raised.name && other.frames == raised.frames);
+    !good_calls.is_empty() && good_calls.iter().all(is_alike)
 }
 
 /// `None` when the case passes.
 fn judge_case(
     part: &Part,
     case: &Case,
-    outcomes: &Outcomes,
+    replies: &Replies,
     scope: &Dict,
     source: &Source<'_>,
 ) -> Option<Verdict> {
-    let absent = Outcome::Absent(String::new());
+    let absent = Reply::from(Outcome::Absent);
+    let own: Vec<&Reply> = case.calls.iter().map(|call| replies.get(&call.id).unwrap_or(&absent)).collect();
     let mut results = Vec::new();
-    for call in &case.calls {
-        match (outcomes.get(&call.id).unwrap_or(&absent), &case.test) {
-            (Outcome::Raised(raised), Test::Raises(kind)) if raised.is(kind) && !raised.at_import => {}
+    for (call, reply) in case.calls.iter().zip(&own) {
+        match (&reply.outcome, &case.test) {
+            (Outcome::Raised(raised), Test::Raises { kind, good_calls }) if raised.is(kind) => {
+                let broke = || {
+                    format!(
+                        "`{}` raises {kind} whatever its input, so it does not tell bad input from good.",
+                        call.function
+                    )
+                };
+                return always_raises(raised, good_calls, replies).then(|| Verdict {
+                    detail: broke(),
+                    ..failure(good_calls.first(), reply, Some(kind), source)
+                });
+            }
             (Outcome::Returned(returned), _) => results.push(returned),
-            (outcome, Test::Raises(kind)) => return Some(failure(Some(call), outcome, Some(kind), source)),
-            (outcome, _) => return Some(failure(Some(call), outcome, None, source)),
+            (_, Test::Raises { kind, .. }) => return Some(failure(Some(call), reply, Some(kind), source)),
+            _ => return Some(failure(Some(call), reply, None, source)),
         }
     }
     let judged = match &case.test {
-        Test::Raises(_) if results.is_empty() => Ok(()),
-        Test::Raises(kind) => Err(Fault::new(format!("This call should raise {kind}, and it returned."))),
+        Test::Raises { kind, .. } => {
+            Err(Fault::new(format!("This call should raise {kind}, and it returned.")))
+        }
         Test::Property(property) => property(&results),
-        Test::Drawn { values, expected } => {
-            drawn::judge(part, &case.calls[0], results[0], expected.as_ref(), [values, scope])
+        Test::Drawn(expected) => {
+            drawn::judge(part, &case.calls[0], results[0], expected, scope, source.is_plain)
         }
     };
-    judged.err().map(|fault| show::fault(fault, &case.calls, &results))
+    judged.err().map(|fault| show::fault(fault, &case.calls, &own, source))
 }
 
 /// Passes when the arguments are as they were, to the last digit.
 fn unchanged(call_args: &[Value], returned: &Returned) -> Result<(), Fault> {
+    let exactly = Comparison { tolerance: Tolerance::EXACT, ..Comparison::default() };
     match &returned.args_after {
-        Some(after) if !shape::is_same(&plain(after), &call_args.to_vec().into()) => {
+        Some(after) if !exactly.matches(after, &call_args.to_vec().into()) => {
             let after = crate::text::clip(&after.to_string(), 200).into_owned();
             Err(Fault::new(format!("After the call, its arguments were {after}."))
                 .named(common::MUTATED_INPUT))

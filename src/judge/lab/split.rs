@@ -18,7 +18,7 @@ type Split = [Vec<i64>; 3];
 fn read(result: &Value) -> Result<Split, Fault> {
     let [train, validation, test] = PARTITIONS.map(|(name, _)| {
         let what = format!("\"{name}\"");
-        shape::whole_numbers(&shape::list(&shape::field(result, name, "the result")?, &what)?, &what)
+        shape::whole_numbers(&shape::list_or_set(&shape::field(result, name, "the result")?, &what)?, &what)
     });
     Ok([train?, validation?, test?])
 }

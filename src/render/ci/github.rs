@@ -24,7 +24,9 @@ pub fn annotations(report: &Report, folder: &str) -> String {
         let mut properties = Vec::new();
         if let Some(location) = &finding.part.location {
             properties.push(("file", bounded(&format!("{folder}{}", location.file), MAX_PROSE)));
-            properties.extend(location.line.map(|line| ("line", line.to_string())));
+            properties.extend(
+                location.line.filter(|_| location.cell.is_none()).map(|line| ("line", line.to_string())),
+            );
         }
         properties.push(("title", one_line(&finding.subject())));
         command(level, &properties, &details(report, finding.part))

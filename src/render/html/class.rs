@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 
 use super::{Page, prose};
-use crate::class::{Class, PartSummary, Row, Standing};
+use crate::class::{Class, PartSummary, Row, Standing, by_cause};
 use crate::points::Points;
 use crate::render::plain::one_line;
 use crate::text::count;
@@ -57,16 +57,23 @@ fn tone(standing: Standing) -> &'static str {
 }
 
 fn attention(class: &Class) -> Markup {
-    let rows: Vec<&Row> = class.with(Standing::Held).chain(class.with(Standing::Ungraded)).collect();
+    let groups = by_cause(class.with(Standing::Held).chain(class.with(Standing::Ungraded)));
     html! {
-        @if !rows.is_empty() {
+        @if !groups.is_empty() {
             section.card {
                 h2 { "No score until you act" }
                 ul {
-                    @for row in rows.iter().take(MAX_LISTED) {
-                        li { b { (link(row)) } " " (one_line(&row.name)) ": " (prose(&row.causes.join("; "))) }
+                    @for (cause, rows) in groups.iter().take(MAX_LISTED) {
+                        li {
+                            (prose(&cause.shared_by(rows.len()))) br;
+                            @for (position, row) in rows.iter().enumerate().take(MAX_LISTED) {
+                                @if position > 0 { ", " }
+                                b { (link(row)) } @if !row.name.is_empty() { " " (one_line(&row.name)) }
+                            }
+                            @if rows.len() > MAX_LISTED { " and " (rows.len() - MAX_LISTED) " more" }
+                        }
                     }
-                    @if rows.len() > MAX_LISTED { li { (rows.len() - MAX_LISTED) " more, in the table of students" } }
+                    @if groups.len() > MAX_LISTED { li { (groups.len() - MAX_LISTED) " more causes, in the table of students" } }
                 }
             }
         }

@@ -26,6 +26,7 @@ pub fn report(report: &Report) -> String {
             @for remark in words::remarks(report) { p.note { (prose(remark)) } }
         }
         @for each in &report.exercises { (exercise(each)) }
+        @if !report.printed.is_empty() { (code("printed by your code at its top level", &report.printed)) }
         (footer(report))
     })
 }

@@ -14,6 +14,7 @@ const INDENT: &str = "  ";
 const GAP: &str = "    ";
 /// The most characters of a typed answer that its heading repeats.
 const MAX_ANSWER: usize = 32;
+const MAX_PRINTED_LINES: usize = 12;
 
 pub(super) fn describe(screen: &mut Screen, finding: &Finding) {
     let part = finding.part;
@@ -41,6 +42,15 @@ pub(super) fn evidence(screen: &mut Screen, evidence: &[Evidence]) {
                 screen.prose("For a picture: --format html --output report.html", GAP, GAP)
             }
         }
+    }
+}
+
+/// The first lines of what a program printed.
+pub(super) fn printed(screen: &mut Screen, text: &str) {
+    let text = plain::bounded(text.trim_end(), MAX_PROSE);
+    text.lines().take(MAX_PRINTED_LINES).for_each(|line| screen.line(format!("{GAP}{line}").trim_end()));
+    if text.lines().nth(MAX_PRINTED_LINES).is_some() {
+        screen.line(&format!("{GAP}…"));
     }
 }
 

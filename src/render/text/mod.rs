@@ -55,6 +55,12 @@ pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
         overview::exercises(&mut screen, report);
     }
 
+    if !report.printed.is_empty() {
+        screen.line("");
+        screen.prose("At its top level, your code printed:", "", "");
+        finding::printed(&mut screen, &report.printed);
+    }
+
     screen.line("");
     for remark in words::remarks(report) {
         screen.prose(&plain::bounded(remark, MAX_PROSE), "Note: ", "      ");

@@ -42,6 +42,7 @@ pub struct Started {
     pub child: Box<dyn Running>,
     pub input: Box<dyn Write + Send>,
     pub output: Box<dyn Read + Send>,
+    pub errors: Box<dyn Read + Send>,
 }
 
 /// A running process. Dropping it kills it, with any that it started, and waits for its end.
@@ -50,11 +51,6 @@ pub trait Running {
 
     /// Kills it without waiting.
     fn kill(&mut self);
-
-    /// What it wrote to standard error, if that was piped. It must have been killed.
-    fn complaint(&mut self) -> String {
-        String::new()
-    }
 }
 
 /// What a process has used so far; zero where the system does not tell.
@@ -66,20 +62,26 @@ pub struct Usage {
     /// It is running or queued now; a wait that has not ended is not yet in `queued`.
     pub is_runnable: bool,
     pub threads: u64,
+    /// The memory that it has written to. Space that it has only reserved does not count.
+    pub memory_bytes: u64,
     /// The size of the files that it has deleted and still holds open.
     pub deleted_bytes: u64,
 }
 
-/// Takes the pipes of a child whose input and output are piped.
-fn pipes(child: &mut std::process::Child) -> std::io::Result<(Box<dyn Write + Send>, Box<dyn Read + Send>)> {
-    let (input, output) =
-        child.stdin.take().zip(child.stdout.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
-    Ok((Box::new(input), Box::new(output)))
-}
-
-fn read_complaint(child: &mut std::process::Child) -> String {
-    let mut bytes = Vec::new();
-    // Whatever could be read is all there is to say.
-    let _ = child.stderr.take().map(|stream| stream.take(1 << 16).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
+/// Takes the three pipes of `process`'s own child.
+fn with_pipes<R: Running + 'static>(
+    mut process: R,
+    child: fn(&mut R) -> &mut std::process::Child,
+) -> std::io::Result<Started> {
+    let own = child(&mut process);
+    let (Some(input), Some(output), Some(errors)) = (own.stdin.take(), own.stdout.take(), own.stderr.take())
+    else {
+        return Err(std::io::ErrorKind::BrokenPipe.into());
+    };
+    Ok(Started {
+        child: Box::new(process),
+        input: Box::new(input),
+        output: Box::new(output),
+        errors: Box::new(errors),
+    })
 }

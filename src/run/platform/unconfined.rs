@@ -43,16 +43,16 @@ impl Sandbox {
 pub enum Warm {}
 
 impl Warm {
-    pub fn start(_python: impl FnOnce(&str) -> Command, _ahead: &[&str]) -> io::Result<Self> {
+    pub fn start(_server: Command, _ahead: &[&str]) -> io::Result<Self> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    pub fn fork(&self, _module: &str, _access: &Access<'_>) -> io::Result<Started> {
+    pub fn fork(&self, _access: &Access<'_>) -> io::Result<Started> {
         match *self {}
     }
 }
 
-pub fn system_libraries(_for_command: bool) -> Vec<PathBuf> {
+pub fn system_files() -> Vec<PathBuf> {
     Vec::new()
 }
 

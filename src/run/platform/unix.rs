@@ -7,11 +7,13 @@ use std::process::{Child, Command};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
 
-use super::{Limits, Running, Started, pipes, read_complaint};
+use super::{Limits, Running, Started, with_pipes};
 
 pub const PYTHON_NAMES: &[&str] = &["python3", "python"];
 
-const MAX_FILE_BYTES: u64 = 64 << 20;
+const MAX_FILE_BYTES: u64 = 512 << 20;
+/// Memory in use is measured as the process runs. This much more may be reserved, as pyarrow and Polars do.
+const SPARE_ADDRESS_SPACE: u64 = 6 << 30;
 const MAX_OPEN_FILES: u64 = 256;
 
 /// Sets the limits up. Steps added to the command afterwards run after these.
@@ -22,7 +24,7 @@ pub fn limit(command: &mut Command, limits: Limits) {
     }
     let apply = move || {
         let most = [
-            (Resource::As, limits.memory_bytes),
+            (Resource::As, limits.memory_bytes + SPARE_ADDRESS_SPACE),
             (Resource::Fsize, MAX_FILE_BYTES),
             (Resource::Nofile, MAX_OPEN_FILES),
             (Resource::Core, 0),
@@ -41,13 +43,15 @@ pub fn limit(command: &mut Command, limits: Limits) {
 
 /// On Linux the process dies with the thread that starts it, so that thread must outlive it.
 pub fn start(command: &mut Command, _limits: Limits) -> io::Result<Started> {
-    let mut group = Group(command.spawn()?);
-    let (input, output) = pipes(&mut group.0)?;
-    Ok(Started { child: Box::new(group), input, output })
+    with_pipes(Group(command.spawn()?), |group| &mut group.0)
 }
 
 pub fn keep_private(folder: &mut tempfile::Builder<'_, '_>) {
     folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+}
+
+pub fn free_bytes(folder: &Path) -> Option<u64> {
+    rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail * disk.f_frsize)
 }
 
 pub fn hand_over(path: &Path, user: u32) -> io::Result<()> {
@@ -66,10 +70,6 @@ impl Running for Group {
         // It may have ended already, or have left its group.
         let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
         let _ = self.0.kill();
-    }
-
-    fn complaint(&mut self) -> String {
-        read_complaint(&mut self.0)
     }
 }
 

@@ -13,7 +13,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::CREATE_NO_WINDOW;
 
-use super::{Limits, Running, Started, pipes, read_complaint};
+use super::{Limits, Running, Started, with_pipes};
 
 /// `py` is the launcher, which is on `PATH` even when Python is not.
 pub const PYTHON_NAMES: &[&str] = &["python", "py", "python3"];
@@ -25,11 +25,10 @@ pub fn limit(command: &mut Command, _limits: Limits) {
 
 /// The process joins its job object as it starts, long before Python can have read a student's code.
 pub fn start(command: &mut Command, limits: Limits) -> io::Result<Started> {
-    let mut job = Job { object: job_object(limits)?, child: command.spawn()? };
+    let job = Job { object: job_object(limits)?, child: command.spawn()? };
     // SAFETY: both handles are open.
     succeeded(unsafe { AssignProcessToJobObject(job.object.as_raw_handle(), job.child.as_raw_handle()) })?;
-    let (input, output) = pipes(&mut job.child)?;
-    Ok(Started { child: Box::new(job), input, output })
+    with_pipes(job, |job| &mut job.child)
 }
 
 /// Its processes share the memory limit, crash without a dialog, and end when labcheck does, however it ends.
@@ -58,6 +57,11 @@ fn succeeded(result: i32) -> io::Result<()> {
 /// The folder for temporary files is the user's own already.
 pub fn keep_private(_folder: &mut tempfile::Builder<'_, '_>) {}
 
+/// Not known here, so a program that meets a full disk is held for review.
+pub fn free_bytes(_folder: &Path) -> Option<u64> {
+    None
+}
+
 pub fn hand_over(_path: &Path, _user: u32) -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
@@ -77,10 +81,6 @@ impl Running for Job {
         unsafe { TerminateJobObject(self.object.as_raw_handle(), 1) };
         // It may have ended already, or have failed to join the job.
         let _ = self.child.kill();
-    }
-
-    fn complaint(&mut self) -> String {
-        read_complaint(&mut self.child)
     }
 }
 

@@ -5,7 +5,7 @@ mod memory;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rusqlite::config::DbConfig;
 use rusqlite::fallible_iterator::FallibleIterator;
@@ -14,7 +14,8 @@ use rusqlite::limits::Limit;
 use rusqlite::types::{Value as SqlValue, ValueRef};
 use rusqlite::{Batch, Connection, ErrorCode, Statement, params_from_iter};
 
-use crate::value::Value;
+use crate::stopwatch::Stopwatch;
+use crate::value::{Object, Value};
 
 /// Work is counted in SQLite's own steps, so the verdict is the same on a slow or busy machine.
 const MAX_STEPS: u64 = 50_000_000;
@@ -145,10 +146,10 @@ impl Database {
     }
 
     pub fn query(&mut self, sql: &str) -> Result<Rows, QueryError> {
-        let (started, mut steps) = (Instant::now(), 0);
+        let (mut stopwatch, mut steps) = (Stopwatch::start(), 0);
         let is_over = move || {
             steps += STEPS_PER_CHECK;
-            steps > MAX_STEPS || started.elapsed() > MAX_TIME
+            steps > MAX_STEPS || stopwatch.elapsed() > MAX_TIME
         };
         self.connection.progress_handler(STEPS_PER_CHECK as i32, Some(is_over)).map_err(failed)?;
         self.guarded.store(true, Ordering::Relaxed);
@@ -196,7 +197,7 @@ fn read_rows(statement: &mut Statement<'_>) -> Result<Rows, QueryError> {
             .map(|index| row.get_ref(index).map(from_sql))
             .collect::<Result<_, _>>()
             .map_err(failed)?;
-        bytes += row.iter().map(|cell| size_of::<Value>() + cell.as_str().map_or(0, str::len)).sum::<usize>();
+        bytes += row.iter().map(size_in_memory).sum::<usize>();
         if bytes > MAX_RESULT_BYTES {
             // Reading on tells a query that never ends from one that merely gives too much.
             while cursor.next().map_err(failed)?.is_some() {}
@@ -205,6 +206,11 @@ fn read_rows(statement: &mut Statement<'_>) -> Result<Rows, QueryError> {
         rows.push(row);
     }
     Ok(Rows { columns, rows })
+}
+
+fn size_in_memory(cell: &Value) -> usize {
+    let blob = if let Some(Object::Bytes(digits)) = cell.as_object() { digits.len() } else { 0 };
+    size_of::<Value>() + cell.as_str().map_or(blob, str::len)
 }
 
 fn failed(error: rusqlite::Error) -> QueryError {
@@ -235,6 +241,8 @@ fn from_sql(cell: ValueRef<'_>) -> Value {
         ValueRef::Integer(whole) => whole.into(),
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(text) => String::from_utf8_lossy(text).as_ref().into(),
-        ValueRef::Blob(_) => "<blob>".into(),
+        ValueRef::Blob(bytes) => {
+            Object::Bytes(bytes.iter().map(|byte| format!("{byte:02x}")).collect()).into()
+        }
     }
 }

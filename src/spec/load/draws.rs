@@ -6,7 +6,7 @@ use crate::formula::has_keyword_arguments;
 use crate::spec::draws::{Attempts, Draws, Variant};
 use crate::spec::raw::{At, Table, Text};
 use crate::spec::{CaseSpec, Expr, Place};
-use crate::text::suggest;
+use crate::text::{is_name, suggest};
 use crate::value::Dict;
 
 const MAX_REPEAT: i64 = 1000;
@@ -92,11 +92,6 @@ fn function_call(reader: &Reader<'_>, call: &str, at: Place, known: &[&str]) -> 
         return None;
     }
     Some((function.to_owned(), reader.formula_at(&format!("[{arguments}]"), at, known)?))
-}
-
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(|c: char| !c.is_ascii_digit())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 fn draws(reader: &Reader<'_>, table: &At<Table>, reserved: &[&str], fixed: &[&str]) -> Draws {

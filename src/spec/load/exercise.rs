@@ -1,12 +1,14 @@
 //! An exercise's top level: its texts, givens, figures and lab.
 
-use super::draws::{self, is_name};
+use super::draws;
 use super::reader::Reader;
 use super::{given, part};
 use crate::figure::KINDS;
+use crate::language;
 use crate::spec::course::is_plain_path;
 use crate::spec::raw::{At, ExerciseFile, LabTable, Table, Text};
 use crate::spec::{Exercise, FigureSpec, Lab, PartKind, Place, WorkFile, is_id};
+use crate::text::is_name;
 use crate::text::suggest;
 
 /// The names that a part's formulas may use.
@@ -178,26 +180,21 @@ fn lab(reader: &Reader<'_>, table: &At<LabTable>) -> Option<Lab> {
     let at = reader.at(table);
     let starter = reader.required(&table.starter, "starter", &at);
     let name = reader.required(&table.file, "file", &at)?;
-    match &table.command {
+    let language = match &table.command {
         Some(command) if command.is_empty() => {
-            reader.report(&reader.at(command), "the command is empty; name a program")
+            Err((command.offset(), "the command is empty; name a program"))
         }
-        None if reader.is_spoiled(&at, &["command"]) => {}
-        None if !name.strip_suffix(".py").is_some_and(is_name) => {
-            reader.report(
-                &reader.at(name),
-                "Python cannot import this file; name it like `lab.py`, or give a `command`",
-            );
-        }
-        _ => {}
-    }
+        Some(command) => Ok(language::of_command(command, &table.readable)),
+        None if reader.is_spoiled(&at, &["command"]) => return None,
+        None => language::of_file(name).map_err(|cause| (name.offset(), cause)),
+    };
+    let language = language.map_err(|(offset, cause)| reader.report(&reader.at_offset(offset), cause));
     let support = |name: &Text| Some((name.to_string(), reader.beside(name, &reader.at(name))?));
     Some(Lab {
         file: work_file(reader, name, starter),
         solution: table.solution.as_ref().and_then(|name| reader.text_beside(name)),
-        command: table.command.as_deref().cloned(),
         support: table.support.iter().filter_map(support).collect(),
-        readable: table.readable.clone(),
+        language: language.ok()?,
         at,
     })
 }

@@ -1,11 +1,12 @@
 //! A `[[part]]` table.
 
-use super::draws::{self, is_name};
+use super::draws;
 use super::exercise::{Names, work_file};
 use super::mistake;
 use super::reader::Reader;
 use crate::spec::raw::{At, KindName, LabTable, PartTable, Text};
 use crate::spec::{CaseSpec, DrawnCalls, Form, LabPart, Part, PartKind, Place, RESULT, Rule, Sql, Typed};
+use crate::text::is_name;
 
 pub fn read(
     reader: &Reader<'_>,
@@ -52,6 +53,7 @@ pub fn read(
         ask: reader.template(raw.ask.as_ref(), &names.shown).unwrap_or_default(),
         hint: reader.template(raw.hint.as_ref(), &names.shown),
         answer: reader.formula(raw.answer.as_ref(), &inputs),
+        also: raw.also.iter().filter_map(|source| reader.formula(Some(source), &inputs)).collect(),
         conditions: mistake::conditions(reader, raw, &scopes),
         mistakes: mistake::mistakes(reader, raw, &scopes),
         withheld: raw.withheld,
@@ -93,8 +95,9 @@ impl PartReader<'_> {
         let typed = &[Number, List, Choice, Grouping];
         // A built-in check brings its own cases and judges them itself.
         let drawn: &[KindName] = if raw.check.is_some() { &[] } else { &[Lab] };
-        let keys: [(&str, Option<usize>, &[KindName]); 28] = [
+        let keys: [(&str, Option<usize>, &[KindName]); 29] = [
             ("answer", offset(&raw.answer), &[typed, drawn, &[Example]].concat()),
+            ("also", raw.also.first().map(At::offset), &[typed, drawn].concat()),
             ("routes", raw.routes.first().map(At::offset), &[Number, List]),
             ("share", offset(&raw.share), &[Number, List]),
             ("possible", offset(&raw.possible), typed),
@@ -110,7 +113,7 @@ impl PartReader<'_> {
             ("starter", offset(&raw.starter), &[Sql]),
             ("schema", offset(&raw.schema), &[Sql]),
             ("query", offset(&raw.query), &[Sql]),
-            ("ordered", offset(&raw.ordered), &[Sql]),
+            ("ordered", offset(&raw.ordered), &[drawn, &[Sql]].concat()),
             ("null_is_zero", offset(&raw.null_is_zero), &[Sql]),
             ("key", offset(&raw.key), &[Sql]),
             ("check", offset(&raw.check), &[Lab]),
@@ -226,6 +229,14 @@ impl PartReader<'_> {
                 "calls that raise have no result to judge; move `answer` and `condition` to another part";
             self.reader.report(&self.reader.at(raises), message);
         }
+        if let Some(also) = raw
+            .also
+            .first()
+            .filter(|_| raw.answer.is_none() && (raw.raises.is_some() || !raw.condition.is_empty()))
+        {
+            let message = "`also` adds to an `answer` or to the solution's result, and this part uses neither; remove it";
+            self.reader.report(&self.reader.at(also), message);
+        }
         let has_call = !self.reader.is_spoiled(&self.at, &["call"]);
         LabPart::Drawn(DrawnCalls {
             cases: self.cases(has_call.then_some(raw.call.as_ref()), names),
@@ -233,6 +244,7 @@ impl PartReader<'_> {
             unchanged: is_set(&raw.unchanged),
             grouping: is_set(&raw.grouping),
             extra_keys: is_set(&raw.extra_keys),
+            ordered: raw.ordered.as_deref().copied(),
         })
     }
 }

@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::reader::Reader;
+use crate::compare::{self, Closeness, DEFAULT_RELATIVE};
 use crate::points::Points;
-use crate::reference::closeness::Closeness;
 use crate::spec::raw::{At, Credit, LabRulesTable, RubricFile, RuleTable, Tolerance};
 use crate::spec::{Exercise, LabRules, Pack, Part, PartKind, Rule};
 use crate::text::{nearest, suggest};
@@ -19,7 +19,10 @@ pub fn read(reader: &Reader<'_>, name: &str, exercises: &mut [Exercise], all_rea
     let raw: RubricFile = reader.parse()?;
     let top = reader.at_offset(0);
     reader.check_format(&raw.format);
-    let closeness = closeness(reader, &raw.tolerance, Closeness::default());
+    let mut closeness = closeness(reader, &raw.tolerance, Closeness::default());
+    // Restating the default for a whole pack must not let 20240305 pass for 20240301.
+    closeness.tolerance.relative.take_if(|relative| *relative == DEFAULT_RELATIVE);
+    closeness.tolerance.has_no_floor = false;
     let problems = reader.problem_count();
     let ids: Vec<&str> = exercises.iter().map(|exercise| exercise.id.as_str()).collect();
     let meant = if all_read {
@@ -142,8 +145,11 @@ fn check_credit<'a>(reader: &Reader<'_>, credit: &Credit, parts: impl Iterator<I
 
 fn closeness(reader: &Reader<'_>, raw: &Tolerance, default: Closeness) -> Closeness {
     Closeness {
-        relative: reader.number(raw.relative.as_ref(), 0.0..=1.0).unwrap_or(default.relative),
-        absolute: reader.number(raw.absolute.as_ref(), 0.0..=1e15).unwrap_or(default.absolute),
+        tolerance: compare::Tolerance {
+            relative: reader.number(raw.relative.as_ref(), 0.0..=1.0).or(default.tolerance.relative),
+            absolute: reader.number(raw.absolute.as_ref(), 0.0..=1e15).or(default.tolerance.absolute),
+            has_no_floor: raw.absolute.is_some(),
+        },
         digits: reader
             .number(raw.digits.as_ref(), 1.0..=12.0)
             .map_or(default.digits, |digits| digits.ceil() as u8),
@@ -158,7 +164,7 @@ fn lab_rules(reader: &Reader<'_>, raw: LabRulesTable) -> LabRules {
         outputs: raw.outputs,
         call_time: seconds(&raw.call_seconds, 5.0),
         import_time: seconds(&raw.import_seconds, 30.0),
-        // NumPy crashes or hangs with less than 512 MB of address space.
+        // pandas and scikit-learn take a few hundred megabytes between them.
         memory_bytes: (reader.number(raw.memory_mb.as_ref(), 512.0..=1_048_576.0).unwrap_or(2048.0) as u64)
             << 20,
         modules: raw

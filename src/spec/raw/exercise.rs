@@ -92,6 +92,8 @@ pub struct PartTable {
     pub hint: Option<Text>,
     /// The reference answer, as a formula. Naming earlier parts gives follow-through credit.
     pub answer: Option<Text>,
+    /// Formulas for further right answers, such as an eigenvector's other sign.
+    pub also: Vec<Text>,
     /// Other formulas for the answer. What they give from rightly rounded earlier answers is right too.
     pub routes: Vec<Text>,
     /// number, list: a rate or share, between 0 and 1.
@@ -123,7 +125,7 @@ pub struct PartTable {
     pub schema: Option<Text>,
     /// sql: the reference query.
     pub query: Option<Text>,
-    /// sql: the order of the rows matters.
+    /// sql, lab: whether the order of the rows matters. A lab part whose answer is a table must say.
     pub ordered: Option<At<bool>>,
     /// sql: NULL and 0 count as equal.
     pub null_is_zero: Option<At<bool>>,

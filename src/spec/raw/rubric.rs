@@ -29,7 +29,7 @@ pub struct RubricFile {
     pub variants: bool,
     /// Withhold every part from the students' copy, unless the part says otherwise.
     pub hidden: bool,
-    /// How close a typed number must be.
+    /// How close a number must be, whether typed, queried or returned.
     pub tolerance: Tolerance,
     /// The share of a part's points, from 0 to 1, for `carried` (1 unless given) or a mistake (0), in every part.
     pub credit: Credit,
@@ -40,7 +40,7 @@ pub struct RubricFile {
     pub exercise: IndexMap<String, At<IndexMap<String, At<RuleTable>>>>,
 }
 
-/// How close a typed number must be.
+/// How close a number must be, whether typed, queried or returned.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Tolerance {
@@ -48,7 +48,7 @@ pub struct Tolerance {
     pub relative: Option<At<f64>>,
     /// The error allowed outright: 0 unless given.
     pub absolute: Option<At<f64>>,
-    /// The fewest significant digits that a rounded answer may keep: 3 unless given.
+    /// The fewest significant digits that a typed answer may keep: 3 unless given.
     pub digits: Option<At<f64>>,
 }
 
@@ -62,9 +62,9 @@ pub struct LabRulesTable {
     pub modules: Option<Vec<String>>,
     /// The time for one call: 5 unless given.
     pub call_seconds: Option<At<f64>>,
-    /// The time for the import: 30 unless given.
+    /// The time for one top-level statement: 30 unless given.
     pub import_seconds: Option<At<f64>>,
-    /// The address space of the student's process: 2048 unless given.
+    /// The memory that the student's process may use: 2048 unless given.
     pub memory_mb: Option<At<f64>>,
 }
 
@@ -77,7 +77,7 @@ pub struct RuleTable {
     pub points: Option<At<f64>>,
     /// The share of the points, from 0 to 1, for `carried` or for one of the part's mistakes.
     pub credit: Credit,
-    /// How close a typed number must be.
+    /// How close a number must be, whether typed, queried or returned.
     pub tolerance: Tolerance,
     /// For a written part: what a full answer says.
     pub criteria: Vec<String>,

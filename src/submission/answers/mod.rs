@@ -220,7 +220,7 @@ impl Answers {
 }
 
 fn location(sheet: &Sheet<'_>, entry: &Entry) -> Location {
-    Location { file: sheet.path.to_owned(), line: Some(entry.line) }
+    Location::new(sheet.path, Some(entry.line))
 }
 
 fn add(answer: &mut Answer, sheet: &Sheet<'_>, entry: &Entry, key: &Key, field: &str) {

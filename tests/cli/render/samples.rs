@@ -31,7 +31,7 @@ pub fn of_parts(parts: Vec<PartReport>) -> Report {
 }
 
 fn at(file: &str, line: usize) -> Option<Location> {
-    Some(Location { file: file.into(), line: Some(line) })
+    Some(Location::new(file, Some(line)))
 }
 
 fn code(label: &str, text: &str) -> Evidence {

@@ -15,39 +15,49 @@ use super::Access;
 /// Older kernels enforce the rights that they know; the seccomp filter covers the rest.
 const RIGHTS: ABI = ABI::V5;
 
-/// Shared libraries, and the few system files that NumPy, pandas and scikit-learn read.
+/// Shared libraries, the data of the system's packages, and the few settings that libraries read.
 const SYSTEM: &[&str] = &[
     "/lib",
     "/lib64",
     "/usr/lib",
     "/usr/lib64",
+    "/usr/share",
     "/usr/local/lib",
     "/usr/local/lib64",
+    "/usr/local/share",
     "/nix/store",
     "/home/linuxbrew/.linuxbrew",
     "/etc/ld.so.cache",
     "/etc/localtime",
-    "/usr/share/zoneinfo",
+    "/etc/timezone",
+    "/etc/os-release",
+    "/etc/fonts",
+    "/etc/matplotlibrc",
+    "/etc/ssl/certs",
+    // Python's `mimetypes` opens each of these that it can see.
+    "/etc/mime.types",
+    "/etc/httpd/mime.types",
+    "/etc/httpd/conf/mime.types",
+    "/etc/apache/mime.types",
+    "/etc/apache2/mime.types",
+    "/usr/local/etc/mime.types",
     "/dev/zero",
     "/dev/random",
     "/dev/urandom",
+    // Libraries count the cores and the memory.
     "/proc/cpuinfo",
     "/proc/meminfo",
+    "/proc/stat",
     "/sys/devices/system/cpu",
+    "/sys/fs/cgroup/cpu.max",
+    "/sys/fs/cgroup/cpu/cpu.cfs_quota_us",
+    "/sys/fs/cgroup/cpu/cpu.cfs_period_us",
 ];
 
-/// Other languages keep their libraries here too.
-const SHARED_DATA: &[&str] = &["/usr/share", "/usr/local/share"];
-
-pub fn system_libraries(for_command: bool) -> Vec<PathBuf> {
+pub fn system_files() -> Vec<PathBuf> {
     let search_path = std::env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
     let searched = std::env::split_paths(&search_path).filter(|folder| folder.is_absolute());
-    SYSTEM
-        .iter()
-        .chain(SHARED_DATA.iter().filter(|_| for_command))
-        .map(PathBuf::from)
-        .chain(searched)
-        .collect()
+    SYSTEM.iter().map(PathBuf::from).chain(searched).collect()
 }
 
 pub fn have_landlock() -> bool {

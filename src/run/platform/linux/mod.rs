@@ -11,7 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 
-pub use files::system_libraries;
+pub use files::system_files;
 use rustix::fs::{CWD, RenameFlags, renameat_with};
 use seccompiler::BpfProgram;
 pub use usage::usage;
@@ -35,36 +35,36 @@ pub fn swap_files(one: &Path, other: &Path) -> bool {
 #[derive(Default)]
 pub struct Sandbox {
     has_landlock: bool,
-    filter: Option<BpfProgram>,
+    filters: Option<[BpfProgram; 2]>,
 }
 
 impl Sandbox {
     /// As much as this kernel offers.
     pub fn available() -> Self {
-        let filter = syscalls::are_filterable().then(|| syscalls::filter(true)).flatten();
-        Self { has_landlock: files::have_landlock(), filter }
+        let filters = syscalls::are_filterable().then(|| syscalls::filters(true)).flatten();
+        Self { has_landlock: files::have_landlock(), filters }
     }
 
     pub fn isolates(&self) -> bool {
-        self.has_landlock && self.filter.is_some()
+        self.has_landlock && self.filters.is_some()
     }
 
     pub fn protections(&self) -> Vec<Protection> {
         let filtered =
-            [Protection::Network, Protection::Processes].into_iter().filter(|_| self.filter.is_some());
+            [Protection::Network, Protection::Processes].into_iter().filter(|_| self.filters.is_some());
         self.isolates().then_some(Protection::Files).into_iter().chain(filtered).collect()
     }
 
     /// Has the command confine itself just before it starts its program.
     pub fn confine(&self, command: &mut Command, access: &Access<'_>) -> io::Result<()> {
         let ruleset = self.has_landlock.then(|| files::ruleset(access)).transpose()?;
-        let filter = self.filter.clone();
+        let filters = self.filters.clone();
         let apply = move || {
             if let Some(ruleset) = &ruleset {
                 files::allow_own_entries(ruleset.as_fd(), c"/proc/self");
                 files::restrict_self(ruleset.as_fd())?;
             }
-            filter.iter().try_for_each(|filter| {
+            filters.iter().flatten().try_for_each(|filter| {
                 seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())
             })
         };

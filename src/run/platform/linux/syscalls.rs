@@ -1,5 +1,5 @@
-//! The system calls that a confined process may make. All others fail, even for root: no socket,
-//! signal, new process, change of owner or mode, or change of limits.
+//! The system calls that a confined process may make. No other has any effect, even for root: no
+//! network, signal, new process, change of owner or mode, or change of limits.
 
 use std::collections::BTreeMap;
 
@@ -14,9 +14,12 @@ const ALLOWED: &[c_long] = &[
     // Files, within what Landlock allows.
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_lseek, SYS_close, SYS_dup, SYS_dup3,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_readlinkat, SYS_faccessat,
-    SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_pipe2,
+    SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_pipe2, SYS_flock,
+    SYS_fchdir, SYS_fstatfs,
+    // A pair of its own sockets, with which an event loop wakes itself.
+    SYS_sendto, SYS_recvfrom, SYS_getsockname, SYS_getsockopt,
     // Memory and threads.
-    SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_futex, SYS_set_tid_address,
+    SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_futex, SYS_set_tid_address,
     SYS_set_robust_list, SYS_rseq, SYS_sched_getaffinity, SYS_sched_yield, SYS_exit, SYS_exit_group,
     // Its own signals, and waiting.
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack, SYS_restart_syscall, SYS_setitimer,
@@ -36,16 +39,51 @@ const OLDER_FORMS: &[c_long] = &[
 #[cfg(not(target_arch = "x86_64"))]
 const OLDER_FORMS: &[c_long] = &[];
 
+/// Copying a file copies its mode and attributes too, so these report success and do nothing.
+const IGNORED: &[c_long] = &[
+    SYS_fchmod,
+    SYS_fchmodat,
+    SYS_listxattr,
+    SYS_flistxattr,
+    #[cfg(target_arch = "x86_64")]
+    SYS_chmod,
+];
+
 pub fn are_filterable() -> bool {
     // SAFETY: a null filter is never read; a kernel that has filters says so by answering EFAULT.
     let refused = unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, 0usize) } != 0;
     refused && std::io::Error::last_os_error().raw_os_error() == Some(EFAULT)
 }
 
-/// `None` on a processor that the filter compiler does not know. A filter applied before the program
-/// starts has to allow `exec`.
-pub fn filter(allows_exec: bool) -> Option<BpfProgram> {
-    let mut rules: BTreeMap<i64, Vec<SeccompRule>> = BTreeMap::new();
+/// The filters to apply, in order; `None` on a processor that the filter compiler does not know. Those
+/// applied before the program starts have to allow `exec`.
+pub fn filters(allows_exec: bool) -> Option<[BpfProgram; 2]> {
+    let mut ignored: Rules = IGNORED.iter().map(|call| (*call, Vec::new())).collect();
+    // With no times given, the call must fail: `Path.touch` takes success to mean that the file exists.
+    let gives_times = SeccompCondition::new(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0).ok()?;
+    ignored.insert(SYS_utimensat, vec![SeccompRule::new(vec![gives_times]).ok()?]);
+    // A filter has one action for all its rules. The second lets these calls by, and the first stops them.
+    let mut allowed = allowed(allows_exec)?;
+    allowed.extend(ignored.clone());
+    // "No such call" makes the C library fall back to an older call where there is one, as from clone3.
+    let refusal = SeccompAction::Errno(ENOSYS as u32);
+    Some([
+        compile(ignored, SeccompAction::Errno(0), SeccompAction::Allow)?,
+        compile(allowed, SeccompAction::Allow, refusal)?,
+    ])
+}
+
+type Rules = BTreeMap<i64, Vec<SeccompRule>>;
+
+fn compile(rules: Rules, on_match: SeccompAction, otherwise: SeccompAction) -> Option<BpfProgram> {
+    SeccompFilter::new(rules, otherwise, on_match, std::env::consts::ARCH.try_into().ok()?)
+        .ok()?
+        .try_into()
+        .ok()
+}
+
+fn allowed(allows_exec: bool) -> Option<Rules> {
+    let mut rules = Rules::new();
     let exec = allows_exec.then_some(&SYS_execve);
     rules.extend(ALLOWED.iter().chain(OLDER_FORMS).chain(exec).map(|call| (*call, Vec::new())));
 
@@ -70,11 +108,15 @@ pub fn filter(allows_exec: bool) -> Option<BpfProgram> {
     rules.insert(SYS_clone, any_of([(0, MaskedEq(CLONE_THREAD as u64), CLONE_THREAD as u64)])?);
     let reads_limit = SeccompCondition::new(2, SeccompCmpArgLen::Qword, Eq, 0).ok()?;
     rules.insert(SYS_prlimit64, vec![SeccompRule::new(vec![reads_limit]).ok()?]);
-
-    // "No such call" makes the C library fall back to an older call where there is one, as from clone3.
-    let refusal = SeccompAction::Errno(ENOSYS as u32);
-    let architecture = std::env::consts::ARCH.try_into().ok()?;
-    SeccompFilter::new(rules, refusal, SeccompAction::Allow, architecture).ok()?.try_into().ok()
+    // Unlike a datagram socket, one of a stream pair can send nowhere but to the other.
+    rules.insert(SYS_socketpair, any_of([(1, MaskedEq(0xf), SOCK_STREAM as u64)])?);
+    // Shared memory with no file behind it would not count as the process's own.
+    let sharing = (MAP_SHARED | MAP_ANONYMOUS) as u64;
+    rules.insert(
+        SYS_mmap,
+        any_of([0, MAP_SHARED, MAP_ANONYMOUS].map(|flags| (3, MaskedEq(sharing), flags as u64)))?,
+    );
+    Some(rules)
 }
 
 /// Allows a call when any one of these tests of an argument holds.

@@ -20,7 +20,12 @@ pub fn usage(process: u32) -> Usage {
     let (user_ticks, system_ticks, threads) = (field(stat, 11), field(stat, 12), field(stat, 17));
     let open = fs::read_dir(format!("/proc/{process}/fd")).into_iter().flatten().flatten();
     let deleted = open.filter_map(|file| fs::metadata(file.path()).ok()).filter(|file| file.nlink() == 0);
+    let status = read("status");
+    let bytes =
+        |name: &str| status.lines().find(|line| line.starts_with(name)).map(|line| field(line, 1) << 10);
     Usage {
+        // gVisor tells only the whole of what is resident, libraries included.
+        memory_bytes: bytes("RssAnon:").or(bytes("VmRSS:")).unwrap_or(0) + bytes("VmSwap:").unwrap_or(0),
         cpu: Duration::from_millis((user_ticks + system_ticks) * MILLISECONDS_PER_TICK),
         queued: Duration::from_nanos(field(&read("schedstat"), 1)),
         is_runnable: stat.trim_start().starts_with('R'),

@@ -1,4 +1,4 @@
-//! A Python that has imported what students will, and forks a confined process for each of them.
+//! An interpreter that has imported what students will, and forks a confined process for each of them.
 
 use std::ffi::CString;
 use std::io::{self, IoSlice, Read, Write};
@@ -13,12 +13,12 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
+use seccompiler::BpfProgram;
 
 use super::{files, syscalls};
 use crate::run::platform::unix::Group;
 use crate::run::platform::{Access, Running, Started};
 
-const SERVER: &str = include_str!("../../python/warm.py");
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Warm {
@@ -27,39 +27,36 @@ pub struct Warm {
 }
 
 impl Warm {
-    /// `python` makes the command that runs the given source; `arguments` are the modules to import
-    /// ahead, and then the sources that each child needs.
-    pub fn start(python: impl FnOnce(&str) -> Command, arguments: &[&str]) -> io::Result<Self> {
-        let filter = syscalls::filter(false).ok_or(io::ErrorKind::Unsupported)?;
-        let bytes = filter
-            .iter()
-            .flat_map(|op| [&op.code.to_ne_bytes()[..], &[op.jt, op.jf], &op.k.to_ne_bytes()].concat());
-        let filter: String = bytes.map(|byte| format!("{byte:02x}")).collect();
+    /// `server` is given two more arguments: the filters that confine a child, and the modules to import `ahead`.
+    pub fn start(mut server: Command, ahead: &[&str]) -> io::Result<Self> {
+        let in_hexadecimal = |filter: BpfProgram| {
+            let bytes = filter
+                .iter()
+                .flat_map(|op| [&op.code.to_ne_bytes()[..], &[op.jt, op.jf], &op.k.to_ne_bytes()].concat());
+            bytes.map(|byte| format!("{byte:02x}")).collect::<String>()
+        };
+        let filters = syscalls::filters(false).ok_or(io::ErrorKind::Unsupported)?.map(in_hexadecimal);
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(PATIENCE))?;
-        let mut command = python(SERVER);
-        command
-            .arg(filter)
-            .args(arguments)
-            .stdin(OwnedFd::from(theirs))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null());
-        Ok(Self { socket: Mutex::new(ours), _server: Group(command.spawn()?) })
+        server.args([filters.join(" "), ahead.join(" ")]);
+        server.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(Self { socket: Mutex::new(ours), _server: Group(server.spawn()?) })
     }
 
-    pub fn fork(&self, module: &str, access: &Access<'_>) -> io::Result<Started> {
+    pub fn fork(&self, access: &Access<'_>) -> io::Result<Started> {
         let ruleset = files::ruleset(access)?;
         let ((their_input, mut input), (output, their_output)) = (io::pipe()?, io::pipe()?);
-        let descriptors = [their_input.as_fd(), their_output.as_fd(), ruleset.as_fd()];
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let (errors, their_errors) = io::pipe()?;
+        let descriptors = [their_input.as_fd(), their_output.as_fd(), their_errors.as_fd(), ruleset.as_fd()];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(4))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(&descriptors));
-        let request = [access.scratch.as_os_str().as_bytes(), b"\0", module.as_bytes()].concat();
+        let request = access.scratch.as_os_str().as_bytes();
 
         let mut id = [0; 4];
         {
             let mut socket = self.socket.lock().unwrap_or_else(PoisonError::into_inner);
-            sendmsg(&*socket, &[IoSlice::new(&request)], &mut control, SendFlags::NOSIGNAL)?;
+            sendmsg(&*socket, &[IoSlice::new(request)], &mut control, SendFlags::NOSIGNAL)?;
             socket.read_exact(&mut id)?;
         }
         let id = u32::from_le_bytes(id);
@@ -67,7 +64,12 @@ impl Warm {
         let child = Forked { id, handle: pidfd_open(process, PidfdFlags::empty())? };
         files::allow_own_entries(ruleset.as_fd(), &CString::new(format!("/proc/{id}"))?);
         input.write_all(b"\n")?;
-        Ok(Started { child: Box::new(child), input: Box::new(input), output: Box::new(output) })
+        Ok(Started {
+            child: Box::new(child),
+            input: Box::new(input),
+            output: Box::new(output),
+            errors: Box::new(errors),
+        })
     }
 }
 

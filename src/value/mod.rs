@@ -1,10 +1,16 @@
 //! The one data type that givens, formulas, answers and lab calls share.
 
+pub mod json;
+mod object;
+mod table;
+
 use std::fmt;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+pub use object::Object;
 use serde::Serialize;
+pub use table::{Column, Table};
 
 /// Values by name, in the order they were written.
 pub type Dict = IndexMap<String, Value>;
@@ -21,6 +27,8 @@ pub enum Value {
     Str(Arc<str>),
     List(Arc<[Value]>),
     Dict(Arc<Dict>),
+    /// Something that only a program or a query can give.
+    Object(Arc<Object>),
 }
 
 impl Value {
@@ -34,6 +42,7 @@ impl Value {
             Self::Bool(flag) => Some(f64::from(u8::from(flag))),
             Self::Int(whole) => Some(whole as f64),
             Self::Float(number) => Some(number),
+            Self::Object(ref object) => object.as_f64(),
             _ => None,
         }
     }
@@ -48,6 +57,45 @@ impl Value {
 
     pub fn as_dict(&self) -> Option<&Dict> {
         if let Self::Dict(entries) = self { Some(entries) } else { None }
+    }
+
+    pub fn as_object(&self) -> Option<&Object> {
+        if let Self::Object(object) = self { Some(object) } else { None }
+    }
+
+    pub fn as_table(&self) -> Option<&Table> {
+        if let Object::Table(table) = self.as_object()? { Some(table) } else { None }
+    }
+
+    /// The first object, at any depth, that passes the test.
+    pub fn find_object(&self, test: &impl Fn(&Object) -> bool) -> Option<&Object> {
+        match self {
+            Self::List(items) => items.iter().find_map(|item| item.find_object(test)),
+            Self::Dict(entries) => entries.values().find_map(|item| item.find_object(test)),
+            Self::Object(object) if test(object) => Some(object),
+            Self::Object(object) => object.contents().find_map(|item| item.find_object(test)),
+            _ => None,
+        }
+    }
+
+    /// The nearest value that a formula can work with: a set or a table becomes lists and dicts.
+    pub fn to_plain(&self) -> Self {
+        match self {
+            Self::List(items) => items.iter().map(Self::to_plain).collect(),
+            Self::Dict(entries) => Self::dict(entries.iter().map(|(key, item)| (key, item.to_plain()))),
+            Self::Object(object) => object.to_plain().unwrap_or_else(|| self.clone()),
+            scalar => scalar.clone(),
+        }
+    }
+
+    /// The value as a key of a JSON object, which is always a text.
+    pub fn to_key(&self) -> String {
+        match self {
+            Self::Str(text) => text.to_string(),
+            Self::None => "null".to_owned(),
+            Self::Bool(flag) => flag.to_string(),
+            other => other.to_python(),
+        }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -66,6 +114,11 @@ impl Value {
     /// The value as Python source that gives it back exactly.
     pub fn to_python(&self) -> String {
         Spelling { value: self, exact: true }.to_string()
+    }
+
+    /// The value as Python source, with its numbers rounded by [`format_number`].
+    pub fn to_rounded(&self) -> String {
+        Spelling { value: self, exact: false }.to_string()
     }
 }
 
@@ -112,6 +165,8 @@ impl fmt::Display for Spelling<'_> {
                 }
                 f.write_str("}")
             }
+            Value::Object(object) if self.exact => f.write_str(&object.spell(Value::to_python)),
+            Value::Object(object) => f.write_str(&object.spell(Value::to_rounded)),
         }
     }
 }
@@ -144,6 +199,7 @@ convert! {
     &str => |text| Value::Str(text.into()),
     String => |text| Value::Str(text.into()),
     Dict => |entries| Value::Dict(Arc::new(entries)),
+    Object => |object| Value::Object(Arc::new(object)),
 }
 
 impl<T: Into<Value>> From<Vec<T>> for Value {

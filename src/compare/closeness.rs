@@ -1,4 +1,6 @@
-//! When two numbers count as the same.
+//! When a typed number counts as the reference: within the tolerance, or rightly rounded.
+
+use super::{Number, Tolerance};
 
 /// Below this size a number is round-off, and all such numbers are equal.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -8,53 +10,62 @@ const WORKING_DIGITS: i32 = 12;
 /// The rule for a number that a person typed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Closeness {
-    pub relative: f64,
-    pub absolute: f64,
+    pub tolerance: Tolerance,
     /// The fewest significant digits that a rounded or cut answer may keep.
     pub digits: u8,
 }
 
 impl Default for Closeness {
     fn default() -> Self {
-        Self { relative: 1e-6, absolute: 0.0, digits: 3 }
+        Self { tolerance: Tolerance::default(), digits: 3 }
     }
 }
 
 impl Closeness {
-    pub fn accepts(&self, typed: f64, reference: f64) -> bool {
-        if !typed.is_finite() || !reference.is_finite() {
-            return false;
-        }
-        (typed - reference).abs() <= (self.relative * reference.abs()).max(self.absolute)
-            || typed.abs().max(reference.abs()) < NEGLIGIBLE
-            || shortenings(reference).any(|short| short.digits >= self.digits && short.is(typed))
+    pub fn accepts<'n>(&self, typed: impl Into<Number<'n>>, reference: impl Into<Number<'n>>) -> bool {
+        let (typed, reference) = (typed.into(), reference.into());
+        let (number, due) = (typed.to_f64(), reference.to_f64());
+        // 1230 keeps three digits of 1234.5, though it keeps no decimal place.
+        let is_rounded_before_the_point =
+            || self.shortenings(due).any(|short| short.places < 0 && short.is(number));
+        (self.is_close(number, due) || is_rounded_before_the_point())
+            && !self.tolerance.are_other_whole_numbers(typed, reference)
+    }
+
+    /// Whether `typed` is within the tolerance, or is the reference to some number of decimal places.
+    /// Students' numbers are drawn under conditions that use this, so it must never change.
+    pub fn is_close(&self, typed: f64, reference: f64) -> bool {
+        self.tolerance.is_near(typed, reference, 0.0)
+            || (!self.tolerance.has_no_floor && typed.abs() < NEGLIGIBLE && reference.abs() < NEGLIGIBLE)
+            || self.shortenings(reference).any(|short| short.places >= 0 && short.is(typed))
     }
 
     /// Whether `typed` is the reference, only rounded or cut too far. A lone whole digit is a guess.
     pub fn is_too_short(&self, typed: f64, reference: f64) -> bool {
-        shortenings(reference).any(|short| {
+        shortenings(reference).filter(|short| short.places >= 0).any(|short| {
             short.digits < self.digits && (short.digits > 1 || short.places > 0) && short.is(typed)
         })
     }
 
-    /// Every rounding and cut of the reference that is accepted.
+    /// The reference rounded and cut to each number of decimal places that keeps enough digits.
     pub fn roundings(&self, reference: f64) -> impl Iterator<Item = f64> {
-        shortenings(reference).filter(|short| short.digits >= self.digits).map(|short| short.value)
+        self.shortenings(reference).filter(|short| short.places >= 0).map(|short| short.value)
     }
 
-    /// Whether no accepted spelling of one number is accepted for the other.
+    /// Whether no rounding of one number is close to the other.
     pub fn tells_apart(&self, a: f64, b: f64) -> bool {
         let reaches =
-            |from: f64, to| self.accepts(from, to) || self.roundings(from).any(|n| self.accepts(n, to));
+            |from: f64, to| self.is_close(from, to) || self.roundings(from).any(|n| self.is_close(n, to));
         // No shortening moves a number by a whole unit of its last kept digit.
-        let reach = (10f64.powi(1 - i32::from(self.digits)) + self.relative) * (a.abs() + b.abs());
-        (a - b).abs() > reach + self.absolute + 2.0 * NEGLIGIBLE || !(reaches(a, b) || reaches(b, a))
+        let reach =
+            (10f64.powi(1 - i32::from(self.digits)) + self.tolerance.relative()) * (a.abs() + b.abs());
+        (a - b).abs() > reach + self.tolerance.absolute() + 2.0 * NEGLIGIBLE
+            || !(reaches(a, b) || reaches(b, a))
     }
-}
 
-/// The rule for a number that a program computed: in a lab or by a query.
-pub fn computed_equal(got: f64, expected: f64) -> bool {
-    (got - expected).abs() <= (1e-6 * expected.abs()).max(1e-9)
+    fn shortenings(&self, reference: f64) -> impl Iterator<Item = Shortening> {
+        shortenings(reference).filter(|short| short.digits >= self.digits)
+    }
 }
 
 struct Shortening {
@@ -70,13 +81,13 @@ impl Shortening {
     }
 }
 
-/// The reference cut, and rounded, to each number of decimal places; a half goes either way.
+/// The reference cut, and rounded, to each number of digits; a half goes either way.
 fn shortenings(reference: f64) -> impl Iterator<Item = Shortening> {
     let decimal = format!("{:.*e}", WORKING_DIGITS as usize - 1, reference.abs());
     let (mantissa, exponent) = decimal.split_once('e').unwrap_or_default();
     let mantissa: u64 = mantissa.replace('.', "").parse().unwrap_or(0);
     let exponent: i32 = exponent.parse().unwrap_or(0);
-    (1..=WORKING_DIGITS).filter(move |digits| mantissa > 0 && *digits > exponent).flat_map(move |digits| {
+    (1..=WORKING_DIGITS).filter(move |_| mantissa > 0).flat_map(move |digits| {
         let places = digits - 1 - exponent;
         let unit = 10u64.pow((WORKING_DIGITS - digits) as u32);
         let cut = mantissa / unit;
@@ -103,6 +114,7 @@ mod tests {
             (1.87, 1.875),
             (1.88, 1.875),
             (706.0, 706.4),
+            (1230.0, 1234.5),
         ] {
             assert!(rule.accepts(typed, reference), "{typed} for {reference}");
         }
@@ -111,7 +123,9 @@ mod tests {
             (0.668, 2.0 / 3.0),
             (1000.0, 999.0),
             (998.9, 999.0),
-            (1230.0, 1234.5),
+            (1200.0, 1234.5),
+            (1230.0, 1234.0),
+            (2_000_001.0, 2e6),
             (1.49, 1.4999999999999998),
             (0.0, 1e-9),
             (f64::NAN, 1.0),

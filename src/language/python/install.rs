@@ -1,22 +1,20 @@
-//! Finding Python, and the command lines that start our adapter in it.
+//! Finding Python, and the folders that belong to its installation.
 
 use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::platform;
+use crate::run::{HIDES_HOME, PYTHON_NAMES};
 
-pub const ADAPTER: &str = include_str!("adapter.py");
-pub const PLAIN: &str = include_str!("plain.py");
-
+/// The data under an installation's `share` that libraries read. The rest may be the user's own.
+const SHARED: [&str; 7] = ["zoneinfo", "fonts", "matplotlib", "locale", "proj", "gdal", "mime"];
 const REMEDY: &str = "install Python 3.9 or later, or name it with --python or LABCHECK_PYTHON";
 
 /// The interpreter's own executable. In a virtual environment that is a link, which is kept.
 pub fn find(named: Option<&Path>) -> Result<PathBuf, String> {
     let Some(named) = named else {
-        let mut found =
-            platform::PYTHON_NAMES.iter().filter_map(|name| which::which(name).ok()).map(behind_launcher);
+        let mut found = PYTHON_NAMES.iter().filter_map(|name| which::which(name).ok()).map(behind_launcher);
         let first = found.next().ok_or(format!("there is no Python on PATH; {REMEDY}"))?;
         return first.or_else(|failure| found.find(Result::is_ok).unwrap_or(Err(failure)));
     };
@@ -47,17 +45,9 @@ fn behind_launcher(path: PathBuf) -> Result<PathBuf, String> {
         .ok_or(format!("{} does not run as Python; {REMEDY}", path.display()))
 }
 
-/// Sets up a command that runs Python source, under one of two hash seeds.
-pub fn configure(command: &mut Command, process: usize, source: &str) {
-    command.args(["-B", "-X", "utf8", "-c", source]).env("PYTHONHASHSEED", (process + 1).to_string());
-    // Each BLAS thread reserves address space, which is limited.
-    command.envs(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"].map(|name| (name, "1")));
-    command.env("MPLBACKEND", "Agg").envs(user_base().map(|base| ("PYTHONUSERBASE", base)));
-}
-
 /// Where `pip install --user` puts packages, when Python could not work that out without `HOME`.
-fn user_base() -> Option<PathBuf> {
-    let default = || Some(std::env::home_dir().filter(|_| platform::HIDES_HOME)?.join(".local"));
+pub fn user_base() -> Option<PathBuf> {
+    let default = || Some(std::env::home_dir().filter(|_| HIDES_HOME)?.join(".local"));
     std::env::var_os("PYTHONUSERBASE").map(PathBuf::from).or_else(default)
 }
 
@@ -72,24 +62,52 @@ pub fn installation(python: &Path) -> Vec<PathBuf> {
     let home = settings.lines().filter_map(|line| line.split_once('=')).find(|(key, _)| key.trim() == "home");
     let base = home.and_then(|(_, home)| Some(Path::new(home.trim()).parent()?.to_owned()));
     let real = python.canonicalize().ok().and_then(|real| prefix(&real));
-    let libraries = [venv, base, real]
-        .into_iter()
-        .flatten()
-        .flat_map(|prefix| ["lib", "lib64"].map(|lib| prefix.join(lib)));
+    let own = |prefix: PathBuf| {
+        let shared = SHARED.map(|name| prefix.join("share").join(name));
+        ["lib", "lib64", "fonts", "ssl/cacert.pem"].map(|name| prefix.join(name)).into_iter().chain(shared)
+    };
     let users = user_base().map(|base| base.join("lib"));
-    libraries.chain(users).chain(config).chain([python.to_owned()]).collect()
+    let mut folders: Vec<PathBuf> =
+        [venv, base, real].into_iter().flatten().flat_map(own).chain(users).collect();
+    folders
+        .extend(package_folders(&folders).iter().flat_map(|packages| borrowed(packages)).collect::<Vec<_>>());
+    // Debian keeps each version's `sitecustomize.py` under /etc.
+    let version = python.canonicalize().ok().and_then(|real| Some(Path::new("/etc").join(real.file_name()?)));
+    folders.into_iter().chain(config).chain(version).collect()
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Each `site-packages` or `dist-packages` among these folders or two levels below a `lib`.
+fn package_folders(folders: &[PathBuf]) -> Vec<PathBuf> {
+    let is_python = |folder: &PathBuf| {
+        folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with("python"))
+    };
+    let libs = folders.iter().filter(|folder| folder.ends_with("lib") || folder.ends_with("lib64"));
+    let below = libs.flat_map(|lib| entries(lib)).filter(is_python);
+    let below = below.flat_map(|version| ["site-packages", "dist-packages"].map(|name| version.join(name)));
+    below.chain(folders.iter().filter(|folder| folder.ends_with("site-packages")).cloned()).collect()
+}
+
+/// Other environments' packages that a `.pth` file adds, as `uv run --with` does. An editable install
+/// may be anything, the course included, so it stays out of reach.
+fn borrowed(packages: &Path) -> Vec<PathBuf> {
+    let lists = entries(packages).filter(|file| file.extension().is_some_and(|ending| ending == "pth"));
+    let text: String =
+        lists.filter_map(|file| std::fs::read_to_string(file).ok()).map(|text| text + "\n").collect();
+    let paths = text.split(['\n', '"', '\'']).map(|word| PathBuf::from(word.trim()));
+    paths.filter(|path| path.is_absolute() && path.ends_with("site-packages")).collect()
 }
 
 /// Changes when the interpreter is replaced, or a package is installed into it or removed.
 pub fn stamp(python: &Path) -> String {
-    let versions = |lib: PathBuf| lib.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let libraries =
-        installation(python).into_iter().chain([PathBuf::from("/usr/local/lib")]).flat_map(versions);
-    let packages =
-        libraries.flat_map(|version| ["site-packages", "dist-packages"].map(|name| version.join(name)));
+    let folders = [installation(python), vec![PathBuf::from("/usr/local/lib")]].concat();
     let stamp =
         |path: PathBuf| Some(format!("{} {:?}\n", path.display(), path.metadata().ok()?.modified().ok()?));
-    let mut stamps: Vec<String> = packages.chain([python.to_owned()]).filter_map(stamp).collect();
+    let mut stamps: Vec<String> =
+        package_folders(&folders).into_iter().chain([python.to_owned()]).filter_map(stamp).collect();
     stamps.sort();
     stamps.concat()
 }

@@ -1,9 +1,12 @@
 //! The cases of an exercise's lab parts, for one student or hidden from all.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use itertools::Itertools;
 
 use crate::call::Call;
-use crate::judge::lab::{self, Case};
+use crate::judge::lab::{self, Case, Expectation, Test};
 use crate::spec::{Exercise, LabPart, Pack, Part, PartKind, Problem};
 
 /// Whose cases.
@@ -40,7 +43,18 @@ impl Plan {
         for (position, part, lab_part) in lab_parts(exercise) {
             cases[position] = drawn.cases(part, lab_part)?;
         }
+        if matches!(seed, Seed::Public(_)) {
+            add_good_calls(&mut cases);
+        }
         Ok(Self { cases })
+    }
+
+    /// The positions of the parts that only the solution's results can judge, until it has been run.
+    pub fn awaiting_solution(&self, exercise: &Exercise) -> Vec<usize> {
+        let is_open = |case: &Case| matches!(case.test, Test::Drawn(Expectation { result: None, .. }));
+        let awaits =
+            |at: &usize| exercise.parts[*at].conditions.is_empty() && self.cases[*at].iter().any(is_open);
+        (0..exercise.parts.len()).filter(awaits).collect()
     }
 
     /// The calls of the wanted parts, each once, in the order in which to make them.
@@ -49,6 +63,26 @@ impl Plan {
         let cases = parts
             .sorted_by_key(|(.., lab_part)| lab::turn(lab_part))
             .flat_map(|(position, ..)| &self.cases[position]);
-        cases.flat_map(|case| &case.calls).unique_by(|call| &call.id).collect()
+        let cases: Vec<&Case> = cases.collect();
+        let good_calls = cases.iter().flat_map(|case| match &case.test {
+            Test::Raises { good_calls, .. } => &good_calls[..],
+            _ => &[],
+        });
+        cases.iter().flat_map(|case| &case.calls).chain(good_calls).unique_by(|call| &call.id).collect()
+    }
+}
+
+/// Gives each case of bad input the other parts' calls of its function, to show that it does not always raise.
+fn add_good_calls(cases: &mut [Vec<Case>]) {
+    let calls = cases.iter().flatten().flat_map(|case| &case.calls);
+    let good = calls.filter(|call| !call.is_bad_input && call.is_printed && !call.in_other_process);
+    let by_function =
+        good.unique_by(|call| &call.id).cloned().into_group_map_by(|call| call.function.clone());
+    let by_function: HashMap<String, Arc<[Call]>> =
+        by_function.into_iter().map(|(name, calls)| (name, calls.into())).collect();
+    for Case { calls, test } in cases.iter_mut().flatten() {
+        if let (Test::Raises { good_calls, .. }, Some(good)) = (test, by_function.get(&calls[0].function)) {
+            *good_calls = Arc::clone(good);
+        }
     }
 }

@@ -1,0 +1,141 @@
+//! How a result differs from the expected one, and the words for that.
+
+use std::fmt;
+
+use super::TableMismatch;
+use crate::text::{clip, count};
+use crate::value::{Object, Value};
+
+/// What messages call the whole of what a function returned.
+pub const RESULT: &str = "the result";
+
+/// A difference within this many items is seen at a glance, and needs no position.
+const EASILY_SEEN: usize = 10;
+
+#[derive(Debug)]
+pub struct Difference {
+    /// Where in the result it is, from the inside out.
+    pub path: Vec<Step>,
+    pub mismatch: Mismatch,
+}
+
+#[derive(Debug)]
+pub enum Step {
+    Item(usize),
+    Key(Value),
+}
+
+#[derive(Debug)]
+pub enum Mismatch {
+    Unequal,
+    Shape(Shape, Value),
+    MissingKey(Value),
+    ExtraKey(Value),
+    MissingItem(Value),
+    ExtraItem(Value),
+    Table(Box<TableMismatch>),
+}
+
+/// What a value should have been.
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Number,
+    WholeNumber,
+    List,
+    ListOf(usize),
+    Set,
+    Dict,
+    Table,
+}
+
+impl From<Mismatch> for Difference {
+    fn from(mismatch: Mismatch) -> Self {
+        Self { path: Vec::new(), mismatch }
+    }
+}
+
+impl Difference {
+    pub fn shape(wanted: Shape, got: &Value) -> Self {
+        Mismatch::Shape(wanted, got.clone()).into()
+    }
+
+    pub fn under(mut self, step: Step) -> Self {
+        self.path.push(step);
+        self
+    }
+
+    /// Whether the result has the wrong form, and not merely wrong values.
+    pub fn is_of_shape(&self) -> bool {
+        match &self.mismatch {
+            Mismatch::Shape(..) | Mismatch::MissingKey(_) | Mismatch::ExtraKey(_) => true,
+            Mismatch::Table(table) => matches!(**table, TableMismatch::Columns { .. }),
+            _ => false,
+        }
+    }
+
+    /// Whether all that can be said is that the result is another.
+    pub fn is_bare(&self) -> bool {
+        matches!(self.mismatch, Mismatch::Unequal)
+            && self.path.iter().all(|step| matches!(step, Step::Item(_)))
+    }
+
+    /// A sentence or two for the student. `whole` names the value that was compared.
+    pub fn describe(&self, whole: &str) -> String {
+        let what = self.path.iter().rev().fold(whole.to_owned(), |outer, step| match step {
+            Step::Item(_) => format!("each item of {outer}"),
+            Step::Key(key) => brief(key),
+        });
+        match &self.mismatch {
+            Mismatch::Unequal => match self.path.iter().rev().find(|step| matches!(step, Step::Key(_))) {
+                Some(Step::Key(key @ Value::Str(_))) => format!("{} is not right.", brief(key)),
+                Some(Step::Key(key)) => format!("The value for the key {} is not right.", brief(key)),
+                _ => match self.path.last() {
+                    Some(Step::Item(at @ EASILY_SEEN..)) => {
+                        format!("The result first differs at position {at}, counting from 0.")
+                    }
+                    _ => "The result is not right.".to_owned(),
+                },
+            },
+            Mismatch::Shape(wanted, Value::None) if what == RESULT => {
+                format!("Expected {what} to be {wanted}, and it is None. Is a `return` missing?")
+            }
+            Mismatch::Shape(wanted, got) => {
+                format!("Expected {what} to be {wanted}, and it is {}.", kind_of(got))
+            }
+            Mismatch::MissingKey(key) => format!("There is no key {} in {what}.", brief(key)),
+            Mismatch::ExtraKey(key) => format!("There is an unexpected key {} in {what}.", brief(key)),
+            Mismatch::MissingItem(item) => format!("The item {} is missing from {what}.", brief(item)),
+            Mismatch::ExtraItem(item) => format!("There is an unexpected item {} in {what}.", brief(item)),
+            Mismatch::Table(table) if self.path.is_empty() => table.to_string(),
+            Mismatch::Table(table) => format!("In {what}: {table}"),
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Number => "a number",
+            Self::WholeNumber => "a whole number",
+            Self::List => "a list",
+            Self::ListOf(length) => return write!(f, "a list of {}", count(*length, "item")),
+            Self::Set => "a set",
+            Self::Dict => "a dict",
+            Self::Table => "a table",
+        })
+    }
+}
+
+pub(super) fn brief(value: &Value) -> String {
+    clip(&value.to_python(), 40).into_owned()
+}
+
+fn kind_of(value: &Value) -> String {
+    match (value, value.as_object()) {
+        (Value::List(items), _) => Shape::ListOf(items.len()).to_string(),
+        (Value::Dict(_), _) | (_, Some(Object::Map(_))) => Shape::Dict.to_string(),
+        (_, Some(Object::Set(_))) => Shape::Set.to_string(),
+        (_, Some(Object::Table(table))) => format!("a table of {}", count(table.rows(), "row")),
+        _ => brief(value),
+    }
+}

@@ -1,0 +1,213 @@
+//! Whether a result is the expected one, and if not, how it differs.
+
+mod closeness;
+mod difference;
+mod pairing;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod tolerance;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use closeness::Closeness;
+pub use difference::{Difference, Mismatch, RESULT, Shape, Step};
+pub use pairing::paired;
+pub use tables::{Excerpt, TableMismatch};
+pub use tolerance::{DEFAULT_RELATIVE, Number, Tolerance};
+
+use crate::value::{Object, Value};
+
+/// The rules by which one result is compared with another.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Comparison {
+    pub tolerance: Tolerance,
+    /// The order of a table's rows is free, and so is that of a list that is the whole result.
+    pub any_order: bool,
+    /// A dict may hold keys beyond those expected.
+    pub extra_keys: bool,
+    /// One side came through JSON or a formula, where every key is a text and a set is a list.
+    pub is_plain: bool,
+}
+
+type Outcome = Result<(), Difference>;
+
+/// A value's items, if it can stand for a list.
+pub fn items(value: &Value) -> Option<Arc<[Value]>> {
+    if let Value::List(items) = value { Some(Arc::clone(items)) } else { Some(value.as_table()?.items()) }
+}
+
+impl Comparison {
+    pub fn matches(&self, got: &Value, expected: &Value) -> bool {
+        self.check(got, expected).is_ok()
+    }
+
+    pub fn check(&self, got: &Value, expected: &Value) -> Outcome {
+        match (expected, got.as_object()) {
+            (Value::List(due), Some(Object::Set(members))) if self.any_order => self.members(members, due),
+            (Value::List(due), _) if self.any_order => self.members(&list(got, due.len())?, due),
+            _ => self.value(got, expected),
+        }
+    }
+
+    fn value(&self, got: &Value, expected: &Value) -> Outcome {
+        let is_equal = match expected {
+            Value::None | Value::Str(_) => got == expected,
+            Value::Bool(flag) => got.as_f64() == Some(f64::from(*flag)),
+            Value::Int(_) | Value::Float(_) => return self.number(got, expected),
+            Value::List(due) => {
+                let items = list(got, due.len())?;
+                let pairs = items.iter().zip(due.iter()).enumerate();
+                return first(
+                    pairs.map(|(at, (item, due))| self.value(item, due).map_err(|d| d.under(Step::Item(at)))),
+                );
+            }
+            Value::Dict(_) => return self.dict(got, &entries(expected, None).unwrap_or_default()),
+            Value::Object(object) => return self.object(got, expected, object),
+        };
+        verdict(is_equal)
+    }
+
+    fn number(&self, got: &Value, expected: &Value) -> Outcome {
+        match (Number::of(got).zip(Number::of(expected)), got.as_object()) {
+            (Some((got, expected)), _) => verdict(self.tolerance.accepts(got, expected)),
+            (_, Some(Object::Complex(real, imaginary))) if self.tolerance.accepts(*imaginary, 0.0) => {
+                self.number(&Value::Float(*real), expected)
+            }
+            _ => Err(Difference::shape(Shape::Number, got)),
+        }
+    }
+
+    fn object(&self, got: &Value, expected: &Value, object: &Object) -> Outcome {
+        match (object, got.as_object()) {
+            (Object::BigInt(_), _) => self.number(got, expected),
+            (Object::Complex(real, imaginary), own) => {
+                let own = match (own, got.as_f64()) {
+                    (Some(Object::Complex(real, imaginary)), _) => (*real, *imaginary),
+                    (_, Some(real)) => (real, 0.0),
+                    _ => return Err(Difference::shape(Shape::Number, got)),
+                };
+                verdict(self.tolerance.accepts(own.0, *real) && self.tolerance.accepts(own.1, *imaginary))
+            }
+            (
+                Object::Interval { ends, includes },
+                Some(Object::Interval { ends: own, includes: own_includes }),
+            ) => verdict(
+                includes == own_includes && own.iter().zip(ends).all(|(a, b)| self.value(a, b).is_ok()),
+            ),
+            (Object::Set(due), Some(Object::Set(members))) => self.members(members, due),
+            (Object::Set(due), _) => match items(got).filter(|_| self.is_plain || self.any_order) {
+                Some(members) => self.members(&members, due),
+                None => Err(Difference::shape(Shape::Set, got)),
+            },
+            (Object::Map(due), _) => self.dict(got, due),
+            (Object::Table(table), _) => self.table(got, table),
+            (Object::Opaque(_), _) => verdict(false),
+            (_, own) => verdict(own == Some(object)),
+        }
+    }
+
+    /// The same items, as often, in any order.
+    fn members(&self, got: &[Value], expected: &[Value]) -> Outcome {
+        let fits = |a: usize, b: usize| self.value(&got[a], &expected[b]).is_ok();
+        // An extra key would change an item's outline, so then every pair is tried.
+        let outline = |item: &Value| if self.extra_keys { Value::None } else { pairing::outline(item) };
+        let [own, due] = [got, expected].map(|items| items.iter().map(outline).collect::<Vec<_>>());
+        let rest = pairing::unpaired(&own, &due, &self.tolerance, fits);
+        let mismatch = match (rest.got.first(), rest.expected.first()) {
+            (Some(at), _) => Mismatch::ExtraItem(got[*at].clone()),
+            (_, Some(at)) => Mismatch::MissingItem(expected[*at].clone()),
+            _ => return Ok(()),
+        };
+        Err(mismatch.into())
+    }
+
+    fn dict(&self, got: &Value, expected: &[[Value; 2]]) -> Outcome {
+        let own = entries(got, expected.first().map(|[key, _]| key));
+        let own = own.ok_or_else(|| Difference::shape(Shape::Dict, got))?;
+        let name = |key: &Value| if self.is_plain { key.to_key() } else { key_name(key) };
+        let mut unused: HashMap<String, usize> =
+            own.iter().enumerate().map(|(at, [key, _])| (name(key), at)).collect();
+        if unused.len() < own.len() {
+            return Err(Difference::shape(Shape::Dict, got));
+        }
+        let mut partners: Vec<Option<usize>> =
+            expected.iter().map(|[key, _]| unused.remove(&name(key))).collect();
+        // Keys that hold computed numbers may differ in their last digits.
+        for (partner, [key, _]) in partners.iter_mut().zip(expected).filter(|(partner, _)| partner.is_none())
+        {
+            let is_alike = |at: &&usize| Self::default().matches(&own[**at][0], key);
+            let at = *unused.values().filter(is_alike).min().ok_or(Mismatch::MissingKey(key.clone()))?;
+            unused.remove(&name(&own[at][0]));
+            *partner = Some(at);
+        }
+        if let Some(at) = unused.into_values().min().filter(|_| !self.extra_keys) {
+            return Err(Mismatch::ExtraKey(own[at][0].clone()).into());
+        }
+        first(partners.into_iter().flatten().zip(expected).map(|(at, [key, due])| {
+            self.value(&own[at][1], due).map_err(|difference| difference.under(Step::Key(key.clone())))
+        }))
+    }
+}
+
+/// A text that is the same for two keys that are exactly equal.
+fn key_name(key: &Value) -> String {
+    match (key, key.find_object(&|object| matches!(object, Object::Opaque(_)))) {
+        // No two of these are alike.
+        (_, Some(object)) => format!("{object:p}"),
+        (Value::Int(whole), _) => whole.to_string(),
+        (Value::Float(number), _) => number.to_string(),
+        _ => format!("{key:?}"),
+    }
+}
+
+/// A value's keys and values, if it can stand for a dict. A data frame gives its columns if one is named
+/// `wanted`, and otherwise its rows.
+pub fn entries(value: &Value, wanted: Option<&Value>) -> Option<Vec<[Value; 2]>> {
+    Some(match (value, value.as_object()) {
+        (Value::Dict(entries), _) => {
+            entries.iter().map(|(key, item)| [key.as_str().into(), item.clone()]).collect()
+        }
+        (_, Some(Object::Map(pairs))) => pairs.clone(),
+        (_, Some(Object::Table(table))) => {
+            if !table.is_series && table.columns.iter().any(|column| Some(&column.name) == wanted) {
+                table.series()
+            } else {
+                table
+                    .labels()
+                    .into_iter()
+                    .zip(table.items().iter())
+                    .map(|(key, item)| [key, item.clone()])
+                    .collect()
+            }
+        }
+        _ => return None,
+    })
+}
+
+fn list(value: &Value, length: usize) -> Result<Arc<[Value]>, Difference> {
+    let items = items(value).ok_or_else(|| Difference::shape(Shape::List, value))?;
+    if items.len() == length {
+        Ok(items)
+    } else {
+        Err(Difference::shape(Shape::ListOf(length), &Value::List(items)))
+    }
+}
+
+fn verdict(is_equal: bool) -> Outcome {
+    if is_equal { Ok(()) } else { Err(Mismatch::Unequal.into()) }
+}
+
+/// The first difference of shape, or else the first of any kind.
+fn first(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
+    let mut found = Ok(());
+    for outcome in outcomes {
+        match outcome {
+            Err(difference) if difference.is_of_shape() => return Err(difference),
+            _ if found.is_ok() => found = outcome,
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,245 @@
+//! Tables as tables: columns by name, labels as columns, and rows in order or not.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::difference::brief;
+use super::{Comparison, Difference, Mismatch, Outcome, Shape, pairing};
+use crate::text::count;
+use crate::value::{Column, Table, Value};
+
+/// The most differing rows or columns that are shown.
+const MAX_SHOWN: usize = 5;
+
+#[derive(Debug)]
+pub enum TableMismatch {
+    /// By name; `Value::None` is an index with no name.
+    Columns { missing: Vec<Value>, extra: Vec<Value> },
+    /// The rows are all there. `first` is the first that is out of place.
+    Order { first: usize },
+    /// Rows at the same positions differ in these columns.
+    Cells { rows: usize, columns: Vec<Value>, got: Excerpt, expected: Excerpt },
+    /// Some rows have no counterpart on the other side.
+    Rows { got_rows: usize, expected_rows: usize, got: Excerpt, expected: Excerpt },
+}
+
+/// A few rows of a table, each with its position counted from 0.
+#[derive(Debug)]
+pub struct Excerpt {
+    pub columns: Vec<Value>,
+    pub rows: Vec<(usize, Vec<Value>)>,
+}
+
+impl Excerpt {
+    /// A table's first rows, with the labels that are more than row numbers.
+    pub fn head(table: &Table, rows: usize) -> Self {
+        let columns = || table.index.iter().filter(|_| !counts_from_zero(table)).chain(&table.columns);
+        let name = |column: &Column| if column.name == Value::None { "".into() } else { column.name.clone() };
+        let row = |row: usize| (row, columns().map(|column| column.cells[row].clone()).collect());
+        Self { columns: columns().map(name).collect(), rows: (0..rows.min(table.rows())).map(row).collect() }
+    }
+}
+
+/// A column of either table, before it has a partner.
+#[derive(Clone, Copy)]
+struct Candidate<'a> {
+    column: &'a Column,
+    is_label: bool,
+    /// The values of a series, whose name does not count.
+    is_values: bool,
+}
+
+impl Candidate<'_> {
+    fn name(&self) -> Option<&Value> {
+        Some(&self.column.name).filter(|name| **name != Value::None && !self.is_values)
+    }
+}
+
+/// A column of the result, and the expected one that it stands for.
+type Pair<'a> = (Candidate<'a>, Candidate<'a>);
+
+/// Whether two columns may be paired.
+type Rule<'a> = dyn Fn(&Candidate<'_>, &Candidate<'_>) -> bool + 'a;
+
+impl Comparison {
+    pub(super) fn table(&self, got: &Value, expected: &Table) -> Outcome {
+        let Some(table) = got.as_table() else {
+            return match got {
+                Value::List(_) => self.check(got, &expected.to_collection()),
+                _ if super::entries(got, None).is_none() => Err(Difference::shape(Shape::Table, got)),
+                _ => {
+                    let (labels, items) = (expected.labels(), expected.items());
+                    self.dict(
+                        got,
+                        &labels.into_iter().zip(items.iter().cloned()).map(Into::into).collect_vec(),
+                    )
+                }
+            };
+        };
+        let outcome =
+            pair_columns(table, expected).and_then(|pairs| self.rows(&pairs, table.rows(), expected.rows()));
+        outcome.map_err(|mismatch| Mismatch::Table(mismatch).into())
+    }
+
+    fn rows(
+        &self,
+        pairs: &[Pair<'_>],
+        got_rows: usize,
+        expected_rows: usize,
+    ) -> Result<(), Box<TableMismatch>> {
+        // A label names a row, so the rubric's tolerance must not let 2019 pass for 2020.
+        let same_cell = |(own, due): &Pair<'_>, a: usize, b: usize| {
+            let rule = if due.is_label || own.is_label { &Self::default() } else { self };
+            rule.value(&own.column.cells[a], &due.column.cells[b]).is_ok()
+        };
+        let same_row = |a: usize, b: usize| pairs.iter().all(|pair| same_cell(pair, a, b));
+        let differing: Vec<usize> =
+            (0..got_rows.min(expected_rows)).filter(|row| !same_row(*row, *row)).collect();
+        if got_rows == expected_rows && differing.is_empty() {
+            return Ok(());
+        }
+        let (own, due): (Vec<_>, Vec<_>) = pairs.iter().map(|(own, due)| (own.column, due.column)).unzip();
+        let outlines = |columns: &[&Column], rows: usize| -> Vec<Value> {
+            (0..rows)
+                .map(|row| columns.iter().map(|column| pairing::outline(&column.cells[row])).collect())
+                .collect()
+        };
+        let rest = pairing::unpaired(
+            &outlines(&own, got_rows),
+            &outlines(&due, expected_rows),
+            &self.tolerance,
+            same_row,
+        );
+        let name = |(own, due): &Pair<'_>| match (&due.column.name, &own.column.name) {
+            (Value::None, Value::None) => if due.is_label { "index" } else { "value" }.into(),
+            (Value::None, name) | (name, _) => name.clone(),
+        };
+        let excerpt = |columns: &[&Column], rows: &[usize]| Excerpt {
+            columns: pairs.iter().map(name).collect(),
+            rows: (rows.iter().take(MAX_SHOWN))
+                .map(|row| (*row, columns.iter().map(|column| column.cells[*row].clone()).collect()))
+                .collect(),
+        };
+        let is_aligned = got_rows == expected_rows && (!self.any_order || differing == rest.got);
+        Err(Box::new(match differing.first() {
+            _ if rest.is_empty() && self.any_order => return Ok(()),
+            Some(first) if rest.is_empty() => TableMismatch::Order { first: *first },
+            _ if is_aligned => {
+                let is_wrong = |pair: &&Pair<'_>| differing.iter().any(|row| !same_cell(pair, *row, *row));
+                TableMismatch::Cells {
+                    rows: differing.len(),
+                    columns: pairs.iter().filter(is_wrong).map(name).collect(),
+                    got: excerpt(&own, &differing),
+                    expected: excerpt(&due, &differing),
+                }
+            }
+            _ => TableMismatch::Rows {
+                got_rows,
+                expected_rows,
+                got: excerpt(&own, &rest.got),
+                expected: excerpt(&due, &rest.expected),
+            },
+        }))
+    }
+}
+
+/// An index that may be no more than row numbers: one level of whole numbers, with no name.
+fn numbering(table: &Table) -> Option<&Column> {
+    let [level] = &table.index[..] else { return None };
+    (level.name == Value::None && level.cells.iter().all(|cell| matches!(cell, Value::Int(_))))
+        .then_some(level)
+}
+
+fn counts_from_zero(table: &Table) -> bool {
+    let is_position = |(at, cell): (usize, &Value)| *cell == Value::from(at);
+    table.index.is_empty()
+        || numbering(table).is_some_and(|level| level.cells.iter().enumerate().all(is_position))
+}
+
+/// The columns of `table` that count against `other`, labels first.
+fn candidates<'a>(table: &'a Table, other: &Table) -> Vec<Candidate<'a>> {
+    let counts = match (numbering(table), numbering(other)) {
+        (None, _) => true,
+        // These numbers stand for the other side's labels, as a cluster's number does.
+        (_, None) if table.is_series && !other.index.is_empty() => true,
+        _ if counts_from_zero(table) => false,
+        _ if table.is_series => !counts_from_zero(other) || other.columns.len() > 1,
+        // A series that was made into a data frame keeps its labels.
+        _ => other.is_series && !counts_from_zero(other) && table.columns.len() == 1,
+    };
+    let labels = table.index.iter().filter(|_| counts).map(|column| Candidate {
+        column,
+        is_label: true,
+        is_values: false,
+    });
+    let data =
+        table.columns.iter().map(|column| Candidate { column, is_label: false, is_values: table.is_series });
+    labels.chain(data).collect()
+}
+
+/// Pairs the columns by name. One that has no name then takes one that is left over on the other side.
+fn pair_columns<'a>(got: &'a Table, expected: &'a Table) -> Result<Vec<Pair<'a>>, Box<TableMismatch>> {
+    let (mut open, due) = (candidates(got, expected), candidates(expected, got));
+    let are_series = got.is_series && expected.is_series;
+    let is_bare_index =
+        |one: &Candidate<'_>, other: &Candidate<'_>| one.is_label && one.name().is_none() && !other.is_values;
+    let rules: [&Rule<'_>; 3] = [
+        &|a, b| a.name().zip(b.name()).is_some_and(|(a, b)| Comparison::default().matches(a, b)),
+        // `reset_index` puts the labels first, so an index takes the first column that is left.
+        &|a, b| is_bare_index(a, b) || is_bare_index(b, a),
+        &|a, b| a.is_label == b.is_label && (are_series || a.name().is_none() || b.name().is_none()),
+    ];
+    let mut partners = vec![None; due.len()];
+    for rule in rules {
+        for (partner, due) in partners.iter_mut().zip(&due).filter(|(partner, _)| partner.is_none()) {
+            *partner = open.iter().position(|own| rule(own, due)).map(|at| open.remove(at));
+        }
+    }
+    let missing = partners.iter().zip(&due).filter(|(partner, _)| partner.is_none());
+    let missing: Vec<Value> = missing.map(|(_, due)| due.column.name.clone()).collect();
+    if missing.is_empty() && open.is_empty() {
+        return Ok(partners.into_iter().flatten().zip(due).collect());
+    }
+    Err(Box::new(TableMismatch::Columns {
+        missing,
+        extra: open.iter().map(|own| own.column.name.clone()).collect(),
+    }))
+}
+
+fn listed(names: &[Value]) -> String {
+    let name =
+        |name: &Value| if *name == Value::None { "an index with no name".to_owned() } else { brief(name) };
+    let more = names.len().checked_sub(MAX_SHOWN).filter(|more| *more > 0).map(|more| format!("{more} more"));
+    names.iter().take(MAX_SHOWN).map(name).chain(more).join(", ")
+}
+
+impl fmt::Display for TableMismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Columns { missing, extra } => {
+                let sentences = [("lacks", missing, ""), ("has", extra, " that it should not")].map(
+                    |(verb, names, end)| {
+                        let columns = count(names.len(), "column");
+                        (!names.is_empty())
+                            .then(|| format!("The table {verb} {columns}{end}: {}.", listed(names)))
+                    },
+                );
+                f.write_str(&sentences.iter().flatten().join(" "))
+            }
+            Self::Order { first } => {
+                write!(
+                    f,
+                    "The rows are right, but their order is not, from row {first} on (counting from 0)."
+                )
+            }
+            Self::Cells { rows, columns, .. } => {
+                write!(f, "The table is wrong in {}, under {}.", count(*rows, "row"), listed(columns))
+            }
+            Self::Rows { got_rows, expected_rows, .. } if got_rows != expected_rows => {
+                write!(f, "The table has {}, and should have {expected_rows}.", count(*got_rows, "row"))
+            }
+            Self::Rows { .. } => f.write_str("Some of the table's rows are not among those expected."),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! The languages in which a lab can be written, a folder or file each. Nothing here judges a result.
+
+mod command;
+mod python;
+
+use std::fmt::Debug;
+use std::path::PathBuf;
+
+use crate::call::{Call, Need};
+use crate::run::Runtime;
+
+/// The interpreters that the user has named, in place of those on `PATH`.
+#[derive(Clone, Debug, Default)]
+pub struct Interpreters {
+    pub python: Option<PathBuf>,
+}
+
+/// How far a file has come from the starter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Edit {
+    /// Blank, or as it was handed out but for comments and spacing.
+    None,
+    /// Nothing that the starter defines has changed: say an import was added.
+    Slight,
+    Work,
+}
+
+pub trait Language: Debug + Send + Sync {
+    /// Finds the interpreter. The error says what to install.
+    fn runtime(&self, named: &Interpreters) -> Result<Runtime, String>;
+
+    /// Changes when the interpreter is replaced, or a package is installed into it or removed.
+    fn stamp(&self, runtime: &Runtime) -> String;
+
+    /// Whether the lab may be handed in as a Jupyter notebook.
+    fn runs_notebooks(&self) -> bool;
+
+    /// Whether results come as plain JSON, with no sets and only texts for keys.
+    fn has_plain_results(&self) -> bool;
+
+    /// `is_beside` says whether a file of this name lies beside the student's.
+    fn edit(&self, starter: &str, code: &str, is_beside: &dyn Fn(&str) -> bool) -> Edit;
+
+    /// The source of each definition of a function in `text`, which need not be code as a whole.
+    fn definitions<'t>(&self, text: &'t str, function: &str) -> Vec<&'t str>;
+
+    /// What code that did not parse here would need in order to, if it is not simply wrong.
+    fn need_to_parse(&self, code: &str) -> Option<Need>;
+
+    /// The modules that this code uses and that are worth importing once for a whole class.
+    fn imports_ahead(&self, code: &str, is_notebook: bool) -> Vec<&'static str>;
+
+    /// A program that only imports this module, if the language can have one.
+    fn import_line(&self, module: &str) -> Option<String>;
+
+    /// The call as source that a student can paste.
+    fn show_call(&self, call: &Call) -> String;
+
+    /// The word after the backticks of a Markdown code block.
+    fn markdown_name(&self) -> &'static str;
+}
+
+/// The language of a lab's file. The error says what is wrong with the name.
+pub fn of_file(name: &str) -> Result<Box<dyn Language>, &'static str> {
+    python::check_name(name).map(|()| Box::new(python::Python) as _)
+}
+
+/// A lab's own `command`, which may read these folders beside its installation.
+pub fn of_command(words: &[String], readable: &[String]) -> Box<dyn Language> {
+    Box::new(command::Command {
+        words: words.to_vec(),
+        readable: readable.iter().map(PathBuf::from).collect(),
+    })
+}
+
+/// How a file in no known language compares with its starter: line by line, with indentation.
+pub fn edit_by_lines(starter: &str, text: &str) -> Edit {
+    let lines = |text| str::lines(text).map(str::trim_end).filter(|line| !line.is_empty());
+    if lines(text).next().is_none() || lines(text).eq(lines(starter)) { Edit::None } else { Edit::Work }
+}

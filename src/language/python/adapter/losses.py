@@ -1,0 +1,146 @@
+"""Which names were lost to a skipped statement, so that a call that fails can say why."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+# What `from module import *` assigns: any name.
+ANY_NAME = "*"
+ASSIGNED_IN_TEXT = r"(?m)^(?:async +)?(?:(?:def|class) +(\w+)|([\w, ]+?) *=(?!=)|(?:from +\S+ +)?import +(.+))"
+
+
+class Losses:
+    def __init__(self, is_defined: Callable[[str], bool]) -> None:
+        self.is_defined = is_defined
+        # By name: the key of the skipped statement that should have set it, or that its value came from.
+        self.lost: dict[str, str] = {}
+        # The keys of statements that ran, having caught a failed import. They explain only a crash.
+        self.recovered: set[str] = set()
+        # By name: the names that its value was made from, or that it uses when called.
+        self.uses: dict[str, set[str]] = {}
+        self.modules: set[str] = set()
+        # Statements that ran before any failed. Most programs lose nothing, and these are never looked at.
+        self.unread: list[ast.stmt | str] = []
+
+    def ran(self, code: ast.stmt | str) -> None:
+        if self.lost:
+            self.record(code)
+        else:
+            self.unread.append(code)
+
+    def record(self, code: ast.stmt | str) -> None:
+        assigned, used = self.names(code)
+        key = None if isinstance(code, DEFINITIONS) else self.behind(used, None)
+        reached = self.reach(used)
+        for name in assigned - {ANY_NAME}:
+            self.uses[name] = reached
+            self.lost.pop(name, None)
+            if key:
+                self.lost[name] = key
+        if isinstance(code, (ast.Import, ast.ImportFrom)):
+            self.modules |= assigned
+
+    def skipped(self, code: ast.stmt | str, key: str) -> None:
+        self.catch_up()
+        self.lost.update(dict.fromkeys(self.names(code)[0], key))
+
+    def failed(self, code: ast.stmt | str, key: str, error: BaseException) -> str | None:
+        """Returns the key of the earlier statement that this one failed for want of, if any."""
+        self.catch_up()
+        is_own_fault = isinstance(error, (SyntaxError, ImportError, OSError))
+        earlier = None if is_own_fault else self.behind(self.names(code)[1], error)
+        self.skipped(code, earlier or key)
+        return earlier
+
+    def caught(self, code: ast.stmt | str, key: str) -> None:
+        self.recovered.add(key)
+        self.skipped(code, key)
+
+    def catch_up(self) -> None:
+        for code in self.unread:
+            self.record(code)
+        self.unread.clear()
+
+    def of_name(self, name: str) -> str | None:
+        return self.lost.get(name) or self.lost.get(ANY_NAME)
+
+    def behind(self, names: set[str], error: BaseException | None) -> str | None:
+        """The skipped statement that may explain why code using these names failed, or gave what it did."""
+        if not self.lost:
+            return None
+        if isinstance(error, NameError) and (name := re.search(r"'(\w+)'", str(error))):
+            return self.of_name(name[1])
+        # Had the code touched a name that is not there at all, it would have raised NameError.
+        stale = (self.lost[name] for name in sorted(self.reach(names) & set(self.lost)) if self.is_defined(name))
+        return next((key for key in stale if error or key not in self.recovered), None)
+
+    def reach(self, names: set[str]) -> set[str]:
+        reached, waiting = set(names), list(names)
+        while waiting:
+            new = self.uses.get(waiting.pop(), set()) - reached
+            reached |= new
+            waiting += new
+        return reached
+
+    def names(self, code: ast.stmt | str) -> tuple[set[str], set[str]]:
+        """The global names that the code assigns or changes, and those that it uses."""
+        if isinstance(code, str):
+            assigned_text = " ".join(map(" ".join, re.findall(ASSIGNED_IN_TEXT, code)))
+            return set(re.findall(r"[\w*]+", assigned_text)), set(re.findall(r"\w+", code))
+        assigned, used = set(), set()
+        waiting: list[ast.AST] = [code]
+        while waiting:
+            node = waiting.pop()
+            if isinstance(node, DEFINITIONS):
+                assigned.add(node.name)
+                used |= free_names(node)
+                continue
+            if isinstance(node, ast.Name):
+                (used if isinstance(node.ctx, ast.Load) else assigned).add(node.id)
+            elif isinstance(node, ast.alias):
+                assigned.add(node.asname or node.name.partition(".")[0])
+            elif (changed := changed_name(node)) and changed not in self.modules:
+                assigned.add(changed)
+            elif magic := magic_body(node):
+                more_assigned, more_used = self.names(magic)
+                assigned, used = assigned | more_assigned, used | more_used
+            waiting += ast.iter_child_nodes(node)
+        return assigned, used
+
+
+def free_names(definition: ast.AST) -> set[str]:
+    nodes = list(ast.walk(definition))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    local = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
+    local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    local -= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    return {name.id for name in names} - local
+
+
+def changed_name(node: ast.AST) -> str | None:
+    """`table`, in `table["x"] = 1` and in the statement `table.dropna(inplace=True)`."""
+    if isinstance(node, (ast.Subscript, ast.Attribute)) and not isinstance(node.ctx, ast.Load):
+        target = node.value
+    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
+        target = node.value.func.value
+    else:
+        return None
+    while isinstance(target, (ast.Subscript, ast.Attribute)):
+        target = target.value
+    return target.id if isinstance(target, ast.Name) else None
+
+
+def magic_body(node: ast.AST) -> str | None:
+    """The text that IPython hands to a magic such as `%time`, which may be Python."""
+    is_magic = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("run_line_magic", "run_cell_magic")
+    if not (is_magic and isinstance(node, ast.Call) and node.args):
+        return None
+    name, body = (str(getattr(argument, "value", "")) for argument in (node.args[0], node.args[-1]))
+    # `%run` assigns whatever its file does.
+    return "import *" if name == "run" else body if name in ("time", "prun") else None

@@ -1,0 +1,93 @@
+"""Loads the student's program, and then answers each call."""
+
+from __future__ import annotations
+
+import faulthandler
+import json
+import os
+import sys
+
+from . import imports
+from .channel import Channel
+from .errors import describe
+from .statements import Loader
+from .values import encode
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def serve(preloaded: set[str]) -> None:
+    """`preloaded` names the modules that Python itself imports at its start."""
+    faulthandler.enable(2)
+    channel = Channel()
+    program = json.loads(channel.requests.readline())
+    folder = os.getcwd() + os.sep
+    sys.argv = [program["file"]]
+    loader = Loader(channel, folder, program["skip"])
+    cells = program["cells"]
+    if cells is not None:
+        try:
+            from .notebook import Shell
+        except ImportError as error:
+            remedy = "run `pip install ipython`, or name a Python that has it with --python"
+            channel.send({"id": "started", "error": f"a notebook needs IPython to run ({error}); {remedy}"})
+            os._exit(0)
+        shell = Shell.start(loader)
+    channel.send({"id": "started", "value": None})
+
+    channel.prints.room = program["print_bytes"]
+    loader.imports = imports.Imports(folder, preloaded, in_notebook=cells is not None)
+    if cells is not None:
+        shell.run_notebook(program["file"], cells)
+    elif syntax_error := loader.run_script(program["file"]):
+        channel.send({"id": "loaded", **syntax_error})
+        os._exit(0)
+    channel.flush_prints()
+    channel.send({"id": "loaded", "value": None})
+
+    for line in channel.requests:
+        channel.prints.room = program["print_bytes"]
+        reply = call(loader, line)
+        channel.flush_prints()
+        channel.send(reply)
+    os._exit(0)
+
+
+def call(loader: Loader, line: bytes) -> dict[str, Any]:
+    request = json.loads(line)
+    name, arguments = request["function"], request["args"]
+    reply = {"id": request["id"]}
+    function = loader.find(name)
+    if function is None:
+        return {**reply, "absent": True, "follows": loader.losses.of_name(name)}
+    before = generator_states(advance=True) if "watch" in request else []
+    try:
+        value = function(*arguments)
+    except BaseException as error:
+        return {**reply, **describe(error, loader), "follows": loader.losses.behind({name}, error)}
+    reply.update(value=encode(value), follows=loader.losses.behind({name}, None))
+    if before and not all(state in generator_states(advance=False) for state in before):
+        reply["disturbed"] = True
+    try:
+        if arguments == json.loads(line)["args"]:
+            return reply
+    except Exception:  # An array that was put into the arguments has no single truth value.
+        pass
+    return {**reply, "args_after": encode(arguments)}
+
+
+def generator_states(advance: bool) -> list[object]:
+    """Advancing first shows up code that seeds a global generator the same way on every call."""
+    states: list[object] = []
+    if python := sys.modules.get("random"):
+        if advance:
+            python.random()
+        states.append(python.getstate())
+    if numpy := sys.modules.get("numpy.random"):
+        if advance:
+            numpy.random_sample()
+        _, key, *position = numpy.get_state()
+        states.append((key.tobytes(), position))
+    return states

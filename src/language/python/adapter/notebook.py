@@ -1,0 +1,110 @@
+"""Runs a notebook's cells in IPython, so that they mean what they mean in Jupyter."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+from IPython.utils.text import SList
+from traitlets.config import Config
+
+from .statements import split
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ast
+    from typing import Any
+
+    from .statements import Loader
+
+# Magics that install packages or start other programs. They do nothing, as shell lines do.
+INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+PROGRAMS = ("script", "bash", "sh", "cmd", "perl", "ruby", "python", "python2", "python3", "pypy")
+
+
+def nothing(*arguments: object, **options: object) -> None:
+    pass
+
+
+def contents(path: str) -> bytes | None:
+    if not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return file.read()
+
+
+class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
+    loader: Loader
+    # The lab's file, and the number and text of the cell that is running.
+    cell: tuple[str, int, str]
+    # Errors are sent to labcheck, so IPython need not spend time on showing them.
+    system = enable_gui = showtraceback = showsyntaxerror = showindentationerror = nothing  # type: ignore[assignment, unused-ignore]
+
+    @classmethod
+    def start(cls, loader: Loader) -> Shell:
+        config = Config()
+        config.HistoryManager.enabled = False
+        config.DisplayFormatter.active_types = ["text/plain"]
+        shell: Shell = cls.instance(config=config)
+        shell.loader = loader
+        loader.namespaces.append(shell.user_ns)
+        for kind, names in (("line", INSTALLERS), ("cell", PROGRAMS)):
+            for name in names:
+                shell.register_magic_function(nothing, kind, name)
+        return shell
+
+    def getoutput(self, *arguments: Any, **options: Any) -> SList:
+        return SList()
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+    def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
+        """Whatever the notebook asks for, figures are drawn off screen."""
+        return None, "inline"
+
+    def run_notebook(self, file: str, cells: list[tuple[int, str]]) -> None:
+        path = self.loader.folder + file
+        handed_in = contents(path)
+        for number, text in cells:
+            self.cell = file, number, text
+            if not (key := self.loader.begin(text, (file, 1, number))):
+                continue
+            error = self.run_cell(text, store_history=True).error_before_exec
+            if error is not None:
+                self.name_cell(str(getattr(error, "filename", "")), text)
+                self.loader.end(text, key, error)
+            # A cell may have written a module, and Jupyter closes a cell's figures.
+            sys.path_importer_cache.pop(self.loader.folder, None)
+            getattr(sys.modules.get("matplotlib.pyplot"), "close", nothing)("all")
+        # The lab may stand in a cell that writes its file.
+        if contents(path) not in (None, handed_in) and (syntax_error := self.loader.run_script(file)):
+            key = self.loader.begin("import *", (file, 1, None))
+            self.loader.losses.skipped("import *", str(key))
+            self.loader.channel.send({"id": "skipped", "key": key, **syntax_error})
+
+    def name_cell(self, name: str, code: str) -> None:
+        """IPython drops blank lines above the code, and a cell magic runs only the lines below it."""
+        file, number, text = self.cell
+        self.loader.cells[name] = file, number, text[: max(text.rfind(code.strip()), 0)].count("\n")
+
+    async def run_ast_nodes(
+        self,
+        nodelist: list[ast.stmt],
+        cell_name: str,
+        interactivity: str = "last_expr",
+        compiler: Any = compile,
+        result: Any = None,
+    ) -> bool:
+        self.name_cell(cell_name, result.info.raw_cell)
+        statements = list(split(nodelist))
+        for statement in statements:
+            place = self.loader.place_of(cell_name, statement.lineno)
+            if not place or not (key := self.loader.begin(statement, place)):
+                continue
+            own = ExecutionResult(result.info)
+            shown = interactivity if statement is statements[-1] else "none"
+            await super().run_ast_nodes([statement], cell_name, shown, compiler, own)
+            self.loader.end(statement, key, own.error_before_exec if own.error_in_exec is None else own.error_in_exec)
+        return False

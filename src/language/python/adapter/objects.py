@@ -1,0 +1,142 @@
+"""Values of the standard library, NumPy, pandas and other table libraries, as JSON."""
+
+from __future__ import annotations
+
+import datetime
+import numbers
+import sys
+from collections import deque
+from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+
+from .values import each, plain, typed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+NAN = float("nan")
+# More items than labcheck takes in one result.
+MAX_ITEMS = 20_000_000
+
+
+def convert(value: Any, depth: int) -> Any:
+    libraries = [kind.__module__.partition(".")[0] for kind in type(value).__mro__]
+    for library, read in LIBRARIES.items():
+        if library in libraries and (converted := read(value, depth)) is not NotImplemented:
+            return converted
+    return standard(value, depth)
+
+
+def standard(value: Any, depth: int) -> Any:
+    if isinstance(value, (str, int, float)):
+        base = str.__str__ if isinstance(value, str) else int.__index__ if isinstance(value, int) else float
+        return plain(base(value), depth)  # type: ignore[operator]
+    if isinstance(value, Mapping):
+        return plain(dict(value), depth)
+    if isinstance(value, (set, frozenset)):
+        return typed("set", each(value, depth))
+    if isinstance(value, (list, tuple, range, deque, KeysView, ValuesView, ItemsView)) and len(value) < MAX_ITEMS:
+        return each(value, depth)
+    if isinstance(value, datetime.datetime) and value.utcoffset() is not None:
+        value = value.astimezone(datetime.timezone.utc)
+    if isinstance(value, datetime.date):
+        return typed("datetime", value.isoformat())
+    if isinstance(value, datetime.time):
+        return typed("time", value.isoformat())
+    if isinstance(value, datetime.timedelta):
+        microseconds = (value.days * 86_400 + value.seconds) * 10**6 + value.microseconds
+        return typed("duration", microseconds * 1000 + getattr(value, "nanoseconds", 0))
+    if isinstance(value, complex):
+        return typed("complex", [value.real, value.imag])
+    if isinstance(value, (bytes, bytearray)):
+        return typed("bytes", value.hex())
+    if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
+        return plain(listed, depth)
+    # A Fraction or a Decimal may be a whole number that no float holds.
+    if isinstance(value, numbers.Number) and hasattr(value, "as_integer_ratio") and value == value:  # noqa: PLR0124
+        if abs(value) != float("inf") and value.as_integer_ratio()[1] == 1:  # type: ignore[arg-type]
+            return plain(value.as_integer_ratio()[0], depth)
+    if hasattr(value, "__float__"):
+        return float(value)
+    return typed("opaque", type(value).__name__)
+
+
+def table(kind: str, index: Any, columns: Any, depth: int) -> dict[str, Any]:
+    """`index` and `columns` hold pairs of a name and a sequence of cells."""
+    labels, cells = ([[plain(name, depth), plain(own, depth)] for name, own in part] for part in (index, columns))
+    return {**typed(kind, cells), "index": labels}
+
+
+def from_numpy(value: Any, depth: int) -> Any:
+    numpy = sys.modules["numpy"]
+    if not isinstance(value, (numpy.ndarray, numpy.generic)):
+        return NotImplemented
+    if value.size > MAX_ITEMS:
+        return typed("opaque", "very large array")
+    if value.dtype.kind not in "Mm":
+        return plain(value.tolist(), depth) if value.dtype.char not in "gG" else from_numpy(narrowed(value), depth)
+    if value.ndim > 1:
+        return each(value, depth)
+    if value.dtype.kind == "M":
+        unit = "ns" if numpy.datetime_data(value.dtype)[0] in ("ns", "ps", "fs", "as") else "us"
+        texts = numpy.datetime_as_string(numpy.ravel(value), unit).tolist()
+        items = [NAN if text == "NaT" else typed("datetime", text) for text in texts]
+    else:
+        spans = numpy.ravel(value).astype("timedelta64[ns]").tolist()
+        items = [NAN if span is None else typed("duration", span) for span in spans]
+    return items if value.ndim else items[0]
+
+
+def narrowed(extended: Any) -> Any:
+    """Python has no type for NumPy's extended precision."""
+    return extended.astype(complex if extended.dtype.kind == "c" else float)
+
+
+def from_pandas(value: Any, depth: int) -> Any:
+    pandas = sys.modules["pandas"]
+    if value is pandas.NA or value is pandas.NaT:
+        return NAN
+    if isinstance(value, pandas.Period):
+        return typed("period", each([value.start_time, (value + 1).start_time], depth))
+    if isinstance(value, pandas.Interval):
+        return typed("interval", each([value.left, value.right, value.closed], depth))
+    if not isinstance(value, (pandas.DataFrame, pandas.Series)):
+        return NotImplemented
+
+    def cells(column: Any) -> Any:
+        is_numpy = isinstance(column.dtype, sys.modules["numpy"].dtype)
+        return column.to_numpy() if is_numpy else list(column)
+
+    index = [(name, cells(value.index.get_level_values(level))) for level, name in enumerate(value.index.names)]
+    if isinstance(value, pandas.Series):
+        return table("series", index, [(value.name, cells(value))], depth)
+    return table("table", index, [(name, cells(column)) for name, column in value.items()], depth)
+
+
+def from_polars(value: Any, depth: int) -> Any:
+    polars = sys.modules["polars"]
+    if isinstance(value, polars.DataFrame):
+        return table("table", [], value.to_dict(as_series=False).items(), depth)
+    if isinstance(value, polars.Series):
+        return table("series", [], [(value.name, value.to_list())], depth)
+    return NotImplemented
+
+
+def from_arrow(value: Any, depth: int) -> Any:
+    if hasattr(value, "to_pydict"):
+        return table("table", [], value.to_pydict().items(), depth)
+    read = getattr(value, "to_pylist", None) or getattr(value, "as_py", None)
+    return plain(read(), depth) if read else NotImplemented
+
+
+def from_datascience(value: Any, depth: int) -> Any:
+    return table("table", [], zip(value.labels, value.columns), depth) if hasattr(value, "labels") else NotImplemented
+
+
+LIBRARIES = {
+    "numpy": from_numpy,
+    "pandas": from_pandas,
+    "polars": from_polars,
+    "pyarrow": from_arrow,
+    "datascience": from_datascience,
+}

@@ -1,0 +1,104 @@
+"""Runs the student's code one top-level statement at a time, and goes on past those that fail."""
+
+from __future__ import annotations
+
+import __future__
+
+import ast
+import builtins
+import sys
+from types import ModuleType
+
+from .errors import describe
+from .losses import Losses
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from .channel import Channel
+    from .imports import Imports
+
+
+def split(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """`import a, b` counts as two statements, so that a missing `a` does not cost `b`."""
+    for statement in statements:
+        if isinstance(statement, ast.Import) and len(statement.names) > 1:
+            for number, alias in enumerate(statement.names):
+                single = ast.copy_location(ast.Import([alias]), statement)
+                single.col_offset += number
+                yield single
+        else:
+            yield statement
+
+
+class Loader:
+    imports: Imports
+
+    def __init__(self, channel: Channel, folder: str, skip: list[str]) -> None:
+        """`skip` has the keys of the statements that stopped an earlier process."""
+        self.channel, self.folder, self.skip = channel, folder, skip
+        self.namespaces: list[dict[str, Any]] = []
+        self.losses = Losses(lambda name: any(name in namespace for namespace in self.namespaces))
+        # By the file name that IPython gives a cell: the lab's file, the cell, and the lines above its code.
+        self.cells: dict[str, tuple[str, int, int]] = {}
+
+    def find(self, name: str) -> Any:
+        return next((namespace[name] for namespace in self.namespaces if name in namespace), None)
+
+    def place_of(self, file: str, line: int) -> tuple[str, int, int | None] | None:
+        if file in self.cells:
+            name, cell, lines_above = self.cells[file]
+            return name, lines_above + line, cell
+        return (file[len(self.folder) :], line, None) if file.startswith(self.folder) else None
+
+    def begin(self, code: ast.stmt | str, place: tuple[str, int, int | None]) -> str | None:
+        """Announces a statement, and returns its key, or None if it is to be skipped."""
+        file, line, cell = place
+        key = f"{cell}:{line}:{getattr(code, 'col_offset', 'cell')}"
+        if key in self.skip:
+            self.losses.skipped(code, key)
+            return None
+        self.imports.failures.clear()
+        self.channel.send({"id": "statement", "key": key, "frames": [(file, line, "", cell)]})
+        return key
+
+    def end(self, code: ast.stmt | str, key: str, error: BaseException | None) -> None:
+        if error is not None:
+            follows = self.losses.failed(code, key, error)
+            self.channel.send({"id": "skipped", "key": key, "follows": follows, **describe(error, self)})
+            return
+        self.losses.ran(code)
+        if self.imports.failures:
+            self.losses.caught(code, key)
+            caught = describe(self.imports.failures[0], self)
+            self.channel.send({"id": "skipped", "key": key, "caught": True, **caught})
+
+    def run_script(self, file: str) -> dict[str, Any] | None:
+        """Runs a file as an import would. Returns the error if it does not parse."""
+        path = self.folder + file
+        try:
+            with open(path, encoding="utf-8") as source:
+                tree = ast.parse(source.read(), path)
+        except Exception as error:
+            return describe(error, self)
+        module = ModuleType(self.imports.full_name(file.removesuffix(".py")))
+        module.__file__ = path
+        sys.modules.setdefault(module.__name__, module)
+        self.namespaces.append(vars(module))
+        # A script that was exported from a notebook may still call this.
+        vars(builtins).setdefault("display", print)
+        flags = 0
+        for statement in split(tree.body):
+            if not (key := self.begin(statement, (file, statement.lineno, None))):
+                continue
+            try:
+                code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
+                flags |= code.co_flags & __future__.annotations.compiler_flag
+                exec(code, vars(module))
+            except BaseException as error:
+                self.end(statement, key, error)
+            else:
+                self.end(statement, key, None)
+        return None

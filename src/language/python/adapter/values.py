@@ -1,0 +1,48 @@
+"""A result as JSON, with a `$type` for what JSON lacks. docs/protocol.md lists the types."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SCALARS = frozenset({type(None), bool, float, str})
+# Python refuses to write a very long number in decimal.
+LARGEST_DECIMAL = 1 << 4000
+# Deeper than this, a value holds itself or is nothing that a lab asks for.
+MAX_DEPTH = 50
+
+
+def encode(value: object) -> Any:
+    try:
+        return plain(value, 0)
+    except Exception:  # Reading a student's object runs the student's code.
+        return typed("opaque", type(value).__name__)
+
+
+def typed(kind: str, value: object) -> dict[str, Any]:
+    return {"$type": kind, "value": value}
+
+
+def plain(value: Any, depth: int) -> Any:
+    kind = type(value)
+    if kind in SCALARS:
+        return value
+    if kind is int:
+        return value if abs(value) < LARGEST_DECIMAL else typed("hex", f"{value:x}")
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if kind is list or kind is tuple:
+        return each(value, depth)
+    if kind is dict:
+        items = each(value.values(), depth)
+        if "$type" not in value and all(type(key) is str for key in value):
+            return dict(zip(value, items))
+        return typed("dict", list(zip(each(value, depth), items)))
+    from .objects import convert
+
+    return convert(value, depth + 1)
+
+
+def each(items: Any, depth: int) -> list[Any]:
+    return [item if type(item) in SCALARS else plain(item, depth + 1) for item in items]

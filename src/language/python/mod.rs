@@ -1,0 +1,108 @@
+//! Python: scripts, and notebooks through IPython. `adapter/` is the part that runs in the student's process.
+
+mod install;
+mod source;
+
+use include_dir::{Dir, include_dir};
+use itertools::Itertools;
+
+use super::{Edit, Interpreters, Language};
+use crate::call::{Call, Need};
+use crate::run::{Adapter, Runtime};
+use crate::syntax;
+use crate::value::Value;
+
+static ADAPTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/language/python/adapter");
+
+const SETTINGS: [(&str, &str); 4] = [
+    ("MPLBACKEND", "Agg"),
+    // Otherwise these start a thread for each core.
+    ("POLARS_MAX_THREADS", "1"),
+    ("NUMEXPR_MAX_THREADS", "1"),
+    // With this, scikit-learn's `n_jobs=-1` works in one process.
+    ("JOBLIB_MULTIPROCESSING", "0"),
+];
+
+/// Words in a student's code, each with a module that is then worth importing once for a whole class.
+const WORTH_WARMING: [(&str, &str); 2] = [("numpy", "numpy.random"), ("pandas", "pandas")];
+
+#[derive(Debug)]
+pub struct Python;
+
+pub fn check_name(file: &str) -> Result<(), &'static str> {
+    let is_module = file.strip_suffix(".py").is_some_and(crate::text::is_name);
+    if is_module {
+        Ok(())
+    } else {
+        Err("Python cannot import this file; name it like `lab.py`, or give a `command`")
+    }
+}
+
+impl Language for Python {
+    fn runtime(&self, named: &Interpreters) -> Result<Runtime, String> {
+        let path = install::find(named.python.as_deref())?;
+        let modules = ADAPTER.files().filter_map(|file| {
+            let name = file.path().to_str()?.strip_suffix(".py")?.to_uppercase();
+            Some((format!("LABCHECK_ADAPTER_{name}"), file.contents_utf8()?.into()))
+        });
+        let settings = SETTINGS.map(|(name, value)| (name.to_owned(), value.into()));
+        let user_base = install::user_base().map(|base| ("PYTHONUSERBASE".to_owned(), base.into()));
+        Ok(Runtime {
+            name: "Python".to_owned(),
+            readable: install::installation(&path),
+            arguments: ["-B", "-X", "utf8", "-c", include_str!("boot.py")].map(String::from).to_vec(),
+            environment: modules.chain(settings).chain(user_base).collect(),
+            adapter: Some(Adapter {
+                run: "main",
+                stay_warm: Some("warm"),
+                hash_seed: Some("PYTHONHASHSEED"),
+            }),
+            path,
+        })
+    }
+
+    fn stamp(&self, runtime: &Runtime) -> String {
+        install::stamp(&runtime.path)
+    }
+
+    fn runs_notebooks(&self) -> bool {
+        true
+    }
+
+    fn has_plain_results(&self) -> bool {
+        false
+    }
+
+    fn edit(&self, starter: &str, code: &str, is_beside: &dyn Fn(&str) -> bool) -> Edit {
+        source::edit(starter, code, is_beside)
+    }
+
+    fn definitions<'t>(&self, text: &'t str, function: &str) -> Vec<&'t str> {
+        source::definitions(text, function)
+    }
+
+    fn need_to_parse(&self, code: &str) -> Option<Need> {
+        syntax::parses(code).then(|| Need::Version("Python".to_owned()))
+    }
+
+    fn imports_ahead(&self, code: &str, is_notebook: bool) -> Vec<&'static str> {
+        let used = WORTH_WARMING.iter().filter(|(word, _)| code.contains(word)).map(|(_, module)| *module);
+        ["random", "math"]
+            .into_iter()
+            .chain(used)
+            .chain(is_notebook.then_some("_labcheck.notebook"))
+            .collect()
+    }
+
+    fn import_line(&self, module: &str) -> Option<String> {
+        Some(format!("import {module}"))
+    }
+
+    fn show_call(&self, call: &Call) -> String {
+        format!("{}({})", call.function, call.args.iter().map(Value::to_python).join(", "))
+    }
+
+    fn markdown_name(&self) -> &'static str {
+        "python"
+    }
+}

@@ -1,0 +1,54 @@
+//! All that is needed to start a student's program, whatever its language.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+/// An interpreter on this machine, and how to start it.
+#[derive(Debug, Default)]
+pub struct Runtime {
+    /// What messages call it.
+    pub name: String,
+    pub path: PathBuf,
+    /// The folders of its installation. The system's libraries need not be listed.
+    pub readable: Vec<PathBuf>,
+    pub arguments: Vec<String>,
+    pub environment: Vec<(String, OsString)>,
+    /// `None` for a lab's own `command`, which loads the student's code by itself.
+    pub adapter: Option<Adapter>,
+}
+
+/// labcheck's own code in the runtime, which is sent a [`Load`] and reports on each top-level statement.
+#[derive(Debug)]
+pub struct Adapter {
+    /// The last argument, to run one program.
+    pub run: &'static str,
+    /// The last argument, to stay warm and fork a process for each program.
+    pub stay_warm: Option<&'static str>,
+    /// The variable that gives each of a program's two processes another order of sets.
+    pub hash_seed: Option<&'static str>,
+}
+
+pub struct Program {
+    pub runtime: Arc<Runtime>,
+    /// The contents of its scratch folder.
+    pub files: Vec<(String, Vec<u8>)>,
+    pub load: Load,
+    /// Modules that a warm runtime should have imported already.
+    pub imports_ahead: Vec<&'static str>,
+}
+
+/// What an adapter is to run.
+#[derive(Clone, Default, Serialize)]
+pub struct Load {
+    /// The lab's file.
+    pub file: String,
+    /// A notebook's code cells with their numbers, to run in place of that file.
+    pub cells: Option<Vec<(usize, String)>>,
+    /// The keys of the statements that stopped an earlier process.
+    pub skip: Vec<String>,
+    /// How much to send back of what each call prints.
+    pub print_bytes: usize,
+}
