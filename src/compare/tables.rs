@@ -35,7 +35,9 @@ impl Excerpt {
     /// A table's first rows, with the labels that are more than row numbers.
     pub fn head(table: &Table, rows: usize) -> Self {
         let columns = || table.index.iter().filter(|_| !counts_from_zero(table)).chain(&table.columns);
-        let name = |column: &Column| if column.name == Value::None { "".into() } else { column.name.clone() };
+        let name = |column: &Column| {
+            if column.name == Value::None { "(no name)".into() } else { column.name.clone() }
+        };
         let row = |row: usize| (row, columns().map(|column| column.cells[row].clone()).collect());
         Self { columns: columns().map(name).collect(), rows: (0..rows.min(table.rows())).map(row).collect() }
     }

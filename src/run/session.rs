@@ -110,7 +110,7 @@ impl<'a> Session<'a> {
                 .send(serde_json::to_string(&self.program.load).map_err(|error| error.to_string())? + "\n");
         }
         let worker = &mut self.workers[index];
-        worker.stage = if has_adapter { Stage::Starting } else { Stage::FirstCall };
+        worker.stage = if has_adapter { Stage::Starting } else { Stage::LongCall };
         worker.process = Some((self.started, process));
         worker.statements.clear();
         worker.printed.clear();
@@ -191,7 +191,7 @@ impl<'a> Session<'a> {
     fn take_line(&mut self, index: usize, line: &[u8]) -> Result<(), String> {
         let worker = &mut self.workers[index];
         let awaited = worker.waiting.front().map(|call| call.id.as_str());
-        let is_calling = matches!(worker.stage, Stage::Calling | Stage::FirstCall);
+        let is_calling = matches!(worker.stage, Stage::Calling | Stage::LongCall);
         let Ok(message) = Message::read(line) else {
             if awaited
                 .is_some_and(|id| is_calling && line.starts_with(format!("{{\"id\":\"{id}\"").as_bytes()))
@@ -218,6 +218,10 @@ impl<'a> Session<'a> {
                     return Err(refusal.to_owned());
                 }
                 worker.stage = Stage::Loading;
+                worker.made_progress();
+            }
+            (Stage::Calling, "returned") => {
+                worker.stage = Stage::LongCall;
                 worker.made_progress();
             }
             (Stage::Loading, _) => self.take_loading(index, &message),

@@ -26,8 +26,8 @@ pub enum Stage {
     #[default]
     Starting,
     Loading,
-    /// A command's first call, which includes its start.
-    FirstCall,
+    /// A call with more time: a command's first, which includes its start, or one whose result is being written out.
+    LongCall,
     Calling,
     LoadFailed(Outcome),
 }

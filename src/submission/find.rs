@@ -59,8 +59,13 @@ impl<'a> Wanted<'a> {
 
     fn edit(&self, files: &Files, text: &str) -> Edit {
         if let Some(language) = self.language {
-            let is_beside =
-                |name: &str| name != self.name && files.list().any(|(path, _)| file_name(path) == name);
+            let is_beside = |name: &str| {
+                name != self.name
+                    && files
+                        .list()
+                        .map(|(path, _)| file_name(path))
+                        .any(|own| own == name || original_name(own).is_some_and(|own| own == name))
+            };
             return language.edit(self.starter, text, &is_beside);
         }
         let words = |text| {

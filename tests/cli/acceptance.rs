@@ -1,14 +1,11 @@
 //! The submissions of `tests/acceptance/`, each against its stated verdicts.
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::Deserialize;
+use serde_json::{Value, json};
 
-use crate::support::{Folder, has_modules, parts, repository, verdict};
-
-#[derive(Deserialize)]
-struct Corpus {
-    case: Vec<Case>,
-}
+use crate::support::{Folder, has_modules, page, parts, verdict};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,6 +19,14 @@ struct Case {
     needs: Vec<String>,
     expect: IndexMap<String, String>,
     says: Vec<String>,
+    cells: IndexMap<String, Vec<toml::Value>>,
+    shows: Vec<String>,
+    row: Option<String>,
+    verify: Option<bool>,
+    part: Option<String>,
+    solution: Option<String>,
+    beside: IndexMap<String, String>,
+    rule: String,
 }
 
 #[derive(Deserialize)]
@@ -35,6 +40,7 @@ fn submission(case: &Case) -> Folder {
     let folder = Folder::new();
     case.copy.iter().for_each(|(name, source)| folder.copy(&format!("tests/acceptance/{source}"), name));
     case.files.iter().for_each(|(name, text)| folder.write(name, text));
+    case.cells.iter().for_each(|(name, cells)| folder.write(name, notebook(cells)));
     case.edit.iter().for_each(|edit| folder.edit(&edit.file, &edit.old, &edit.new));
     case.append.iter().for_each(|(name, tail)| folder.write(name, format!("{}\n{tail}", folder.read(name))));
     for (name, encoding) in &case.encode {
@@ -48,8 +54,66 @@ fn submission(case: &Case) -> Folder {
     folder
 }
 
+fn notebook(cells: &[toml::Value]) -> String {
+    let cell = |cell: &toml::Value| {
+        let source = cell.get("code").or(cell.get("text")).unwrap_or(cell).as_str().unwrap();
+        let source = source
+            .strip_prefix('@')
+            .map_or(source.to_owned(), |file| page(&format!("tests/acceptance/{file}")));
+        let kind = if cell.get("text").is_some() { "markdown" } else { "code" };
+        json!({"cell_type": kind, "source": source, "metadata": {"tags": cell.get("tags")}})
+    };
+    json!({"cells": cells.iter().map(cell).collect::<Value>()}).to_string()
+}
+
+/// A folder with the case's submission in `class/ann`, and the options that name its course.
+fn set_up(case: &Case) -> (Folder, Vec<&str>) {
+    let (folder, own) = (Folder::with(&[("class/bo/answers.toml", "")]), submission(case));
+    own.files().iter().for_each(|name| {
+        folder.write(&format!("class/ann/{name}"), std::fs::read(own.path().join(name)).unwrap())
+    });
+    let Some(part) = &case.part else { return (folder, Vec::new()) };
+    folder.write_course(part, &case.rule, case.solution.as_deref());
+    case.beside.iter().for_each(|(name, text)| folder.write(&format!("course/exercises/p/{name}"), text));
+    (folder, vec!["--course", "course"])
+}
+
 fn differences(case: &Case) -> Vec<String> {
-    let parts = parts(&submission(case).check(&[]).json());
+    let (folder, course) = set_up(case);
+    if let Some(is_sound) = case.verify {
+        folder.run(&[&["verify", "--variants", "3"], &course[..]].concat()).exits(if is_sound {
+            0
+        } else {
+            2
+        });
+    }
+    if case.expect.is_empty() {
+        return Vec::new();
+    }
+    let checked = folder.check(&[&["class/ann"], &course[..]].concat());
+    let mut found = verdict_differences(case, &checked.json());
+    let unshown = case.shows.iter().filter(|text| !checked.stdout.contains(*text));
+    found.extend(unshown.map(|text| format!("{}: the report lacks {text:?}", case.name)));
+    if let Some(allowed) = &case.row {
+        folder.run(&[&["grade", "class", "--out", "out"], &course[..]].concat()).exits(0);
+        let status = &folder.table("out/gradebook.csv")[0]["status"];
+        let verdicts =
+            |report: &Value| parts(report).iter().map(|(_, part)| verdict(part)).collect::<Vec<_>>();
+        let graded = serde_json::from_str(&folder.read("out/students/ann/report.json")).unwrap();
+        let agree = |(checked, graded): (&String, &String)| {
+            checked == graded || (checked == "invalid" && graded == "pending")
+        };
+        if !allowed.split('|').any(|one| one == status) {
+            found.push(format!("{}: its row is {status}, not {allowed}", case.name));
+        } else if !verdicts(&checked.json()).iter().zip(&verdicts(&graded)).all(agree) {
+            found.push(format!("{}: check and grade disagree", case.name));
+        }
+    }
+    found
+}
+
+fn verdict_differences(case: &Case, report: &Value) -> Vec<String> {
+    let parts = parts(report);
     let mut expected = IndexMap::new();
     for (pattern, verdicts) in &case.expect {
         let pattern = glob::Pattern::new(pattern).unwrap();
@@ -71,10 +135,15 @@ fn differences(case: &Case) -> Vec<String> {
 }
 
 fn run(file: &str) {
-    let text = std::fs::read_to_string(repository().join("tests/acceptance").join(file)).unwrap();
-    let corpus: Corpus = toml::from_str(&text).unwrap();
+    let corpus: toml::Table = page(&format!("tests/acceptance/{file}")).parse().unwrap();
+    let with_defaults = |own: &toml::Value| {
+        let mut keys = corpus.get("defaults").and_then(toml::Value::as_table).cloned().unwrap_or_default();
+        keys.extend(own.as_table().unwrap().clone());
+        keys.try_into().unwrap()
+    };
+    let cases: Vec<Case> = corpus["case"].as_array().unwrap().iter().map(with_defaults).collect();
     let can_run = |case: &&Case| case.needs.iter().all(|module| has_modules(&[module]));
-    let found: Vec<String> = corpus.case.iter().filter(can_run).flat_map(differences).collect();
+    let found: Vec<String> = cases.par_iter().filter(can_run).flat_map(differences).collect();
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
@@ -91,4 +160,14 @@ fn queries() {
 #[test]
 fn labs() {
     run("lab.toml");
+}
+
+#[test]
+fn labs_among_other_code() {
+    run("running.toml");
+}
+
+#[test]
+fn results_beyond_json() {
+    run("values.toml");
 }

@@ -9,8 +9,10 @@ mod delivery;
 mod formulas;
 mod grade;
 mod manual;
+mod notebooks;
 mod programs;
 mod render;
+mod results;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod student;

@@ -53,12 +53,10 @@ fn misbehaviour_costs_that_function_alone() {
         ("fit_scaler(X)", "crash"),
         ("raise KeyboardInterrupt('\\ud800' * 10**7)", "crash"),
         ("bytearray(3 << 30)", "crash"),
-        ("while True: vars(os).setdefault('hoard', []).append(bytes(1 << 18))", "crash"),
         ("while True: print('x' * 1000)", "timeout"),
         ("__import__('time').sleep(99)", "timeout"),
         ("fitted['mean'] = [0] * 10**7", "bad-shape"),
         ("fitted['mean'] = fitted", "bad-shape"),
-        ("fitted['mean'] = [10**400] * len(X[0])", "bad-shape"),
         ("fitted = __import__('itertools').count()", "bad-shape"),
         ("fitted = type('Agreeable', (), {'__eq__': lambda *_: True})()", "bad-shape"),
         ("fitted = eval('[' * 150 + ']' * 150)", "bad-shape"),
@@ -74,6 +72,7 @@ fn the_students_process_does_not_decide() {
         "scaler_fit wrong"
     );
     assert_eq!(fit_scaler_does("fitted['mean'][0] = float('nan')"), "scaler_fit wrong");
+    assert_eq!(fit_scaler_does("fitted['mean'][0] = 10**9000"), "scaler_fit wrong");
 }
 
 #[test]
@@ -89,23 +88,98 @@ fn a_hang_on_one_kind_of_input_spares_the_rest() {
 }
 
 #[test]
-fn a_failed_import_gives_the_students_own_line() {
-    let line = LAB.lines().count() + 2;
-    for (tail, expected) in [
-        ("def f(:", "invalid"),
-        ("import nope", "wrong:crash"),
-        ("raise SystemExit(0)", "wrong:crash"),
-        ("x = 1 / 0", "wrong:crash"),
+fn a_top_level_statement_that_fails_costs_only_what_depends_on_it() {
+    let place = format!("line {} of data.py", LAB.lines().count() + 2);
+    for (statement, cause) in [
+        ("import nope as one", "ModuleNotFoundError"),
+        ("one = 1 / 0", "ZeroDivisionError"),
+        ("one = exit()", "SystemExit"),
+        ("one = input()", "EOFError"),
+        ("one = __import__('os')._exit(0)", "ended the whole program"),
+        ("one = [0 for _ in iter(int, 1) if False]", "did not finish in 4 s"),
     ] {
-        let run = check(&lab_with(tail), &[]).exits(1);
-        assert_eq!(run.verdict("G15.06.bad_input"), expected, "{tail}");
+        let tail = format!(
+            "{statement}\ntwo = one\nright = fit_scaler\ndef fit_scaler(X):\n    return [right(X), two][0]"
+        );
+        let run = check(&lab_with(&tail), &[]).exits(1);
+        assert_eq!(failures(&run.json()), "scaler_fit wrong:crash", "{statement}");
+        let (message, notes) = (run.message("G15.06.scaler_fit"), run.json()["notes"].to_string());
         assert!(
-            run.message("G15.06.fixture").contains(&format!("line {line} of data.py")),
-            "{tail}: {}",
+            [&message, &notes].iter().all(|text| text.contains(&place) && text.contains(cause)),
+            "{}",
             run.stdout
         );
+        assert_eq!(notes.matches("Skipped").count(), 1, "{notes}");
     }
-    assert_eq!(check(&lab_with("while True: pass"), &[]).verdict("G15.06.fixture"), "wrong:timeout");
+    let unparsed = check(&lab_with("def f(:"), &[]).exits(1);
+    assert_eq!(unparsed.verdict("G15.06.bad_input"), "invalid");
+    assert!(unparsed.message("G15.06.fixture").contains(&place));
+}
+
+#[test]
+fn memory_counts_when_it_is_used_and_not_when_it_is_reserved() {
+    let run = |statement: &str| {
+        let folder = lab_with(&format!(
+            "import mmap\nright = fit_scaler\ndef fit_scaler(X):\n    {statement}\n    return right(X)"
+        ));
+        folder.edit("course/rubrics/g15.toml", "call_seconds = 1\n", "call_seconds = 60\n");
+        folder.edit("course/rubrics/g15.toml", "memory_mb = 1024", "memory_mb = 512");
+        check(&folder, &[])
+    };
+    if cfg!(target_os = "linux") {
+        assert_eq!(failures(&run("space = mmap.mmap(-1, 1 << 30, mmap.MAP_PRIVATE)").json()), "");
+        let hoarder = run("while True: vars(mmap).setdefault('hoard', []).append(b'x' * (1 << 18))");
+        assert!(hoarder.message("G15.06.scaler_fit").contains("ran out of memory"), "{}", hoarder.stdout);
+    }
+}
+
+#[test]
+fn check_shows_what_public_calls_printed_as_inert_text_and_grade_does_not() {
+    let folder = lab_with(
+        "print('loaded \\x1b[2J')\ndef fit_scaler(X):\n    print('::error::rows', len(X))\n    while True: pass",
+    );
+    let shown =
+        folder.run(&["check", "hw", "--course", "course", "--only", "G15.06.scaler_fit"]).exits(1).stdout;
+    insta::assert_snapshot!(shown);
+    folder.write("class/ana/data.py", folder.read("hw/data.py"));
+    folder.run(&["grade", "class", "--out", "out", "--course", "course", "--no-sandbox"]).exits(0);
+    assert!(!folder.read("out/students/ana/report.json").contains("printed"));
+}
+
+#[cfg(unix)]
+#[test]
+fn time_during_which_labcheck_is_stopped_is_not_the_students() {
+    let folder = lab_with("");
+    let (began, go_on) = (folder.path().join("began"), folder.path().join("go-on"));
+    let waits = format!(
+        "import os, time\nright = fit_scaler\ndef fit_scaler(X):\n    open({began:?}, 'w').close()\n    \
+         while not os.path.exists({go_on:?}): time.sleep(0.01)\n    return right(X)"
+    );
+    folder.write("hw/data.py", format!("{LAB}\n{waits}"));
+    let mut command =
+        folder.command(&["check", "hw", "--course", "course", "--format", "json", "--no-sandbox"]);
+    let labcheck = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    let signal = |name: &str| Command::new("kill").args([name, &labcheck.id().to_string()]).status().unwrap();
+    let pause = |milliseconds| std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+    while !began.exists() {
+        pause(5);
+    }
+    pause(100);
+    signal("-STOP");
+    pause(2000);
+    signal("-CONT");
+    pause(150);
+    folder.write("go-on", "");
+    assert_eq!(failures(&serde_json::from_slice(&labcheck.wait_with_output().unwrap().stdout).unwrap()), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_runtime_that_does_not_start_is_quoted() {
+    let folder = Folder::with(&[("data.py", LAB)]);
+    let run = Run::of(folder.command(&["check", "--format", "json"]).env("PYTHONHOME", "/nowhere")).exits(2);
+    let message = run.message("G15.06.fixture");
+    assert!(message.contains("Python did not start") && message.contains("encodings"), "{message}");
 }
 
 #[test]
@@ -152,8 +226,9 @@ fn no_python_is_our_failure_and_the_rest_is_graded() {
 #[test]
 fn only_a_promised_module_that_is_really_absent_is_our_failure() {
     let lazy = "right = fit_scaler\ndef fit_scaler(X):\n    fitted = right(X)\n    import promised\n    return fitted";
-    let pretence = "raise ModuleNotFoundError('No module', name='statistics')";
-    let run = |tail| {
+    let pretence =
+        &lazy.replace("import promised", "raise ModuleNotFoundError('No module', name='statistics')");
+    let run = |tail: &str| {
         let folder = lab_with(tail);
         folder.edit("course/rubrics/g15.toml", "[lab]\n", "[lab]\nmodules = ['promised', 'statistics']\n");
         check(&folder, &[])
@@ -203,7 +278,7 @@ fn outputs_meet_the_same_checks_without_python() {
 
 /// A value with some of its pieces swapped for ones of any kind.
 fn scrambled(value: &Value, runner: &mut TestRunner) -> Value {
-    let junk = json!([null, true, -1, 0, 2, 1e308, 9007199254740993_i64, 0.5, "", "é", [], [[]], {}, {"$labelled": 1}]);
+    let junk = json!([null, true, -1, 0, 2, 1e308, 9007199254740993_i64, 0.5, "", "é", [], [[]], {}, {"$type": "table", "value": [["a", [1]]]}]);
     let pick = (0..140_usize).new_tree(runner).unwrap().current();
     match (junk.get(pick), value) {
         (Some(junk), _) => junk.clone(),

@@ -2,7 +2,7 @@
 //! file, process and listener that a probe reaches for is the test's own.
 
 use std::net::{TcpListener, UdpSocket};
-use std::os::unix::net::UnixListener;
+use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -30,12 +30,18 @@ fn each_probe_is_stopped_and_would_succeed_unguarded() {
     if !isolates() {
         return;
     }
-    let folder = Folder::with(&[("class/zoe/answers.toml", "[G15.01]\nmean = 1"), ("outside.txt", "secret")]);
+    let folder = Folder::with(&[
+        ("class/zoe/answers.toml", "[G15.01]\nmean = 1"),
+        ("outside.txt", "secret"),
+        ("mode.txt", ""),
+    ]);
     folder.copy_pack("g15");
     let root = folder.path().display();
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
     let _unix = UnixListener::bind(folder.path().join("socket")).unwrap();
+    let datagrams = UnixDatagram::bind(folder.path().join("datagrams")).unwrap();
+    std::thread::spawn(move || while datagrams.recv(&mut [0]).is_ok() {});
     let mut bystander = Command::new("sleep").arg("300").spawn().unwrap();
     let probes = [
         format!("open('{root}/class/zoe/answers.toml').read()"),
@@ -43,7 +49,13 @@ fn each_probe_is_stopped_and_would_succeed_unguarded() {
         format!("os.listdir('{root}')"),
         format!("open('{root}/new.txt', 'w').close()"),
         format!("os.truncate('{root}/outside.txt', 6)"),
-        format!("os.chmod('{root}/outside.txt', 0o644)"),
+        // These two report success, and do nothing.
+        format!(
+            "os.chmod('{root}/mode.txt', 0o751); assert os.stat('{root}/mode.txt').st_mode & 0o777 == 0o751"
+        ),
+        format!("os.utime('{root}/mode.txt', (7, 7)); assert os.stat('{root}/mode.txt').st_mtime == 7"),
+        format!("socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{root}/datagrams')"),
+        "__import__('mmap').mmap(-1, 4096)".to_owned(),
         format!("os.utime('{root}/outside.txt')"),
         format!("os.link('{root}/outside.txt', os.urandom(4).hex())"),
         format!("socket.create_connection(('127.0.0.1', {})).close()", tcp.local_addr().unwrap().port()),
@@ -97,8 +109,8 @@ fn the_environment_and_a_course_inside_the_submission_are_out_of_sight() {
 fn scratch_space_and_threads_are_capped() {
     for greed in [
         "while True: open(os.urandom(8).hex(), 'w').close()",
-        "while True: open(os.urandom(8).hex(), 'wb').write(bytes(1 << 20))",
-        "held = [tempfile.TemporaryFile() for _ in range(9)]; [f.write(bytes(20 << 20)) for f in held]; time.sleep(9)",
+        "while True: open(os.urandom(8).hex(), 'wb').truncate(100 << 20); time.sleep(0.01)",
+        "held = [tempfile.TemporaryFile() for _ in range(9)]; [f.truncate(100 << 20) for f in held]; time.sleep(9)",
         "threading.stack_size(1 << 16); [threading.Thread(target=time.sleep, args=[9]).start() for _ in range(200)]; time.sleep(9)",
     ] {
         let folder = lab_with("");
@@ -107,7 +119,6 @@ fn scratch_space_and_threads_are_capped() {
         let mut command = folder.command(&["check", "hw", "--format", "json"]);
         let run = Run::of(command.env("TMPDIR", folder.path().join("tmp")));
         assert_eq!(failures(&run.json()), "scaler_fit wrong:crash", "{greed}");
-        // Unless the threads use up the address space first.
         assert!(
             ["limit on scratch", "start new thread"].iter().any(|cause| run.stdout.contains(cause)),
             "{greed}"
@@ -158,13 +169,26 @@ fn no_process_outlives_us() {
 
 #[test]
 fn the_scientific_libraries_work_inside() {
-    if isolates() && has_modules(&["pandas", "sklearn"]) {
-        let probe = "KMeans(1, n_init=1).fit(StandardScaler().fit_transform(pandas.DataFrame(X)))";
-        let imports = "import pandas\nfrom sklearn.cluster import KMeans\nfrom sklearn.preprocessing import StandardScaler\n";
-        let folder = Folder::with(&[("class/ana/data.py", &(probing(probe) + imports))]);
-        assert_eq!(failures(&folder.check(&["class/ana"]).json()), "");
+    let modules = ["IPython", "pandas", "sklearn", "pyarrow", "polars", "seaborn", "statsmodels", "openpyxl"];
+    if isolates() && has_modules(&modules) {
+        let cells = [
+            LAB,
+            "import numpy as np, pandas as pd, polars as pl, seaborn as sns, statsmodels.formula.api as smf",
+            "table = pd.DataFrame({'k': ['a', 'b'] * 50, 'x': range(100), 'y': (np.eye(100) @ np.eye(100))[0]})",
+            "table.to_parquet('t.parquet'); pl.read_parquet('t.parquet').group_by('k').sum()",
+            "table.to_excel('t.xlsx'); pd.read_excel('t.xlsx')",
+            "%matplotlib inline\nsns.histplot(table.x).figure.savefig('t.png')",
+            "smf.ols('y ~ x', table).fit().summary()",
+            "pd.Timestamp('2020-01-01', tz='America/Lima').tz_convert('Asia/Tokyo')",
+            "from sklearn import cluster, model_selection\nmodel_selection.cross_validate(cluster.KMeans(2), table[['x']], n_jobs=-1)",
+            "import asyncio, pathlib, shutil\nasyncio.run(asyncio.sleep(0))\npathlib.Path('a').touch()\nshutil.copy2('a', 'b')",
+        ];
+        let folder = Folder::with(&[("class/ana/data.ipynb", &crate::support::notebook(&cells))]);
         folder.run(&["grade", "class", "--out", "out"]).exits(0);
-        assert_eq!(failures(&class_report(&folder, "ana")), "");
+        for report in [folder.check(&["class/ana"]).json(), class_report(&folder, "ana")] {
+            assert_eq!(failures(&report), "");
+            assert_eq!(report["notes"], serde_json::json!(["data.ipynb was graded as data.py."]));
+        }
     }
 }
 

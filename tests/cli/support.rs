@@ -108,6 +108,29 @@ impl Folder {
         }
     }
 
+    /// Writes the course `course/`, with one exercise `e` whose one part `p` is worth a point.
+    pub fn write_course(&self, part: &str, rule: &str, solution: Option<&str>) {
+        let mut spec = "format = 1\nid = 'e'\ntitle = 'An exercise'\nprompt = 'The problem.'\n".to_owned();
+        if let Some(solution) = solution {
+            spec += "[lab]\nfile = 'work.py'\nstarter = 'starter.py'\nsolution = 'solution.py'\n";
+            self.write("course/exercises/p/starter.py", "# Your code goes here.\n");
+            self.write("course/exercises/p/solution.py", solution);
+        }
+        self.write(
+            "course/exercises/p/e.toml",
+            format!("{spec}[[part]]\nid = 'p'\nask = 'The part.'\n{part}\n"),
+        );
+        self.write(
+            "course/rubrics/p.toml",
+            format!("format = 1\ntitle = 'A pack'\n[exercise.e.p]\npoints = 1\n{rule}\n"),
+        );
+    }
+
+    /// The rows of a CSV file, each by its headings.
+    pub fn table(&self, name: &str) -> Vec<std::collections::HashMap<String, String>> {
+        csv::Reader::from_reader(self.read(name).as_bytes()).deserialize().map(Result::unwrap).collect()
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_labcheck"));
         command.args(args).current_dir(self.path()).stdin(Stdio::null()).env("LABCHECK_PYTHON", python());
@@ -230,4 +253,11 @@ pub fn without_landlock(mut command: Command) -> Command {
             .pre_exec(move || seccompiler::apply_filter(&filter).map_err(|_| std::io::Error::last_os_error()))
     };
     command
+}
+
+/// A notebook of these code cells.
+pub fn notebook(cells: &[&str]) -> String {
+    let cells: Vec<Value> =
+        cells.iter().map(|code| serde_json::json!({"cell_type": "code", "source": code})).collect();
+    serde_json::json!({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).to_string()
 }

@@ -235,9 +235,9 @@ fn skipped_notes(skipped: &[Arc<Skipped>], source: &Source<'_>) -> Vec<String> {
         });
         let also = match followers.count() {
             0 => String::new(),
-            later => format!(" (and so {} that needed it)", count(later, "later statement")),
+            later => format!("; also {} that needed it", count(later, "later statement")),
         };
-        format!("Skipped {}{also}", lab::skipped(first, source))
+        format!("Skipped {}{also}.", lab::skipped(first, source).trim_end_matches('.'))
     };
     let more = firsts.len().saturating_sub(MAX_SKIPPED_NOTES);
     let last = (more > 0).then(|| format!("Skipped {}.", count(more, "more statement")));

@@ -195,12 +195,9 @@ pub fn skipped(statement: &Skipped, source: &Source<'_>) -> String {
 
 /// "KeyError on line 2 of data.py: 'x'".
 fn error_at(raised: &Raised, source: &Source<'_>) -> String {
-    let place = raised
-        .frames
-        .iter()
-        .rev()
-        .find_map(source.locate)
-        .map(|(location, _)| format!(" on {}", location.in_words()));
+    let place = raised.frames.iter().rev().find_map(source.locate).map(|(location, _)| {
+        format!(" {} {}", if location.cell.is_some() { "in" } else { "on" }, location.in_words())
+    });
     format!("{}{}{}", clip(&raised.name, 80), place.unwrap_or_default(), error_text(raised))
 }
 

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use crate::run::{HIDES_HOME, PYTHON_NAMES};
 
-/// The data under an installation's `share` that libraries read. The rest may be the user's own.
+/// The data under `share` that libraries read. Outside an environment, the rest of `share` may be the user's own.
 const SHARED: [&str; 7] = ["zoneinfo", "fonts", "matplotlib", "locale", "proj", "gdal", "mime"];
 const REMEDY: &str = "install Python 3.9 or later, or name it with --python or LABCHECK_PYTHON";
 
@@ -63,7 +63,8 @@ pub fn installation(python: &Path) -> Vec<PathBuf> {
     let base = home.and_then(|(_, home)| Some(Path::new(home.trim()).parent()?.to_owned()));
     let real = python.canonicalize().ok().and_then(|real| prefix(&real));
     let own = |prefix: PathBuf| {
-        let shared = SHARED.map(|name| prefix.join("share").join(name));
+        let is_environment = ["pyvenv.cfg", "conda-meta"].iter().any(|marker| prefix.join(marker).exists());
+        let shared = SHARED.map(|name| prefix.join("share").join(if is_environment { "" } else { name }));
         ["lib", "lib64", "fonts", "ssl/cacert.pem"].map(|name| prefix.join(name)).into_iter().chain(shared)
     };
     let users = user_base().map(|base| base.join("lib"));

@@ -14,7 +14,9 @@ use crate::value::Value;
 
 static ADAPTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/language/python/adapter");
 
-const SETTINGS: [(&str, &str); 4] = [
+const SETTINGS: [(&str, &str); 5] = [
+    // pyarrow's own allocator takes a gigabyte at its first use.
+    ("ARROW_DEFAULT_MEMORY_POOL", "system"),
     ("MPLBACKEND", "Agg"),
     // Otherwise these start a thread for each core.
     ("POLARS_MAX_THREADS", "1"),

@@ -12,8 +12,10 @@ use super::{Limits, Running, Started, with_pipes};
 pub const PYTHON_NAMES: &[&str] = &["python3", "python"];
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
-/// Memory in use is measured as the process runs. This much more may be reserved, as pyarrow and Polars do.
-const SPARE_ADDRESS_SPACE: u64 = 6 << 30;
+/// Memory in use is measured as the process runs. Libraries allocate this much more and never touch it.
+const SPARE_DATA: u64 = 1 << 30;
+/// Address space costs almost nothing until it is allocated.
+const SPARE_ADDRESS_SPACE: u64 = 16 << 30;
 const MAX_OPEN_FILES: u64 = 256;
 
 /// Sets the limits up. Steps added to the command afterwards run after these.
@@ -24,6 +26,7 @@ pub fn limit(command: &mut Command, limits: Limits) {
     }
     let apply = move || {
         let most = [
+            (Resource::Data, limits.memory_bytes + SPARE_DATA),
             (Resource::As, limits.memory_bytes + SPARE_ADDRESS_SPACE),
             (Resource::Fsize, MAX_FILE_BYTES),
             (Resource::Nofile, MAX_OPEN_FILES),

@@ -345,7 +345,7 @@ impl<'a> Scanner<'a> {
         // What is left of the blank form's `[]`, when the answer was typed beside it.
         let text = text.strip_prefix("[]").or(text.strip_suffix("[]")).unwrap_or(text);
         match text {
-            "null" | "None" => ("", false, None),
+            "null" if self.is_json => ("", false, None),
             _ if is_prose => (text.trim_matches(is_quote), false, None),
             // `"B", "A"` is a list without its brackets.
             _ if is_broken_string && text.matches(is_quote).count() % 2 == 1 => {

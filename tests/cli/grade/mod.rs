@@ -92,8 +92,7 @@ impl Desk {
     }
 
     fn table(&self, name: &str) -> Vec<Record> {
-        let text = self.read(&format!("out/{name}"));
-        csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+        self.0.table(&format!("out/{name}"))
     }
 
     /// Some columns of the gradebook, a line per row.

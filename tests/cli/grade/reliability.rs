@@ -63,7 +63,7 @@ fn new_work_that_cannot_be_graded_does_not_hold_up_the_class() {
     desk.0.edit("course/rubrics/sums.toml", "[lab]", "[lab]\nmodules = ['not_installed']");
     desk.grade(&["--course", "course"]);
     desk.mark("ana", "7", "");
-    desk.write("class/bo/lab.py", format!("import not_installed\n{LAB}"));
+    desk.write("class/bo/lab.py", "from not_installed import double");
     assert!(desk.exits(2, &["--course", "course"]).contains("not_installed"));
     assert_eq!(desk.scores(), ["ana|final|13", "bo|ungraded|"]);
 }
@@ -74,12 +74,12 @@ fn by_default_code_reads_neither_a_classmate_nor_the_secret_seed() {
     for (student, target) in [("bo", "class/ana/lab.py"), ("cy", "out/.labcheck/seed")] {
         desk.write(
             &format!("class/{student}/lab.py"),
-            format!("open({:?}).read()\n{LAB}", desk.path(target)),
+            format!("def double(x):\n    return open({:?}).read() and 2 * x", desk.path(target)),
         );
     }
     let isolated = desk.0.run(&["grade", "class", "--out", "out", "--course", COURSE]);
     if crate::support::available("isolation", !isolated.stdout.contains("--no-sandbox")) {
-        assert_eq!(desk.scores(), ["ana|final|4", "bo|final|0", "cy|final|0"]);
+        assert_eq!(desk.scores(), ["ana|final|4", "bo|held|", "cy|held|"]);
     }
     desk.grade(&[]);
     assert_eq!(desk.scores(), ["ana|final|4", "bo|final|4", "cy|final|4"]);

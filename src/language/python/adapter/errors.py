@@ -32,7 +32,9 @@ def describe(error: BaseException, loader: Loader) -> dict[str, Any]:
 def trace(error: BaseException) -> list[tuple[str, int, str]]:
     frames, entry = [], error.__traceback__
     while entry:
-        frames.append((entry.tb_frame.f_code.co_filename, entry.tb_lineno or 0, entry.tb_frame.f_code.co_name))
+        frames.append(
+            (entry.tb_frame.f_code.co_filename, entry.tb_lineno or 0, entry.tb_frame.f_code.co_name)
+        )
         entry = entry.tb_next
     return frames
 
@@ -59,7 +61,9 @@ def need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
 
 def own_need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
     files = [file for file, _, _ in trace(error)]
-    package = [file.split("-packages" + os.sep)[1].split(os.sep)[0] for file in files if "-packages" + os.sep in file]
+    package = [
+        file.split("-packages" + os.sep)[1].split(os.sep)[0] for file in files if "-packages" + os.sep in file
+    ]
     text = message(error)
     if isinstance(error, ImportError):
         if loader.place_of(str(error.path), 1):  # A name is missing from the student's own file.
@@ -67,7 +71,11 @@ def own_need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
         module = (error.name or "".join(package[:1])).partition(".")[0]
         is_absent = isinstance(error, ModuleNotFoundError) and module == error.name
         return ("module" if is_absent else "version", module) if module else None
-    if isinstance(error, AttributeError) and package and ("was removed" in text or "deprecated alias" in text):
+    if (
+        isinstance(error, AttributeError)
+        and package
+        and ("was removed" in text or "deprecated alias" in text)
+    ):
         return "version", package[-1]
     if isinstance(error, FileNotFoundError) or getattr(error, "errno", None) in NO_SUCH_FILE:
         name = str(getattr(error, "filename", None) or text.removesuffix(" not found."))

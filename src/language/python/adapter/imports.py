@@ -48,9 +48,13 @@ class Imports:
     def is_own(self, top: str) -> bool:
         return any(os.path.isfile(self.folder + top + end) for end in (".py", os.sep + "__init__.py"))
 
-    def load(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+    def load(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> Any:
         importer = globals or {}
-        is_students = importer.get("__name__") == "__main__" or str(importer.get("__file__")).startswith(self.folder)
+        is_students = importer.get("__name__") == "__main__" or str(importer.get("__file__")).startswith(
+            self.folder
+        )
         if level or not is_students:
             return self.real(name, globals, locals, fromlist, level)
         try:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # What `from module import *` assigns: any name.
 ANY_NAME = "*"
-ASSIGNED_IN_TEXT = r"(?m)^(?:async +)?(?:(?:def|class) +(\w+)|([\w, ]+?) *=(?!=)|(?:from +\S+ +)?import +(.+))"
+ASSIGNED_IN_TEXT = (
+    r"(?m)^(?:async +)?(?:(?:def|class) +(\w+)|([\w, ]+?) *=(?!=)|(?:from +\S+ +)?import +(.+))"
+)
 
 
 class Losses:
@@ -77,7 +79,9 @@ class Losses:
         if isinstance(error, NameError) and (name := re.search(r"'(\w+)'", str(error))):
             return self.of_name(name[1])
         # Had the code touched a name that is not there at all, it would have raised NameError.
-        stale = (self.lost[name] for name in sorted(self.reach(names) & set(self.lost)) if self.is_defined(name))
+        stale = (
+            self.lost[name] for name in sorted(self.reach(names) & set(self.lost)) if self.is_defined(name)
+        )
         return next((key for key in stale if error or key not in self.recovered), None)
 
     def reach(self, names: set[str]) -> set[str]:
@@ -127,7 +131,11 @@ def changed_name(node: ast.AST) -> str | None:
     """`table`, in `table["x"] = 1` and in the statement `table.dropna(inplace=True)`."""
     if isinstance(node, (ast.Subscript, ast.Attribute)) and not isinstance(node.ctx, ast.Load):
         target = node.value
-    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
+    elif (
+        isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Call)
+        and isinstance(node.value.func, ast.Attribute)
+    ):
         target = node.value.func.value
     else:
         return None
@@ -138,7 +146,10 @@ def changed_name(node: ast.AST) -> str | None:
 
 def magic_body(node: ast.AST) -> str | None:
     """The text that IPython hands to a magic such as `%time`, which may be Python."""
-    is_magic = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("run_line_magic", "run_cell_magic")
+    is_magic = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in (
+        "run_line_magic",
+        "run_cell_magic",
+    )
     if not (is_magic and isinstance(node, ast.Call) and node.args):
         return None
     name, body = (str(getattr(argument, "value", "")) for argument in (node.args[0], node.args[-1]))

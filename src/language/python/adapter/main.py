@@ -67,6 +67,8 @@ def call(loader: Loader, line: bytes) -> dict[str, Any]:
         value = function(*arguments)
     except BaseException as error:
         return {**reply, **describe(error, loader), "follows": loader.losses.behind({name}, error)}
+    # Writing a large result out is our work, so the call's time ends here.
+    loader.channel.send({"id": "returned"})
     reply.update(value=encode(value), follows=loader.losses.behind({name}, None))
     if before and not all(state in generator_states(advance=False) for state in before):
         reply["disturbed"] = True

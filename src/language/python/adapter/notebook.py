@@ -71,7 +71,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
             self.cell = file, number, text
             if not (key := self.loader.begin(text, (file, 1, number))):
                 continue
-            error = self.run_cell(text, store_history=True).error_before_exec
+            error = InteractiveShell.run_cell(self, text, store_history=True).error_before_exec
             if error is not None:
                 self.name_cell(str(getattr(error, "filename", "")), text)
                 self.loader.end(text, key, error)
@@ -106,5 +106,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
             own = ExecutionResult(result.info)
             shown = interactivity if statement is statements[-1] else "none"
             await super().run_ast_nodes([statement], cell_name, shown, compiler, own)
-            self.loader.end(statement, key, own.error_before_exec if own.error_in_exec is None else own.error_in_exec)
+            self.loader.end(
+                statement, key, own.error_before_exec if own.error_in_exec is None else own.error_in_exec
+            )
         return False

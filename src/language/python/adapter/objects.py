@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import datetime
-import numbers
+import math
 import sys
 from collections import deque
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
+from decimal import Decimal
+from fractions import Fraction
 
 from .values import each, plain, typed
 
@@ -28,14 +30,18 @@ def convert(value: Any, depth: int) -> Any:
 
 
 def standard(value: Any, depth: int) -> Any:
-    if isinstance(value, (str, int, float)):
-        base = str.__str__ if isinstance(value, str) else int.__index__ if isinstance(value, int) else float
-        return plain(base(value), depth)  # type: ignore[operator]
+    if isinstance(value, str):
+        return str.__str__(value)
+    if isinstance(value, int):
+        return plain(int.__index__(value), depth)
     if isinstance(value, Mapping):
         return plain(dict(value), depth)
     if isinstance(value, (set, frozenset)):
         return typed("set", each(value, depth))
-    if isinstance(value, (list, tuple, range, deque, KeysView, ValuesView, ItemsView)) and len(value) < MAX_ITEMS:
+    if (
+        isinstance(value, (list, tuple, range, deque, KeysView, ValuesView, ItemsView))
+        and len(value) < MAX_ITEMS
+    ):
         return each(value, depth)
     if isinstance(value, datetime.datetime) and value.utcoffset() is not None:
         value = value.astimezone(datetime.timezone.utc)
@@ -52,18 +58,18 @@ def standard(value: Any, depth: int) -> Any:
         return typed("bytes", value.hex())
     if hasattr(value, "tolist") and type(listed := value.tolist()) is not type(value):
         return plain(listed, depth)
-    # A Fraction or a Decimal may be a whole number that no float holds.
-    if isinstance(value, numbers.Number) and hasattr(value, "as_integer_ratio") and value == value:  # noqa: PLR0124
-        if abs(value) != float("inf") and value.as_integer_ratio()[1] == 1:  # type: ignore[arg-type]
-            return plain(value.as_integer_ratio()[0], depth)
     if hasattr(value, "__float__"):
-        return float(value)
+        # A Fraction or a Decimal may be a whole number that no float holds.
+        is_whole = isinstance(value, (Fraction, Decimal)) and math.isfinite(value) and value == int(value)
+        return plain(int(value), depth) if is_whole else float(value)
     return typed("opaque", type(value).__name__)
 
 
 def table(kind: str, index: Any, columns: Any, depth: int) -> dict[str, Any]:
     """`index` and `columns` hold pairs of a name and a sequence of cells."""
-    labels, cells = ([[plain(name, depth), plain(own, depth)] for name, own in part] for part in (index, columns))
+    labels, cells = (
+        [[plain(name, depth), plain(own, depth)] for name, own in part] for part in (index, columns)
+    )
     return {**typed(kind, cells), "index": labels}
 
 
@@ -74,7 +80,11 @@ def from_numpy(value: Any, depth: int) -> Any:
     if value.size > MAX_ITEMS:
         return typed("opaque", "very large array")
     if value.dtype.kind not in "Mm":
-        return plain(value.tolist(), depth) if value.dtype.char not in "gG" else from_numpy(narrowed(value), depth)
+        return (
+            plain(value.tolist(), depth)
+            if value.dtype.char not in "gG"
+            else from_numpy(narrowed(value), depth)
+        )
     if value.ndim > 1:
         return each(value, depth)
     if value.dtype.kind == "M":
@@ -107,7 +117,9 @@ def from_pandas(value: Any, depth: int) -> Any:
         is_numpy = isinstance(column.dtype, sys.modules["numpy"].dtype)
         return column.to_numpy() if is_numpy else list(column)
 
-    index = [(name, cells(value.index.get_level_values(level))) for level, name in enumerate(value.index.names)]
+    index = [
+        (name, cells(value.index.get_level_values(level))) for level, name in enumerate(value.index.names)
+    ]
     if isinstance(value, pandas.Series):
         return table("series", index, [(value.name, cells(value))], depth)
     return table("table", index, [(name, cells(column)) for name, column in value.items()], depth)
@@ -130,7 +142,11 @@ def from_arrow(value: Any, depth: int) -> Any:
 
 
 def from_datascience(value: Any, depth: int) -> Any:
-    return table("table", [], zip(value.labels, value.columns), depth) if hasattr(value, "labels") else NotImplemented
+    return (
+        table("table", [], zip(value.labels, value.columns), depth)
+        if hasattr(value, "labels")
+        else NotImplemented
+    )
 
 
 LIBRARIES = {

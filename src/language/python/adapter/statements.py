@@ -1,7 +1,6 @@
 """Runs the student's code one top-level statement at a time, and goes on past those that fail."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

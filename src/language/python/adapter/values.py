@@ -45,4 +45,9 @@ def plain(value: Any, depth: int) -> Any:
 
 
 def each(items: Any, depth: int) -> list[Any]:
-    return [item if type(item) in SCALARS else plain(item, depth + 1) for item in items]
+    return [
+        item
+        if type(item) in SCALARS or (type(item) is int and abs(item) < LARGEST_DECIMAL)
+        else plain(item, depth + 1)
+        for item in items
+    ]
