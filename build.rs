@@ -1,13 +1,13 @@
+const MATH_FLAG: &str = "-DSQLITE_ENABLE_MATH_FUNCTIONS";
+
 fn main() {
-    // The built-in packs and the templates are embedded by a macro, which Cargo cannot see into.
-    println!("cargo::rerun-if-changed=exercises");
-    println!("cargo::rerun-if-changed=rubrics");
-    println!("cargo::rerun-if-changed=src/scaffold/templates");
-    println!("cargo::rerun-if-changed=src/language/python/adapter");
-    // Relocating a position-independent program takes a tenth of a quick check's time.
-    let is_static =
-        std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if std::env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
+    // These folders are embedded by a macro, which Cargo cannot see into.
+    for folder in ["exercises", "rubrics", "src/scaffold/templates", "src/language/python/adapter"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
+    // `cargo install --git` does not read .cargo/config.toml, and right queries would then be refused.
+    println!("cargo::rerun-if-env-changed=LIBSQLITE3_FLAGS");
+    if !std::env::var("LIBSQLITE3_FLAGS").is_ok_and(|flags| flags.contains(MATH_FLAG)) {
+        println!("cargo::error=set LIBSQLITE3_FLAGS={MATH_FLAG} and build again, or build in a clone");
     }
 }

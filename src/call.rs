@@ -85,11 +85,13 @@ pub struct Reply {
     pub printed: String,
     /// A top-level statement that the function depends on, and that did not run.
     pub follows: Option<Arc<Skipped>>,
+    /// What the call lacked, even if it went on without it.
+    pub need: Option<Need>,
 }
 
 impl From<Outcome> for Reply {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, printed: String::new(), follows: None }
+        Self { outcome, printed: String::new(), follows: None, need: None }
     }
 }
 
@@ -169,7 +171,7 @@ pub struct Skipped {
     pub failure: Failure,
     /// The earlier statement that this one failed for want of.
     pub follows: Option<Arc<Skipped>>,
-    /// The statement did run, having caught this failure of an import.
+    /// The statement did run, having caught this failure.
     pub is_caught: bool,
 }
 
@@ -276,7 +278,7 @@ impl Message {
         Some(Raised { name, kinds, message, frames: self.frames(), need: self.need() })
     }
 
-    fn need(&self) -> Option<Need> {
+    pub fn need(&self) -> Option<Need> {
         let [kind, name] = self.0.get("need")?.as_list()? else { return None };
         let name = clip(name.as_str()?, 80).into_owned();
         Some(match kind.as_str()? {

@@ -10,16 +10,19 @@ pub enum Unreadable {
     /// `1,000` is one in some countries and a thousand in others.
     AmbiguousComma,
     NotFinite,
+    /// `3/4 = 0.6`.
+    FormsDisagree,
 }
 
 impl Unreadable {
     pub fn explain(self, text: &str) -> String {
         let text = clip(text.trim(), 40);
         match self {
-            Self::NotANumber => format!(
-                "`{text}` is not a number; work it out, and write it with no unit, like 2.5, 5/2 or 25%"
-            ),
+            Self::NotANumber => {
+                format!("`{text}` is not a number; work it out, and write it like 2.5, 5/2 or 25%")
+            }
             Self::NotFinite => format!("`{text}` is not a finite number"),
+            Self::FormsDisagree => format!("the two sides of `{text}` differ; keep the one that you mean"),
             Self::AmbiguousComma => format!(
                 "the comma in `{text}` is ambiguous; write {} if it marks thousands, or {} if it marks decimals",
                 text.replace(',', ""),

@@ -19,6 +19,15 @@ pub struct Sheet {
     pub headings: Vec<String>,
     /// Those that are neither empty nor a repeat of the headings.
     pub rows: Vec<Line>,
+    marks: DecimalMarks,
+}
+
+/// What a file shows of how its numbers are written.
+struct DecimalMarks {
+    has_commas: bool,
+    has_points: bool,
+    /// Spreadsheets part cells by `;` where the decimal mark is a comma.
+    has_semicolons: bool,
 }
 
 /// One row of a [`Sheet`].
@@ -76,9 +85,17 @@ impl Sheet {
         };
         let is_data =
             |line: &Line| line.number > start.number && filled(line) > 0 && line.cells != start.cells;
-        let rows = lines(&text, separator).filter(is_data).collect();
-        let sheet =
-            Self { name, headings: start.cells.iter().map(|cell| cell.trim().to_owned()).collect(), rows };
+        let rows: Vec<Line> = lines(&text, separator).filter(is_data).collect();
+        let has =
+            |mark| rows.iter().flat_map(|row| &row.cells).any(|cell| has_decimal_mark(cell.trim(), mark));
+        let marks =
+            DecimalMarks { has_commas: has(','), has_points: has('.'), has_semicolons: separator == b';' };
+        let sheet = Self {
+            name,
+            headings: start.cells.iter().map(|cell| cell.trim().to_owned()).collect(),
+            rows,
+            marks,
+        };
         sheet.each(|line| {
             let overflows = line.cells.iter().skip(sheet.headings.len()).any(|cell| !cell.trim().is_empty());
             ensure!(
@@ -105,6 +122,20 @@ impl Sheet {
         Ok(names.map(|name| self.columns(&[name]).first().copied()))
     }
 
+    /// A number's cell with `1.200` made `1200`, if this file's decimal mark is the comma.
+    pub fn without_thousands(&self, cell: &str) -> Result<String> {
+        let DecimalMarks { has_commas, has_points, has_semicolons } = self.marks;
+        if !may_mark_thousands(cell, '.') || (!has_commas && (has_points || !has_semicolons)) {
+            return Ok(cell.to_owned());
+        }
+        let (whole, decimal) = (cell.replace('.', ""), cell.replace('.', ",") + "0");
+        ensure!(
+            has_commas && !has_points,
+            "the point in `{cell}` is ambiguous here; write {whole} if it marks thousands, or {decimal} if it marks decimals"
+        );
+        Ok(whole)
+    }
+
     /// Reads every row, and reports all the faulty ones at once.
     pub fn each(&self, mut read: impl FnMut(&Line) -> Result<()>) -> Result<()> {
         let problem =
@@ -117,6 +148,27 @@ impl Sheet {
         ensure!(problems.is_empty(), "{}", problems.join("\n"));
         Ok(())
     }
+}
+
+/// Whether the cell is like `1.200`, with this mark.
+fn may_mark_thousands(cell: &str, mark: char) -> bool {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    cell.trim_start_matches(['-', '−']).split_once(mark).is_some_and(|(head, tail)| {
+        (1..=3).contains(&head.len())
+            && !head.starts_with('0')
+            && tail.len() == 3
+            && is_digits(head)
+            && is_digits(tail)
+    })
+}
+
+/// Whether the cell is a number in which this can only be the decimal mark.
+fn has_decimal_mark(cell: &str, mark: char) -> bool {
+    let is_last_mark = cell.rfind(['.', ',']).is_some_and(|at| cell[at..].starts_with(mark));
+    is_last_mark
+        && cell.matches(mark).count() == 1
+        && !may_mark_thousands(cell, mark)
+        && crate::number::read(cell).is_ok()
 }
 
 /// A row of data often starts with a number, and one that was split at the wrong mark still holds the right one.
@@ -144,7 +196,14 @@ pub fn plain(text: &str) -> String {
 
 /// A number with either decimal mark.
 pub fn decimal(cell: &str) -> Option<f64> {
-    cell.trim().replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
+    let grouped = || crate::number::read(cell).ok().filter(|_| cell.contains('.') && cell.contains(','));
+    cell.trim()
+        .replace(',', ".")
+        .replace('−', "-")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .or_else(grouped)
 }
 
 /// Whether a spreadsheet would run this cell.

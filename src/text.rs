@@ -64,3 +64,13 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
+
+/// Whether a character has no width, as those that come along with pasted text.
+pub fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
+}
+
+/// Whether a line opens or closes a Markdown code block.
+pub fn is_fence(line: &str) -> bool {
+    line.trim().strip_prefix("```").is_some_and(|rest| rest.chars().all(char::is_alphabetic))
+}

@@ -67,8 +67,8 @@ impl Tally {
 
 /// `3/4`, `75%` and `0.75` are one answer.
 fn one_spelling(answer: &str) -> String {
-    match crate::number::read(answer) {
-        Ok(number) => crate::value::format_number(number),
+    match crate::submission::answers::spelling::number(answer) {
+        Ok(number) => number.to_string(),
         Err(_) => clip(&answer.split_whitespace().collect::<String>().replace(',', ", "), MAX_ANSWER_CHARS)
             .into_owned(),
     }

@@ -11,7 +11,6 @@ use super::{Shared, output};
 use crate::handout;
 use crate::instance::normal_id;
 use crate::submission::files::Files;
-use crate::submission::work::declared;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -27,8 +26,8 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     // A workspace in a folder below is another workspace.
     let is_workspace = args.dir.join(crate::submission::answers::TOML_FILE).exists();
     let existing = if is_workspace { existing } else { Files::default() };
-    let chosen = shared.choose(&existing, None)?;
-    let (pack_line, student_line) = declared(&existing);
+    let (chosen, there) = shared.choose(&existing, None)?;
+    let (pack_line, student_line) = (there.answers.pack, there.student);
     let is_same_pack = pack_line.is_none_or(|line| line.eq_ignore_ascii_case(&chosen.pack.name));
     let is_same_student = student_line.as_deref().map(normal_id) == chosen.student.as_deref().map(normal_id);
     ensure!(

@@ -8,8 +8,9 @@ use crate::grade::Settings;
 use crate::render::sheet::{Section, Sheet};
 use crate::report::{DEFAULT_PACK, whose_numbers};
 use crate::spec::{Course, Pack};
+use crate::submission::Submission;
 use crate::submission::files::Files;
-use crate::submission::work::declared;
+use crate::submission::work::named_pack;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -78,12 +79,10 @@ impl Shared {
     }
 
     /// The options win over the submission's own lines. With neither, an exercise `id` picks its pack.
-    pub fn choose(&self, files: &Files, id: Option<&str>) -> Result<Chosen> {
+    pub fn choose<'f>(&self, files: &'f Files, id: Option<&str>) -> Result<(Chosen, Submission<'f>)> {
         let course = self.course()?;
-        let (line, student) = declared(files);
-        let student = self.student.clone().or(student).filter(|student| !student.trim().is_empty());
         let packs = course.packs();
-        let line = line.filter(|_| self.pack.is_none());
+        let line = named_pack(files).filter(|_| self.pack.is_none());
         let known = line.as_ref().and_then(|line| packs.iter().find(|pack| pack.eq_ignore_ascii_case(line)));
         let mut pack = course.load(known.unwrap_or(&self.fallback_pack(&course, line.is_some())))?;
         if let Some(id) = id.filter(|id| self.pack.is_none() && pack.target(id).is_err()) {
@@ -94,7 +93,10 @@ impl Shared {
             let (line, packs) = (crate::text::clip(&line, 40), packs.join(", "));
             format!("The `pack` line says `{line}`, which is not one of these: {packs}. Correct it, or add --course. This is pack {}.", pack.name)
         });
-        Ok(Chosen { pack, student, note })
+        let submission = Submission::read(files, &pack);
+        let student =
+            self.student.clone().or(submission.student.clone()).filter(|student| !student.trim().is_empty());
+        Ok((Chosen { pack, student, note }, submission))
     }
 
     /// A slip in the `pack` line is the student's, so it must not end the run.
@@ -107,8 +109,8 @@ impl Shared {
     pub fn choose_here(&self, id: Option<&str>) -> Result<Chosen> {
         let answers = [crate::submission::answers::TOML_FILE, crate::submission::answers::JSON_FILE];
         let is_workspace = answers.iter().any(|name| Path::new(name).is_file());
-        let chosen =
-            self.choose(&if is_workspace { self.files(Path::new("."))? } else { Files::default() }, id)?;
+        let files = if is_workspace { self.files(Path::new("."))? } else { Files::default() };
+        let (chosen, _) = self.choose(&files, id)?;
         chosen.note.iter().for_each(|note| anstream::eprintln!("{}", crate::text::printable(note)));
         Ok(chosen)
     }

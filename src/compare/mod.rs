@@ -29,6 +29,8 @@ pub struct Comparison {
     pub extra_keys: bool,
     /// One side came through JSON or a formula, where every key is a text and a set is a list.
     pub is_plain: bool,
+    /// One side is a table, where NaN and `None` are one missing value.
+    pub in_table: bool,
 }
 
 type Outcome = Result<(), Difference>;
@@ -44,7 +46,15 @@ impl Comparison {
     }
 
     pub fn check(&self, got: &Value, expected: &Value) -> Outcome {
+        // Where the result holds a table, it is the order of that table's rows that is free.
+        let holds_table = |due: &[Value]| due.iter().any(|item| item.as_table().is_some());
         match (expected, got.as_object()) {
+            (Value::List(due), _) if holds_table(due) && got.as_table().is_none() => {
+                self.value(got, expected)
+            }
+            (_, Some(Object::Table(_))) if !self.in_table => {
+                Self { in_table: true, ..*self }.check(got, expected)
+            }
             (Value::List(due), Some(Object::Set(members))) if self.any_order => self.members(members, due),
             (Value::List(due), _) if self.any_order => self.members(&list(got, due.len())?, due),
             _ => self.value(got, expected),
@@ -52,7 +62,12 @@ impl Comparison {
     }
 
     fn value(&self, got: &Value, expected: &Value) -> Outcome {
+        if !self.in_table && got.as_table().or(expected.as_table()).is_some() {
+            return Self { in_table: true, ..*self }.value(got, expected);
+        }
+        let is_missing = |value: &Value| *value == Value::None || value.as_f64().is_some_and(f64::is_nan);
         let is_equal = match expected {
+            _ if self.in_table && is_missing(got) && is_missing(expected) => true,
             Value::None | Value::Str(_) => got == expected,
             Value::Bool(flag) => got.as_f64() == Some(f64::from(*flag)),
             Value::Int(_) | Value::Float(_) => return self.number(got, expected),

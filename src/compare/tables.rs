@@ -68,7 +68,16 @@ impl Comparison {
     pub(super) fn table(&self, got: &Value, expected: &Table) -> Outcome {
         let Some(table) = got.as_table() else {
             return match got {
-                Value::List(_) => self.check(got, &expected.to_collection()),
+                Value::List(_) => {
+                    // A list has no labels, so only its order can stand for them.
+                    let is_labelled = !expected.index.is_empty() && numbering(expected).is_none();
+                    match expected.to_collection() {
+                        Value::List(rows) if self.any_order && !is_labelled => {
+                            self.members(&super::list(got, rows.len())?, &rows)
+                        }
+                        collection => self.value(got, &collection),
+                    }
+                }
                 _ if super::entries(got, None).is_none() => Err(Difference::shape(Shape::Table, got)),
                 _ => {
                     let (labels, items) = (expected.labels(), expected.items());

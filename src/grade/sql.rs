@@ -7,7 +7,8 @@ use crate::instance::Instance;
 use crate::judge::Verdict;
 use crate::judge::sql::{Difference, Rules, describe, differences, explained};
 use crate::report::{Evidence, Location, Status};
-use crate::run::sql::{Database, QueryError, Reference, Row, Rows, Table};
+use crate::run::sql::dialects::{self, Foreign};
+use crate::run::sql::{Database, QueryError, Reference, Row, Rows, Table, tokens};
 use crate::spec::{CaseSpec, Exercise, Pack, Part, Problem, Sign, Sql, common};
 use crate::submission::answers::Answer;
 use crate::submission::find::Found;
@@ -54,7 +55,7 @@ impl Job<'_> {
                 Bench::new(&grader.pack, instance.exercise, part, sql, grader.settings.hidden_seed.as_deref())
             };
             let bench = grader.queries[at.0][at.1].get_or_init(build).as_ref().map_err(Clone::clone)?;
-            let mut verdict = bench.judge(instance, part, sql, query, start)?;
+            let mut verdict = bench.judge(instance, part, sql, &tokens::tidied(query), start)?;
             verdict.answer = Some(query.trim().to_owned());
             Ok::<_, Problem>(verdict)
         };
@@ -172,10 +173,16 @@ impl Bench {
             Ok(Some(Failure { position, mistake, .. })) if self.cases[position].hidden => {
                 score::from_hidden_case(instance, part, mistake.as_deref())?
             }
-            Ok(Some(failure)) => Verdict {
-                forfeits_credit: failure.has_other_faults,
-                ..self.show(&failure, part, sql, query, &mut databases)
-            },
+            Ok(Some(failure)) => {
+                let mut verdict = self.show(&failure, part, sql, query, &mut databases);
+                let mut passes =
+                    |exact: String| matches!(self.first_failure(part, sql, &exact, &mut databases), Ok(None));
+                if tokens::with_exact_division(query).is_some_and(&mut passes) {
+                    verdict.detail += " SQLite drops the remainder when it divides one integer by another, even after a cast \
+                                       to DECIMAL or NUMERIC. Write `1.0 * a / b`.";
+                }
+                Verdict { forfeits_credit: failure.has_other_faults, ..verdict }
+            }
             Err((true, error)) => score::from_hidden_case(
                 instance,
                 part,
@@ -183,15 +190,9 @@ impl Bench {
             )?,
             Err((_, QueryError::Empty)) => Verdict::new(Status::Missing, "There is no query yet."),
             Err((_, QueryError::Invalid { message, offset })) => {
-                let before =
-                    query.get(..offset.unwrap_or_else(|| query.find(blamed_name(&message)).unwrap_or(0)));
-                let line = before.unwrap_or_default().matches('\n').count() + 1;
+                let (line, detail) = refusal(query, &message, offset, location.as_ref());
                 location.iter_mut().for_each(|location| location.line = Some(line));
-                let file = location.as_ref().map_or("the query", |location| &location.file);
-                Verdict::new(
-                    Status::Invalid,
-                    format!("SQLite stops at line {line} of {file}: {}.", clip(&message, 200)),
-                )
+                Verdict::new(Status::Invalid, detail)
             }
             Err(_) if part.withheld => Verdict::withheld(),
             Err((_, QueryError::Timeout)) => {
@@ -292,9 +293,30 @@ impl Bench {
     }
 }
 
-/// SQLite gives no offset for "no such table: x", so the name is looked for.
-fn blamed_name(message: &str) -> &str {
-    message.rsplit_once(": ").map_or("", |(_, name)| name)
+/// The line at which SQLite refused a query, and what to tell the student.
+fn refusal(query: &str, message: &str, offset: Option<usize>, file: Option<&Location>) -> (usize, String) {
+    // SQLite gives no offset for "no such table: x", so the name is looked for. One that ends too soon has none.
+    let (all, name) = (tokens::tokens(query), message.rsplit([' ', '.']).next().unwrap_or_default());
+    let named = all.iter().find(|token| query[(*token).clone()].eq_ignore_ascii_case(name));
+    let blamed = named.or(if message.starts_with("incomplete") { all.last() } else { all.first() });
+    let offset = offset.or(blamed.map(|token| token.start)).unwrap_or(0);
+    let line_of = |offset: usize| query.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
+    let (line, file) = (line_of(offset), file.map_or("the query", |location| &location.file));
+    let advice = dialects::foreign(query, offset).map(|Foreign { offset, written, instead }| {
+        format!(
+            " Line {} has `{}`, which is another database's spelling. In SQLite, write {instead}.",
+            line_of(offset),
+            clip(written, 40)
+        )
+    });
+    (
+        line,
+        format!(
+            "SQLite stops at line {line} of {file}: {}.{}",
+            clip(message, 200),
+            advice.unwrap_or_default()
+        ),
+    )
 }
 
 fn shown_table(label: &str, columns: &[String], rows: &[Row]) -> Evidence {

@@ -1,6 +1,7 @@
 //! Whether a typed value is a given reference value.
 
 use crate::compare::{Comparison, Number, Tolerance};
+use crate::submission::answers::spelling;
 use crate::value::Value;
 
 /// A rule for a typed number and its reference.
@@ -38,7 +39,8 @@ pub fn same(typed: &Value, reference: &Value, numbers: &NumberRule<'_>) -> bool 
                 && typed.iter().zip(reference.iter()).all(|(a, b)| same(a, b, numbers))
         }
         (Value::Str(typed), Value::Str(reference)) => {
-            typed.trim().to_lowercase() == reference.trim().to_lowercase()
+            let plain = |text: &str| spelling::tidied(text).to_lowercase();
+            plain(typed) == plain(reference)
         }
         (Value::Object(_), Value::Object(_)) if Number::of(typed).is_none() => {
             Comparison::default().matches(typed, reference)

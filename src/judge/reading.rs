@@ -88,7 +88,9 @@ impl Asked {
 }
 
 fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
-    let read = |commas| spelling::list(text, commas).map(|list| flattened(&list));
+    // Where the items are texts, `3 days` is one of them and not a number with its unit.
+    let has_texts = like.is_some_and(|like| like.leaves().iter().any(|leaf| leaf.as_str().is_some()));
+    let read = |commas| spelling::list_of(text, commas, has_texts).map(|list| flattened(&list));
     let separated = read(Commas::Separate).map_err(Misread::Invalid)?;
     let Some(like) = like else { return Ok(separated) };
     let wanted = like.leaves();
@@ -139,7 +141,8 @@ fn same_shape(a: &Value, b: &Value) -> bool {
 }
 
 fn choice(text: &str, options: &[Value]) -> Result<Value, Misread> {
-    let bare = text.trim_matches(|c: char| c.is_whitespace() || "[]().\"'".contains(c));
+    let tidied = spelling::tidied(text);
+    let bare = tidied.trim_matches(|c: char| c.is_whitespace() || "[]().\"'".contains(c));
     let spellings = [Some(text.into()), spelling::number(text).ok(), Some(bare.into())];
     let is_named = |typed: &Value, option: &Value| same(typed, option, &exactly);
     let chosen =

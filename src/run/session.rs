@@ -227,7 +227,7 @@ impl<'a> Session<'a> {
             (Stage::Loading, _) => self.take_loading(index, &message),
             (_, id) if is_calling && Some(id) == awaited => {
                 let Ok(outcome) = message.outcome() else { return Ok(()) };
-                return self.take_reply(index, outcome, message.text("follows"), line);
+                return self.take_reply(index, outcome, Some(&message), line);
             }
             _ => {}
         }
@@ -270,7 +270,7 @@ impl<'a> Session<'a> {
         &mut self,
         index: usize,
         outcome: Outcome,
-        follows: Option<&str>,
+        message: Option<&Message>,
         line: &[u8],
     ) -> Result<(), String> {
         let worker = &mut self.workers[index];
@@ -282,8 +282,9 @@ impl<'a> Session<'a> {
         if *bytes > MAX_FUNCTION_BYTES {
             return self.give_up(index, Stop::ResultTooLarge);
         }
-        let follows = follows.and_then(|key| self.skipped.get(key)).cloned();
-        let reply = Reply { outcome, printed: std::mem::take(&mut worker.printed), follows };
+        let follows = message.and_then(|message| self.skipped.get(message.text("follows")?)).cloned();
+        let need = message.and_then(Message::need);
+        let reply = Reply { outcome, printed: std::mem::take(&mut worker.printed), follows, need };
         match &reply.outcome {
             // Whatever took the memory may still hold it, which would cost the other functions.
             Outcome::Raised(raised) if raised.is("MemoryError") => self.give_up(index, Stop::OutOfMemory)?,

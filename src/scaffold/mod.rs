@@ -13,8 +13,8 @@ use crate::spec::course::{NewFiles, write_new};
 use crate::spec::raw::KindName;
 use crate::spec::sample::{self, Sample};
 use crate::spec::{Course, Pack, is_id};
+use crate::submission::Submission;
 use crate::submission::files::Files;
-use crate::submission::work::declared;
 use crate::text::decode;
 
 /// A folder for each kind. `@ID@` stands for the exercise's id, and `@NAME@` for the stem of its files.
@@ -124,7 +124,8 @@ pub fn copy(root: &Path, from: &str, name: Option<&str>) -> Result<Change> {
 fn samples_of_students(course: &Course, pack: &Pack) -> Vec<String> {
     let names_student = |folder: &String| {
         let (sample, _) = Sample::read(course, pack, folder);
-        sample.student.is_some() || declared(&Files::from_memory(sample.files)).1.is_some()
+        sample.student.is_some()
+            || Submission::read(&Files::from_memory(sample.files), pack).student.is_some()
     };
     sample::folders(course, pack).into_iter().filter(names_student).collect()
 }

@@ -3,6 +3,7 @@
 use super::files::{Files, MAX_FILE_BYTES, Unreadable, depth};
 use crate::language::{Edit, Language};
 use crate::notebook::Notebook;
+use crate::run::sql::tokens::tokens;
 use crate::text;
 
 /// What a search for one file came to.
@@ -68,29 +69,15 @@ impl<'a> Wanted<'a> {
             };
             return language.edit(self.starter, text, &is_beside);
         }
-        let words = |text| {
-            let lines = if self.name.ends_with(".sql") { query_lines(text) } else { vec![text] };
-            lines.into_iter().flat_map(str::split_whitespace)
+        let words = |text| -> Vec<&str> {
+            match self.name.ends_with(".sql") {
+                true => tokens(text).into_iter().map(|token| &text[token]).collect(),
+                false => str::split_whitespace(text).collect(),
+            }
         };
-        if words(text).next().is_none() || words(text).eq(words(self.starter)) {
-            Edit::None
-        } else {
-            Edit::Work
-        }
+        let own = words(text);
+        if own.is_empty() || own == words(self.starter) { Edit::None } else { Edit::Work }
     }
-}
-
-/// The lines of a query, without the comments that they start with.
-fn query_lines(mut rest: &str) -> Vec<&str> {
-    let mut lines = Vec::new();
-    while !rest.is_empty() {
-        let text = rest.trim_start();
-        let end = if text.starts_with("/*") { "*/" } else { "\n" };
-        let piece;
-        (piece, rest) = text.split_once(end).unwrap_or((text, ""));
-        lines.extend((!piece.starts_with("/*") && !piece.starts_with("--")).then_some(piece));
-    }
-    lines
 }
 
 /// Finds the file. Among those with work in them the closest name wins, and then the shallowest.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::answers::{Answers, JSON_FILE, Sheet, TOML_FILE};
+use super::answers::{self, Answers, AnswersFile, JSON_FILE, TOML_FILE};
 use super::files::Files;
 use super::find::{Found, Wanted, find, strays};
 use super::outputs;
@@ -25,11 +25,11 @@ pub struct Submission<'a> {
     found: HashMap<String, Found>,
 }
 
-/// The `pack` and `student` lines, which are needed before any pack is loaded.
-pub fn declared(files: &Files) -> (Option<String>, Option<String>) {
-    let found = answer_files(files);
-    let outlines = sheets(&found).into_iter().map(|sheet| sheet.outline());
-    outlines.fold((None, None), |(pack, student), own| (pack.or(own.pack), student.or(own.student)))
+/// The `pack` line, which is needed before any pack is loaded.
+pub fn named_pack(files: &Files) -> Option<String> {
+    [TOML_FILE, JSON_FILE]
+        .into_iter()
+        .find_map(|name| answers::named_pack(&answers_file(name, &find(files, Wanted::named(name)))?))
 }
 
 /// The names of the files in which a pack's work is handed in.
@@ -38,25 +38,28 @@ pub fn wanted(pack: &Pack) -> Vec<&str> {
     [TOML_FILE, JSON_FILE, outputs::FILE].into_iter().chain(work_files.map(|file| &*file.name)).collect()
 }
 
-fn answer_files(files: &Files) -> [(&'static str, Found); 2] {
-    [TOML_FILE, JSON_FILE].map(|name| {
-        let first = find(files, Wanted::named(name));
-        // The blank form differs by pack and student, so it is known by having no answers.
-        let filled = sheet(name, &first).and_then(|sheet| {
-            let other = find(files, Wanted { starter: sheet.text, ..Wanted::named(name) });
-            (!matches!(other, Found::Starter { .. }) && sheet.outline().is_blank).then_some(other)
-        });
-        (name, filled.unwrap_or(first))
-    })
+/// Finds and reads one of the two answers files.
+fn read_answers(files: &Files, name: &str, pack: &Pack) -> (Found, Answers) {
+    let read = |found: Found| {
+        let answers = answers_file(name, &found).map(|file| Answers::read(&file, pack));
+        (found, answers.unwrap_or_default())
+    };
+    let first = read(find(files, Wanted::named(name)));
+    // The blank form differs by pack and student, so it is known by having no answers.
+    match &first {
+        (Found::File { text, .. }, answers) if answers.is_blank() => {
+            match find(files, Wanted { starter: text, ..Wanted::named(name) }) {
+                Found::Starter { .. } => first,
+                filled => read(filled),
+            }
+        }
+        _ => first,
+    }
 }
 
-fn sheet<'f>(name: &str, found: &'f Found) -> Option<Sheet<'f>> {
+fn answers_file<'f>(name: &str, found: &'f Found) -> Option<AnswersFile<'f>> {
     let Found::File { path, text, .. } = found else { return None };
-    Some(Sheet { path, text, is_json: name == JSON_FILE })
-}
-
-fn sheets<'f>(found: &'f [(&str, Found)]) -> Vec<Sheet<'f>> {
-    found.iter().filter_map(|(name, found)| sheet(name, found)).collect()
+    Some(AnswersFile { path, text, is_json: name == JSON_FILE })
 }
 
 /// Why a file that is there cannot be used, as a sentence.
@@ -70,9 +73,10 @@ pub fn trouble(found: &Found) -> Option<String> {
 
 impl<'a> Submission<'a> {
     pub(crate) fn read(files: &'a Files, pack: &Pack) -> Self {
-        let answer_files = answer_files(files);
-        let answers = Answers::read(&sheets(&answer_files), pack);
-        let mut found: Vec<(&str, Found)> = answer_files.into();
+        let [(toml, mut answers), (json, more)] =
+            [TOML_FILE, JSON_FILE].map(|name| read_answers(files, name, pack));
+        answers.extend(more);
+        let mut found = vec![(TOML_FILE, toml), (JSON_FILE, json)];
         for exercise in &pack.exercises {
             for WorkFile { name, starter } in exercise.work_files() {
                 let language =
@@ -88,10 +92,8 @@ impl<'a> Submission<'a> {
                 .any(|(own, found)| *own == name && matches!(found, Found::File { edit: Edit::Work, .. }))
         };
         let claimed: Vec<&str> = found.iter().filter_map(|(_, found)| path_of(found)).collect();
-        // The blank form is no answer. Telling means parsing it again, so that waits for a stray.
-        let is_blank = || sheets(&found[..2]).iter().all(|sheet| sheet.outline().is_blank);
         let is_lost = |name: &str| match name {
-            TOML_FILE => is_blank(),
+            TOML_FILE => !answers.has_any(),
             JSON_FILE => !is_found(TOML_FILE) && !is_found(JSON_FILE),
             outputs::FILE => false,
             name => !(is_found(name) || (name.ends_with(".py") && is_found(outputs::FILE))),

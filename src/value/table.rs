@@ -27,6 +27,11 @@ pub struct Column {
 impl Column {
     pub fn new(name: Value, cells: &[Value]) -> Self {
         let is_nan = |cell: &Value| matches!(cell, Value::Float(number) if number.is_nan());
+        // Among names of several levels, `reset_index` pads a plain one with empty texts.
+        let name = match name.as_list() {
+            Some([first, rest @ ..]) if rest.iter().all(|level| level.as_str() == Some("")) => first.clone(),
+            _ => name,
+        };
         Self {
             name,
             cells: cells.iter().map(|cell| if is_nan(cell) { Value::None } else { cell.clone() }).collect(),

@@ -11,7 +11,7 @@ use crate::judge::Verdict;
 use crate::judge::lab::{self, Case, Expectation, Source, Test};
 use crate::report::Status;
 use crate::spec::{Lab, LabPart, Part, RESULT, Sign};
-use crate::value::{Dict, Object, Value};
+use crate::value::{Column, Dict, Object, Table, Value};
 
 impl Trial<'_> {
     /// Programs are run only if `is_full`.
@@ -148,7 +148,17 @@ fn zeroed(value: &Value) -> Value {
         Value::List(items) => items.iter().map(zeroed).collect(),
         Value::Dict(entries) => Value::dict(entries.iter().map(|(key, item)| (key, zeroed(item)))),
         Value::Int(_) | Value::Float(_) => Value::Int(0),
-        other => other.clone(),
+        other => other.as_table().map_or_else(
+            || other.clone(),
+            |table| {
+                let column = |own: &Column| Column {
+                    name: own.name.clone(),
+                    cells: own.cells.iter().map(zeroed).collect(),
+                };
+                Object::Table(Table { columns: table.columns.iter().map(column).collect(), ..table.clone() })
+                    .into()
+            },
+        ),
     }
 }
 

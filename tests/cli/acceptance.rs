@@ -171,3 +171,8 @@ fn labs_among_other_code() {
 fn results_beyond_json() {
     run("values.toml");
 }
+
+#[test]
+fn answers_as_people_type_them() {
+    run("spellings.toml");
+}

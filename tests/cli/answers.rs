@@ -182,6 +182,13 @@ fn writing_reaches_the_marker_as_written() {
         ("\"first\"\nexplanation = \"second\"", "first\n\nsecond"),
         ("\"It is\nx = 2, and\nlift: 3\"", "It is\nx = 2, and\nlift: 3"),
         ("0", "0"),
+        (
+            "\"Two reasons.\n#1 it leaks\n# 2 it flatters\"\n# The mean.",
+            "Two reasons.\n#1 it leaks\n# 2 it flatters",
+        ),
+        ("\n# Why\nIt leaks.\n[see the notes]\n\n# The mean.", "# Why\nIt leaks.\n[see the notes]"),
+        ("\"It leaks.\"\n# And:\nit flatters.", "It leaks.\"\n# And:\nit flatters."),
+        ("A case.\nstudent: sees the test rows", "A case.\nstudent: sees the test rows"),
     ] {
         let run = check("answers.toml", &format!("[G15.01]\nexplanation = {typed}\nmean = 1\n"));
         assert_eq!(run.part("G15.01.explanation")["answer"], read, "{typed}");

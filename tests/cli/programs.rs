@@ -364,3 +364,30 @@ fn a_wrong_query_is_shown_on_the_smallest_tables() {
     };
     insta::assert_snapshot!([shown(query), shown(&query.replace("purchase u", "purchases u"))].join("\n"));
 }
+
+#[test]
+fn another_dialect_gets_sqlites_spelling_and_its_line() {
+    let queries = [
+        "-- no such table: TOP 3\nSELECT\n  TOP 3 id, 0, 0\nFROM player",
+        "SELECT id,\n  '::', id::text\nFROM player",
+        "SELECT id, 0,\n\n  NVL(id, 0) FROM player",
+        "SELECT id, 0, 0 FROM player\nWHERE id > ALL (SELECT 1)",
+        "/* players */\nSELECT id, 0, 0\nFROM players",
+        "SELECT id, 0, 0 FROM player;\nGO",
+        "SELECT id, 0, 0\nFROM (player",
+    ];
+    insta::assert_snapshot!(
+        queries
+            .map(|query| Folder::with(&[("repair.sql", query)]).check(&[]).message("G15.02.repair"))
+            .join("\n")
+    );
+}
+
+#[test]
+fn a_pasted_query_may_use_all_of_sqlites_mathematics() {
+    let folder = Folder::new();
+    folder.write_course("kind = 'sql'\nschema = 'CREATE TABLE t (x)'\nquery = \"SELECT x, 'a\u{a0}b' FROM t\"\ncase = [{ t = [3] }]", "", None);
+    let query = "```sql\n\u{200b}SELECT\u{a0}ceil(x) * round(sin(pi() / 2) * degrees(atan2(1, 1)) / 45 * cosh(0)), 'a\u{a0}b' FROM t\n```";
+    folder.write("hw/answers.toml", format!("[e]\np = '''{query}'''"));
+    folder.check(&["hw", "--course", "course"]).exits(0);
+}

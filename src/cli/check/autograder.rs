@@ -8,8 +8,8 @@ use super::formats::{Format, Formats};
 use crate::cli::shared::{Chosen, Shared};
 use crate::export::gradescope;
 use crate::instance::normal_id;
+use crate::submission::Submission;
 use crate::submission::files::Files;
-use crate::submission::work::declared;
 use crate::text::{clip, decode};
 
 #[derive(clap::Args)]
@@ -46,11 +46,17 @@ impl Autograder {
 
     /// The pack is the option's and the id is the platform's. The `student` line only picks among the ids that the
     /// platform gives for this submission, since a person has several and a group has several people.
-    pub fn choose(&self, shared: &Shared, files: &Files, formats: &Formats) -> Result<Chosen> {
+    pub fn choose<'f>(
+        &self,
+        shared: &Shared,
+        files: &'f Files,
+        formats: &Formats,
+    ) -> Result<(Chosen, Submission<'f>)> {
         let course = shared.course()?;
         let pack = course.load(&shared.pack_name(&course))?;
         let ids = self.submitters(shared, formats)?;
-        let (pack_line, student_line) = declared(files);
+        let submission = Submission::read(files, &pack);
+        let (pack_line, student_line) = (submission.answers.pack.clone(), submission.student.clone());
         let student_line = student_line.map(|line| normal_id(&line)).filter(|line| !line.is_empty());
         let own = student_line.clone().filter(|line| ids.contains(line));
 
@@ -85,7 +91,7 @@ impl Autograder {
                 None => format!("{says}, but the work was graded on the textbook numbers."),
             });
         }
-        Ok(Chosen { pack, student, note: (!notes.is_empty()).then(|| notes.join(" ")) })
+        Ok((Chosen { pack, student, note: (!notes.is_empty()).then(|| notes.join(" ")) }, submission))
     }
 
     fn submitters(&self, shared: &Shared, formats: &Formats) -> Result<Vec<String>> {

@@ -68,7 +68,7 @@ fn grade(args: &Args, shared: &Shared) -> Result<Report> {
     autograder.hidden_seed_file.iter().for_each(|secret| files.exclude(secret));
     // Here the score counts, so the submission chooses nothing and its code is not trusted.
     let is_official = formats.has_platform() || autograder.is_used();
-    let chosen = if is_official {
+    let (chosen, submission) = if is_official {
         autograder.choose(shared, &files, formats)?
     } else {
         shared.choose(&files, args.only.first().map(String::as_str))?
@@ -91,12 +91,8 @@ fn grade(args: &Args, shared: &Shared) -> Result<Report> {
         ..shared.settings(&shared.course()?)
     };
     let grader = Grader::new(chosen.pack, settings);
-    let mut report = grader.grade(&grader.read(&files), chosen.student.as_deref())?;
+    let mut report = grader.grade(&submission, chosen.student.as_deref())?;
     report.notes.extend(chosen.note);
-    if !args.watch {
-        // The process is about to end, which frees the pack far sooner.
-        std::mem::forget(grader);
-    }
     if args.min_score.is_some_and(|mark| !mark.is_met(&report)) && !report.has(Status::Ungraded) {
         report.notes.push("The score is below the pass mark.".to_owned());
     }

@@ -62,6 +62,9 @@ fn cause(need: &Need) -> Cause {
         Need::Version(module) => {
             (format!("another version of {module}"), "install that and run again, or accept the score")
         }
+        Need::File(name) if name.starts_with(['/', '~']) || name.get(1..2) == Some(":") => {
+            (format!("the file {name}"), "correct that path in the submission, or accept the score")
+        }
         Need::File(name) => {
             (format!("the file {name}"), "add it to the submission or to the lab's `support`, and run again")
         }

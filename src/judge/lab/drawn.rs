@@ -93,7 +93,7 @@ fn compare(
 ) -> Result<(), Difference> {
     let Some(labels) = items(expected).filter(|_| spec.grouping) else {
         let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
-        return Comparison { tolerance, any_order, extra_keys: spec.extra_keys, is_plain }
+        return Comparison { tolerance, any_order, extra_keys: spec.extra_keys, is_plain, in_table: false }
             .check(&returned.value, expected);
     };
     let own = items(&returned.value).filter(|own| own.len() == labels.len());

@@ -60,6 +60,7 @@ pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &S
     for &position in &fault.calls {
         verdict.evidence.push(code("call", source.language.show_call(&calls[position])));
         verdict.evidence.extend(printed(replies[position]));
+        verdict.needs.extend(replies[position].need.clone());
         if let (Outcome::Returned(returned), None) = (&replies[position].outcome, excerpts) {
             verdict.evidence.push(shown_value("returned", &returned.value));
         }

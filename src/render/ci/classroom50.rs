@@ -74,6 +74,6 @@ pub fn failure(cause: &str) -> String {
 /// The least power of ten that makes every part worth a whole number. It depends on the rubric alone.
 fn scale(report: &Report) -> f64 {
     let worth = || report.parts().filter(|(_, part)| !is_for_marker(part)).map(|(_, part)| part.max_score);
-    let fits = |&scale: &f64| worth().all(|points| points.share(scale).as_f64().fract() == 0.0);
+    let fits = |&scale: &f64| worth().all(|points| points.rounded().share(scale).as_f64().fract() == 0.0);
     [1.0, 10.0, 100.0, 1_000.0].into_iter().find(fits).unwrap_or(10_000.0)
 }

@@ -1,7 +1,8 @@
 //! An in-memory SQLite database on which a student's query can only read, within limits.
 
-mod functions;
+pub mod dialects;
 mod memory;
+pub mod tokens;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -74,7 +75,6 @@ impl Database {
         let mut connection = Connection::open_in_memory()?;
         connection.execute_batch("PRAGMA temp_store = MEMORY")?;
         connection.execute_batch(schema)?;
-        functions::add(&connection)?;
         // Otherwise `count("typo")` counts a string.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_TEXT_BYTES)?;
@@ -183,7 +183,12 @@ impl Database {
         }
         match statements.next() {
             Ok(None) => Ok(statement),
-            _ => Err(refuse("there is more after the first statement; give a single query")),
+            _ => {
+                let mut second =
+                    tokens::tokens(sql).into_iter().skip_while(|token| sql[token.clone()] != *";");
+                let message = "there is more after the first statement; give a single query".to_owned();
+                Err(QueryError::Invalid { message, offset: second.nth(1).map(|token| token.start) })
+            }
         }
     }
 }

@@ -99,7 +99,7 @@ fn column(sheet: &Sheet, index: usize) -> anyhow::Result<Value> {
         values.push(match intact(row.get(Some(index)))? {
             "" => Value::None,
             cell if is_text => cell.into(),
-            cell => number::to_value(read(cell).map_err(|why| match why {
+            cell => number::to_value(read(&sheet.without_thousands(cell)?).map_err(|why| match why {
                 Unreadable::NotANumber => {
                     anyhow!(
                         "`{cell}` stands among the numbers of `{}`; correct it, or leave it blank",

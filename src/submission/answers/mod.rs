@@ -9,11 +9,17 @@ use scan::{Entry, Vocabulary};
 
 use crate::report::Location;
 use crate::spec::{Pack, PartKind};
-use crate::text::{clip, likeness};
+use crate::text::{clip, count, is_invisible, likeness};
 
 pub const TOML_FILE: &str = "answers.toml";
 pub const JSON_FILE: &str = "answers.json";
 
+const SETTINGS: [&str; 2] = ["pack", "student"];
+/// Keys with which people sign their work.
+const SIGNATURES: [&str; 9] =
+    ["name", "names", "author", "title", "date", "id", "email", "course", "section"];
+/// A longer line above the first heading is more than a name or a title.
+const MAX_TITLE_BYTES: usize = 100;
 /// More lines than this that fit no part are not slips, and are not looked at one by one.
 const MAX_UNKNOWN_KEYS: usize = 40;
 
@@ -27,6 +33,7 @@ pub struct Answer {
     /// Lines that fit no part and look most like this one.
     pub remarks: Vec<String>,
     pub location: Option<Location>,
+    is_written: bool,
 }
 
 impl Answer {
@@ -49,89 +56,104 @@ impl Answer {
 
 #[derive(Debug, Default)]
 pub struct Answers {
+    /// The `pack` and `student` lines.
+    pub pack: Option<String>,
     pub student: Option<String>,
     pub notes: Vec<String>,
+    /// The places of text that belongs to no part, and may be an answer.
+    pub strays: Vec<Location>,
     /// By `exercise.part`, in lower case.
     parts: HashMap<String, Answer>,
 }
 
 /// One answers file: its path in the submission, and its text.
-pub struct Sheet<'a> {
+pub struct AnswersFile<'a> {
     pub path: &'a str,
     pub text: &'a str,
     pub is_json: bool,
 }
 
-impl Sheet<'_> {
-    fn entries(&self, keys: &Keys) -> Vec<Entry> {
-        if self.is_json { scan::json(self.text, keys) } else { scan::toml(self.text, keys) }
-    }
-
-    pub fn outline(&self) -> Outline {
-        let entries = self.entries(&Keys::default());
-        let line = |key| entries.iter().filter(|entry| is_setting(entry, key)).find_map(setting);
-        let mut answers =
-            entries.iter().filter(|entry| !is_setting(entry, "pack") && !is_setting(entry, "student"));
-        Outline {
-            pack: line("pack"),
-            student: line("student"),
-            is_blank: answers.all(|entry| spelling::is_blank(&entry.text)),
-        }
-    }
+/// The key and value of a line such as `pack = "g15"`. Writing that only starts with the word is not one.
+fn setting_line(line: &str) -> Option<(&'static str, String)> {
+    let (key, value) = line.split('#').next()?.split_once(['=', ':'])?;
+    let bare = |text: &str| {
+        text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c) || "{}\"'“”".contains(c)).to_owned()
+    };
+    let key = SETTINGS.into_iter().find(|setting| setting.eq_ignore_ascii_case(&bare(key)))?;
+    Some((key, bare(value))).filter(|(_, value)| !value.is_empty() && !value.contains(' '))
 }
 
-/// What can be told of an answers file before any pack is loaded.
-pub struct Outline {
-    pub pack: Option<String>,
-    pub student: Option<String>,
-    pub is_blank: bool,
+/// The pack that an answers file names. It must be known before the file can be read.
+pub fn named_pack(file: &AnswersFile<'_>) -> Option<String> {
+    let mut settings = file.text.split(['\n', ',']).filter_map(setting_line);
+    settings.find_map(|(key, value)| (key == "pack").then_some(value))
 }
 
 /// Added at the end of the file, such a line lands in its last section.
 fn is_setting(entry: &Entry, key: &str) -> bool {
-    entry.path.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(key))
+    entry.loose.is_none() && entry.path.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(key))
 }
 
 fn setting(entry: &Entry) -> Option<String> {
-    Some(entry.text.trim_matches(|c: char| c.is_whitespace() || c == '"').to_owned())
+    Some(entry.text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c) || c == '"').to_owned())
         .filter(|text| !text.is_empty())
 }
 
 impl Answers {
-    pub fn read(sheets: &[Sheet<'_>], pack: &Pack) -> Self {
+    /// Every line becomes part of an answer, a setting, or a remark that names it.
+    pub fn read(file: &AnswersFile<'_>, pack: &Pack) -> Self {
         let keys = Keys::of(pack);
+        let entries = if file.is_json { scan::json(file.text, &keys) } else { scan::toml(file.text, &keys) };
         let mut answers = Self::default();
-        for sheet in sheets {
-            let mut parts: HashMap<String, Answer> = HashMap::new();
-            let mut unknown = Vec::new();
-            let entries = sheet.entries(&keys);
-            if let Some(last) = entries.get(scan::MAX_ENTRIES - 1) {
-                answers.notes.push(format!(
-                    "{} has far too many lines, and was read up to line {}.",
-                    sheet.path, last.line
-                ));
-            }
-            for entry in entries {
-                let path = entry.path.to_lowercase();
-                match keys.part_of(&path) {
-                    Some((key, field)) => {
-                        add(parts.entry(key.path.clone()).or_default(), sheet, &entry, key, field)
-                    }
-                    None if is_setting(&entry, "pack") => {}
-                    None if is_setting(&entry, "student") => answers.add_student(setting(&entry)),
-                    None if entry.text.trim().is_empty() && entry.damage.is_none() => {}
-                    None => unknown.push(entry),
+        if let Some(last) = entries.get(scan::MAX_ENTRIES - 1) {
+            answers.notes.push(format!(
+                "{} has far too many lines, and was read up to line {}.",
+                file.path, last.line
+            ));
+            answers.strays.push(location(file, last));
+        }
+        let mut unknown = Vec::new();
+        for entry in &entries {
+            match keys.part_of(&entry.path.to_lowercase()) {
+                Some((key, field)) => {
+                    add(answers.parts.entry(key.path.clone()).or_default(), file, entry, key, field)
                 }
-            }
-            for entry in unknown.iter().take(MAX_UNKNOWN_KEYS) {
-                answers.remark_on(entry, sheet, &keys, &mut parts);
-            }
-            for (path, answer) in parts {
-                let is_written = keys.find(&path).is_some_and(|key| key.is_written);
-                answers.merge(path, answer, is_written);
+                None if is_setting(entry, "pack") => answers.pack = answers.pack.take().or(setting(entry)),
+                None if is_setting(entry, "student") => answers.add_student(setting(entry)),
+                None if spelling::is_blank(&entry.text) && entry.damage.is_none() => {}
+                None => unknown.push(entry),
             }
         }
+        let has_answers = !answers.parts.is_empty();
+        let strays = unknown.iter().filter(|entry| !is_title(entry, &keys, has_answers));
+        answers.strays.extend(strays.take(MAX_UNKNOWN_KEYS).map(|entry| location(file, entry)));
+        unknown.iter().take(MAX_UNKNOWN_KEYS).for_each(|entry| answers.remark_on(entry, file, &keys));
+        if let Some(entry) = unknown.get(MAX_UNKNOWN_KEYS) {
+            let more = count(unknown.len() - MAX_UNKNOWN_KEYS, "more line");
+            answers.notes.push(format!(
+                "From line {} on, {} has {more} that belong to no part.",
+                entry.line, file.path
+            ));
+        }
         answers
+    }
+
+    /// Whether the file holds nothing but what the blank form does.
+    pub fn is_blank(&self) -> bool {
+        self.strays.is_empty() && !self.has_any()
+    }
+
+    pub fn has_any(&self) -> bool {
+        !self.parts.values().all(Answer::is_blank)
+    }
+
+    /// Adds the answers of a second file.
+    pub fn extend(&mut self, other: Self) {
+        self.pack = self.pack.take().or(other.pack);
+        self.add_student(other.student);
+        self.notes.extend(other.notes);
+        self.strays.extend(other.strays);
+        other.parts.into_iter().for_each(|(path, answer)| self.merge(path, answer));
     }
 
     pub fn get(&self, exercise: &str, part: &str) -> Option<&Answer> {
@@ -150,17 +172,11 @@ impl Answers {
         }
     }
 
-    fn remark_on(
-        &mut self,
-        entry: &Entry,
-        sheet: &Sheet<'_>,
-        keys: &Keys,
-        parts: &mut HashMap<String, Answer>,
-    ) {
-        let place = format!("Line {} of {}", entry.line, sheet.path);
+    fn remark_on(&mut self, entry: &Entry, file: &AnswersFile<'_>, keys: &Keys) {
+        let place = format!("Line {} of {}", entry.line, file.path);
         let (section, name) = entry.path.rsplit_once('.').unwrap_or(("", &entry.path));
         let resemblance = |key: &Key| {
-            let is_open = parts.get(&key.path).is_none_or(Answer::is_blank);
+            let is_open = self.parts.get(&key.path).is_none_or(Answer::is_blank);
             2.0 * likeness(name, key.name())
                 + likeness(section, &key.section)
                 + if is_open { 0.25 } else { 0.0 }
@@ -170,14 +186,13 @@ impl Answers {
             .map(|(_, key)| key)
             .filter(|key| entry.damage.is_none() || likeness(name, key.name()) > 0.6);
         let Some(key) = nearest else {
-            let text = sheet.text.lines().nth(entry.line - 1).unwrap_or_default();
+            let text = file.text.lines().nth(entry.line - 1).unwrap_or_default();
             return self
                 .notes
                 .push(format!("{place} is not a `key = value` line: `{}`.", clip(text.trim(), 60)));
         };
         let (name, section) = (clip(name, 40), clip(section, 40));
-        if let Some(setting) = ["pack", "student"].into_iter().find(|setting| likeness(&name, setting) > 0.7)
-        {
+        if let Some(setting) = SETTINGS.into_iter().find(|setting| likeness(&name, setting) > 0.7) {
             return self
                 .notes
                 .push(format!("{place} has the unknown key `{name}`; is it meant to be `{setting}`?"));
@@ -198,17 +213,17 @@ impl Answers {
                 format!("{place} has `{name}` under {under}, which this pack does not ask for.")
             }
         };
-        let answer = parts.entry(key.path.clone()).or_default();
-        answer.location.get_or_insert_with(|| location(sheet, entry));
+        let answer = self.parts.entry(key.path.clone()).or_default();
+        answer.location.get_or_insert_with(|| location(file, entry));
         answer.remarks.push(remark);
     }
 
     /// With both a TOML and a JSON file, a blank yields to an answer.
-    fn merge(&mut self, path: String, mut answer: Answer, is_written: bool) {
+    fn merge(&mut self, path: String, mut answer: Answer) {
         if let Some(earlier) = self.parts.remove(&path) {
             if answer.is_blank() || answer.text() == earlier.text() {
                 answer = Answer { remarks: [earlier.remarks, answer.remarks].concat(), ..earlier };
-            } else if is_written {
+            } else if answer.is_written {
                 answer.fields.extend(earlier.fields);
             } else if !earlier.is_blank() {
                 answer.damage =
@@ -219,23 +234,36 @@ impl Answers {
     }
 }
 
-fn location(sheet: &Sheet<'_>, entry: &Entry) -> Location {
-    Location::new(sheet.path, Some(entry.line))
+/// Whether a line that fits no part is a name or a title above the first heading.
+fn is_title(entry: &Entry, keys: &Keys, has_answers: bool) -> bool {
+    let resembles_a_part = keys
+        .0
+        .iter()
+        .any(|key| likeness(entry.path.rsplit('.').next().unwrap_or_default(), key.name()) > 0.7);
+    let is_short = entry.loose.as_ref().unwrap_or(&entry.text).len() <= MAX_TITLE_BYTES;
+    entry.is_above_headings
+        && is_short
+        && (SIGNATURES.contains(&&*entry.path.to_lowercase()) || (has_answers && !resembles_a_part))
 }
 
-fn add(answer: &mut Answer, sheet: &Sheet<'_>, entry: &Entry, key: &Key, field: &str) {
-    let first_line = answer.location.get_or_insert_with(|| location(sheet, entry)).line.unwrap_or(0);
+fn location(file: &AnswersFile<'_>, entry: &Entry) -> Location {
+    Location::new(file.path, Some(entry.line))
+}
+
+fn add(answer: &mut Answer, file: &AnswersFile<'_>, entry: &Entry, key: &Key, field: &str) {
+    answer.is_written = key.is_written;
+    let first_line = answer.location.get_or_insert_with(|| location(file, entry)).line.unwrap_or(0);
     let is_clash = |(name, _): &(String, String)| name == field || name.is_empty() || field.is_empty();
     if key.is_written || answer.damage.is_some() {
         // Writing always reaches the marker, whatever state it is in.
     } else if let Some(damage) = entry.damage {
-        answer.damage = Some(format!("Line {} of {} cannot be read: {damage}.", entry.line, sheet.path));
+        answer.damage = Some(format!("Line {} of {} cannot be read: {damage}.", entry.line, file.path));
     } else if answer.fields.iter().take(MAX_UNKNOWN_KEYS).any(is_clash) {
-        let lines = format!("on line {first_line} and line {} of {}", entry.line, sheet.path);
+        let lines = format!("on line {first_line} and line {} of {}", entry.line, file.path);
         answer.damage = Some(format!("`{}` is given twice, {lines}; keep one.", key.name()));
     }
     let text = if entry.escaped {
-        unescaped(&entry.text, key.is_written && !sheet.is_json)
+        unescaped(&entry.text, key.is_written && !file.is_json)
     } else {
         entry.text.clone()
     };
@@ -249,7 +277,8 @@ fn unescaped(text: &str, may_be_latex: bool) -> String {
     }
     let commands = ["\\b", "\\f", "\\r", "\\e", "\\t", "\\ne", "\\nu", "\\nabla", "\\not"];
     let singles = text.replace("\\\\", "");
-    if may_be_latex && commands.iter().any(|command| singles.contains(command)) {
+    let has = |commands: &[&str]| commands.iter().any(|command| singles.contains(command));
+    if has(&["\\frac", "\\tfrac", "\\times", "\\right", "\\bar{"]) || (may_be_latex && has(&commands)) {
         return text.replace("\\\"", "\"");
     }
     let as_toml = || {
@@ -273,7 +302,6 @@ impl Key {
     }
 }
 
-#[derive(Default)]
 struct Keys(Vec<Key>);
 
 impl Keys {

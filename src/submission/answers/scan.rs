@@ -3,6 +3,8 @@
 //! A TOML or JSON parser will not do: `3/4` and `0,75` need no quotes here, a key given twice must be
 //! seen twice, and a broken line must cost that line alone.
 
+use crate::text::{is_fence, is_invisible};
+
 const MAX_DEPTH: usize = 8;
 /// Longer lines are prose, not keys or headers.
 const MAX_KEY_BYTES: usize = 200;
@@ -22,6 +24,9 @@ pub struct Entry {
     pub escaped: bool,
     /// Why the line could not be read.
     pub damage: Option<&'static str>,
+    /// The whole line, if it has no key.
+    pub loose: Option<String>,
+    pub is_above_headings: bool,
 }
 
 /// What the pack asks for, which tells the next answer from more of a broken one.
@@ -71,6 +76,7 @@ fn is_quote(c: char) -> bool {
 
 /// `"G15"."05"` and `G15 . 05` are both `G15.05`.
 fn unquoted(key: &str) -> String {
+    let key = key.replace(is_invisible, "");
     let names = key.split('.').map(|name| name.trim_matches(|c: char| is_quote(c) || c.is_whitespace()));
     names.collect::<Vec<_>>().join(".")
 }
@@ -81,7 +87,8 @@ fn joined(section: &str, key: &str) -> String {
 
 /// The key that `text` starts with, and its length with the `=` or `:` after it.
 fn leading_key(text: &str) -> Option<(String, usize)> {
-    let is_key_char = |c: char| c.is_alphanumeric() || is_quote(c) || "_-. \t\u{a0}".contains(c);
+    let is_key_char =
+        |c: char| c.is_alphanumeric() || is_quote(c) || is_invisible(c) || "_-. \t\u{a0}".contains(c);
     let (end, mark) = text.char_indices().take(MAX_KEY_BYTES).find(|(_, c)| !is_key_char(*c))?;
     let key = unquoted(&text[..end]);
     (matches!(mark, '=' | ':') && !key.is_empty()).then_some((key, end + 1))
@@ -115,9 +122,9 @@ impl<'a> Scanner<'a> {
     /// Skips spaces, comments and, in a table, commas. False at the end of the text.
     fn skip_blanks(&mut self, commas: bool) -> bool {
         while self.entries.len() < MAX_ENTRIES {
-            let is_blank = |c: char| c.is_whitespace() || c == '\u{feff}' || (commas && c == ',');
+            let is_blank = |c: char| c.is_whitespace() || is_invisible(c) || (commas && c == ',');
             self.skip(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
-            if !self.rest.starts_with('#') && !self.rest.starts_with("//") {
+            if !self.rest.starts_with('#') && !self.rest.starts_with("//") && !is_fence(self.line()) {
                 return !self.rest.is_empty();
             }
             self.skip(self.line().len());
@@ -128,7 +135,8 @@ impl<'a> Scanner<'a> {
     /// A section's name, even with a bracket lost if it is one that the pack has.
     fn header(&self, line: &str) -> Option<String> {
         let comment = line.bytes().take(MAX_KEY_BYTES).position(|byte| byte == b'#');
-        let line = line[..comment.or((line.len() < MAX_KEY_BYTES).then_some(line.len()))?].trim();
+        let line = &line[..comment.or((line.len() < MAX_KEY_BYTES).then_some(line.len()))?];
+        let line = line.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
         let name = unquoted(line.trim_matches(['[', ']']));
         let is_whole = line.starts_with('[') && line.ends_with(']') && name.contains(char::is_alphabetic);
         (self.vocabulary.is_section(&name) || (is_whole && !name.contains(','))).then_some(name)
@@ -160,7 +168,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn push(&mut self, path: String, line: usize, text: &str, escaped: bool, damage: Option<&'static str>) {
-        self.entries.push(Entry { path, line, text: text.to_owned(), escaped, damage });
+        let is_above_headings = !path.contains('.');
+        self.entries.push(Entry {
+            path,
+            line,
+            text: text.to_owned(),
+            escaped,
+            damage,
+            loose: None,
+            is_above_headings,
+        });
     }
 
     /// Reads `key = value`. `depth` counts the braces around it.
@@ -170,13 +187,17 @@ impl<'a> Scanner<'a> {
             let text = self.skip(self.line().len()).trim();
             let key = text.split_whitespace().next().unwrap_or(text);
             let path = joined(section, &unquoted(&crate::text::clip(key, MAX_KEY_BYTES)));
-            return self.push(
+            let (damage, loose) = (Some("it has no `=` after the key"), Some(text.to_owned()));
+            let text = text[key.len()..].trim().to_owned();
+            return self.entries.push(Entry {
                 path,
                 line,
-                text[key.len()..].trim(),
-                false,
-                Some("it has no `=` after the key"),
-            );
+                text,
+                escaped: false,
+                damage,
+                loose,
+                is_above_headings: section.is_empty(),
+            });
         };
         self.skip(length);
         self.skip(self.line().len() - self.line().trim_start().len());
@@ -257,8 +278,9 @@ impl<'a> Scanner<'a> {
         if !(is_comment_or_blank(after) || after == "," || (in_table && after.starts_with([',', '}']))) {
             return None;
         }
-        let next_line = self.rest[self.line().len()..].trim_start().split('\n').next().unwrap_or("");
-        let goes_on = !is_comment_or_blank(next_line) && leading_key(next_line).is_none();
+        let mut later = self.rest[self.line().len()..].split('\n').take(MAX_KEYS);
+        let next_line = later.find(|line| !is_comment_or_blank(line)).unwrap_or("");
+        let goes_on = !next_line.is_empty() && !is_fence(next_line) && leading_key(next_line).is_none();
         if is_prose && !in_table && goes_on && self.header(next_line).is_none() {
             return None;
         }
@@ -295,11 +317,29 @@ impl<'a> Scanner<'a> {
 
     /// Writing whose quotes are missing or broken: everything up to the next answer.
     fn prose(&mut self, path: &str) -> &'a str {
-        if self.line().starts_with('#') {
-            return "";
+        // A misspelt heading ends it too, but not a remark in brackets.
+        let is_heading = |line: &str| {
+            self.header(line).is_some_and(|name| {
+                !name.contains(' ') && (line.contains('"') || name.contains(char::is_numeric))
+            })
+        };
+        let is_setting = |line: &str| super::setting_line(line).is_some();
+        let whole = &self.rest[..self.length_of_broken(path, |line| is_heading(line) || is_setting(line))];
+        // The comment just above the next key is the blank form's question. Any other `#` is the student's own.
+        let is_followed = whole.len() < self.rest.trim_end().len();
+        let mut text = whole;
+        while let Some((above, last)) = text.rsplit_once('\n')
+            && (is_fence(last) || (is_followed && last.starts_with("# ") && !last.ends_with(is_quote)))
+        {
+            text = above;
         }
-        let length = self.length_of_broken(path, |line| line.starts_with('#') || self.header(line).is_some());
-        self.skip(length).trim_matches(|c: char| is_quote(c) || c.is_whitespace())
+        self.skip(text.len());
+        // A remark after the `=`, with nothing below it, is no answer.
+        if text.lines().all(is_comment_or_blank) {
+            ""
+        } else {
+            text.trim_matches(|c: char| is_quote(c) || c.is_whitespace())
+        }
     }
 
     /// A value without quotes, or with broken ones. A list may run over several lines.

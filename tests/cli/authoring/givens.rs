@@ -34,12 +34,22 @@ fn a_table_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_point_marks_thousands_only_beside_decimal_commas() {
+    let days = |csv| given(&with_csv(", column = 'days'", csv));
+    assert_eq!(days("rain;days\n6,8;1.200\n0;15\n"), json!([1200, 15]));
+    assert_eq!(days("rain,days\n6,1.200\n"), json!([1.2]));
+    assert_eq!(days("rain;days\n6.8;1.200\n"), json!([1.2]));
+}
+
+#[test]
 fn a_file_that_cannot_be_trusted_is_refused_with_the_cause() {
     let faults = [
         (", column = 'rian'", "city,rain\nOslo,1\n"),
         (", colum = 'rain'", "city,rain\nOslo,1\n"),
         ("", "city,rain\nOslo,1\nLima,n/a\nRome,3\n"),
         ("", "city;rain\nOslo;1,250\n"),
+        ("", "city;days\nOslo;1.200\n"),
+        ("", "rain;snow;days\n1,5;2.5;1.200\n"),
         ("", "rain\n1,5\n"),
         ("", "rain,Rain\n1,2\n"),
         ("", "1,2\n3,4\n"),

@@ -68,6 +68,8 @@ def own_need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
     if isinstance(error, ImportError):
         if loader.place_of(str(error.path), 1):  # A name is missing from the student's own file.
             return None
+        if "Cannot load backend" in text or "google.colab" in text:  # No install gives these.
+            return "sandbox", ""
         module = (error.name or "".join(package[:1])).partition(".")[0]
         is_absent = isinstance(error, ModuleNotFoundError) and module == error.name
         return ("module" if is_absent else "version", module) if module else None
@@ -77,12 +79,16 @@ def own_need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
         and ("was removed" in text or "deprecated alias" in text)
     ):
         return "version", package[-1]
-    if isinstance(error, FileNotFoundError) or getattr(error, "errno", None) in NO_SUCH_FILE:
-        name = str(getattr(error, "filename", None) or text.removesuffix(" not found."))
+    if isinstance(error, AttributeError) and package and " accessor requires " in text:
+        return "module", text.rpartition(" ")[2]
+    is_not_found = isinstance(error, OSError) and (error.errno in NO_SUCH_FILE or text.endswith(" not found."))
+    if is_not_found or isinstance(error, FileNotFoundError):
+        named = text.removesuffix(" not found.").removeprefix("File ").rpartition("): ")[2].strip("`'")
+        name = str(getattr(error, "filename", None) or named)
         return "file", name.replace(loader.folder, "")[:200].encode(errors="replace").decode()
     if isinstance(error, OSError):
         return "disk" if error.errno in FULL_DISK else "sandbox", ""
     # SQLite makes an empty database in place of one that is not there.
     if type(error).__name__ == "OperationalError" and ("unable to open" in text or "no such table" in text):
-        return "file", "a database"
+        return "file", "of its SQLite database"
     return None

@@ -16,19 +16,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .caught import Caught
+
 # The package under which a student's file is loaded when a library has its name.
 OWN = "_own"
 
 
 class Imports:
-    def __init__(self, folder: str, preloaded: set[str], in_notebook: bool) -> None:
-        self.folder, self.libraries = folder, list(sys.path)
+    def __init__(self, folder: str, preloaded: set[str], in_notebook: bool, caught: Caught) -> None:
+        self.folder, self.libraries, self.caught = folder, list(sys.path), caught
         # Python never looks in the folder for these, and Jupyter looks in the standard library first.
         self.reserved = {*preloaded, *sys.builtin_module_names}
         if in_notebook:
             self.reserved.update(getattr(sys, "stdlib_module_names", ()))
-        # The student's imports that have failed, even if their code caught the error.
-        self.failures: list[ImportError] = []
         sys.path += [folder, ""] if in_notebook else [folder]
         sys.modules[OWN] = ModuleType(OWN)
         sys.modules[OWN].__path__ = [folder]
@@ -61,7 +61,7 @@ class Imports:
             full_name = self.full_name(name)
             module = self.real(full_name, globals, locals, fromlist, 0)
         except ImportError as error:
-            self.failures[:] = [error]
+            self.caught.note(error)
             raise
         if full_name == name or fromlist:
             return module

@@ -22,10 +22,12 @@ class Losses:
         self.is_defined = is_defined
         # By name: the key of the skipped statement that should have set it, or that its value came from.
         self.lost: dict[str, str] = {}
-        # The keys of statements that ran, having caught a failed import. They explain only a crash.
+        # The keys of statements that ran, having gone on without something. They explain only a crash.
         self.recovered: set[str] = set()
         # By name: the names that its value was made from, or that it uses when called.
         self.uses: dict[str, set[str]] = {}
+        # By the name of a function: the global names that it assigns or changes.
+        self.writes: dict[str, set[str]] = {}
         self.modules: set[str] = set()
         # Statements that ran before any failed. Most programs lose nothing, and these are never looked at.
         self.unread: list[ast.stmt | str] = []
@@ -45,12 +47,20 @@ class Losses:
             self.lost.pop(name, None)
             if key:
                 self.lost[name] = key
+        if isinstance(code, DEFINITIONS):
+            self.writes[code.name] = written_names(code) - self.modules
         if isinstance(code, (ast.Import, ast.ImportFrom)):
             self.modules |= assigned
 
     def skipped(self, code: ast.stmt | str, key: str) -> None:
         self.catch_up()
-        self.lost.update(dict.fromkeys(self.names(code)[0], key))
+        assigned, used = self.names(code)
+        called = self.reach(used) & set(self.writes)
+        assigned = assigned.union(*(self.writes[name] for name in called))
+        # A call made only for its effect may have been meant to fill its arguments.
+        if isinstance(code, ast.Expr) and getattr(getattr(code.value, "func", None), "id", "") in called:
+            assigned |= set(filter(self.is_defined, used - called - self.modules))
+        self.lost.update(dict.fromkeys(assigned, key))
 
     def failed(self, code: ast.stmt | str, key: str, error: BaseException) -> str | None:
         """Returns the key of the earlier statement that this one failed for want of, if any."""
@@ -77,7 +87,8 @@ class Losses:
         if not self.lost:
             return None
         if isinstance(error, NameError) and (name := re.search(r"'(\w+)'", str(error))):
-            return self.of_name(name[1])
+            reached = (self.lost.get(own) for own in sorted(self.reach(names)))
+            return self.of_name(name[1]) or next((key for key in reached if key in self.recovered), None)
         # Had the code touched a name that is not there at all, it would have raised NameError.
         stale = (
             self.lost[name] for name in sorted(self.reach(names) & set(self.lost)) if self.is_defined(name)
@@ -125,6 +136,12 @@ def free_names(definition: ast.AST) -> set[str]:
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
     local -= {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
     return {name.id for name in names} - local
+
+
+def written_names(definition: ast.AST) -> set[str]:
+    nodes = list(ast.walk(definition))
+    declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    return declared | (set(filter(None, map(changed_name, nodes))) & free_names(definition))
 
 
 def changed_name(node: ast.AST) -> str | None:

@@ -9,7 +9,6 @@ import sys
 
 from . import imports
 from .channel import Channel
-from .errors import describe
 from .statements import Loader
 from .values import encode
 
@@ -38,7 +37,7 @@ def serve(preloaded: set[str]) -> None:
     channel.send({"id": "started", "value": None})
 
     channel.prints.room = program["print_bytes"]
-    loader.imports = imports.Imports(folder, preloaded, in_notebook=cells is not None)
+    loader.imports = imports.Imports(folder, preloaded, cells is not None, loader.caught)
     if cells is not None:
         shell.run_notebook(program["file"], cells)
     elif syntax_error := loader.run_script(program["file"]):
@@ -63,13 +62,14 @@ def call(loader: Loader, line: bytes) -> dict[str, Any]:
     if function is None:
         return {**reply, "absent": True, "follows": loader.losses.of_name(name)}
     before = generator_states(advance=True) if "watch" in request else []
+    loader.caught.errors.clear()
     try:
         value = function(*arguments)
     except BaseException as error:
-        return {**reply, **describe(error, loader), "follows": loader.losses.behind({name}, error)}
+        return {**reply, **loader.describe(error), "follows": loader.losses.behind({name}, error)}
     # Writing a large result out is our work, so the call's time ends here.
     loader.channel.send({"id": "returned"})
-    reply.update(value=encode(value), follows=loader.losses.behind({name}, None))
+    reply.update(value=encode(value), follows=loader.losses.behind({name}, None), need=loader.caught_need())
     if before and not all(state in generator_states(advance=False) for state in before):
         reply["disturbed"] = True
     try:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
+from .caught import watched
 from .statements import split
 
 TYPE_CHECKING = False
@@ -55,6 +57,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         return shell
 
     def getoutput(self, *arguments: Any, **options: Any) -> SList:
+        self.loader.caught.note(PermissionError("shell lines do nothing here"))
         return SList()
 
     def ask_exit(self) -> None:
@@ -68,6 +71,8 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         path = self.loader.folder + file
         handed_in = contents(path)
         for number, text in cells:
+            # IPython would run a timed cell as one statement.
+            text = re.sub(r"\A(\s*)%%(time|prun)\b", r"\1#", text)
             self.cell = file, number, text
             if not (key := self.loader.begin(text, (file, 1, number))):
                 continue
@@ -98,7 +103,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         result: Any = None,
     ) -> bool:
         self.name_cell(cell_name, result.info.raw_cell)
-        statements = list(split(nodelist))
+        statements = list(split(watched(nodelist, result.info.raw_cell)))
         for statement in statements:
             place = self.loader.place_of(cell_name, statement.lineno)
             if not place or not (key := self.loader.begin(statement, place)):

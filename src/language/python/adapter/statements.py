@@ -8,7 +8,8 @@ import builtins
 import sys
 from types import ModuleType
 
-from .errors import describe
+from . import caught
+from .errors import describe, need
 from .losses import Losses
 
 TYPE_CHECKING = False
@@ -38,6 +39,7 @@ class Loader:
     def __init__(self, channel: Channel, folder: str, skip: list[str]) -> None:
         """`skip` has the keys of the statements that stopped an earlier process."""
         self.channel, self.folder, self.skip = channel, folder, skip
+        self.caught = vars(builtins)[caught.NAME] = caught.Caught()
         self.namespaces: list[dict[str, Any]] = []
         self.losses = Losses(lambda name: any(name in namespace for namespace in self.namespaces))
         # By the file name that IPython gives a cell: the lab's file, the cell, and the lines above its code.
@@ -59,27 +61,36 @@ class Loader:
         if key in self.skip:
             self.losses.skipped(code, key)
             return None
-        self.imports.failures.clear()
+        self.caught.errors.clear()
         self.channel.send({"id": "statement", "key": key, "frames": [(file, line, "", cell)]})
         return key
 
     def end(self, code: ast.stmt | str, key: str, error: BaseException | None) -> None:
         if error is not None:
             follows = self.losses.failed(code, key, error)
-            self.channel.send({"id": "skipped", "key": key, "follows": follows, **describe(error, self)})
+            self.channel.send({"id": "skipped", "key": key, "follows": follows, **self.describe(error)})
             return
         self.losses.ran(code)
-        if self.imports.failures:
+        if self.caught.errors:
             self.losses.caught(code, key)
-            caught = describe(self.imports.failures[0], self)
-            self.channel.send({"id": "skipped", "key": key, "caught": True, **caught})
+            first = describe(self.caught.errors[0], self)
+            self.channel.send({"id": "skipped", "key": key, "caught": True, **first})
+
+    def caught_need(self) -> tuple[str, str] | None:
+        """What the running statement or call has gone on without."""
+        return need(self.caught.errors[0], self) if self.caught.errors else None
+
+    def describe(self, error: BaseException) -> dict[str, Any]:
+        reply = describe(error, self)
+        return {**reply, "need": reply["need"] or self.caught_need()}
 
     def run_script(self, file: str) -> dict[str, Any] | None:
         """Runs a file as an import would. Returns the error if it does not parse."""
         path = self.folder + file
         try:
             with open(path, encoding="utf-8") as source:
-                tree = ast.parse(source.read(), path)
+                text = source.read()
+            statements = caught.watched(ast.parse(text, path).body, text)
         except Exception as error:
             return describe(error, self)
         module = ModuleType(self.imports.full_name(file.removesuffix(".py")))
@@ -89,7 +100,7 @@ class Loader:
         # A script that was exported from a notebook may still call this.
         vars(builtins).setdefault("display", print)
         flags = 0
-        for statement in split(tree.body):
+        for statement in split(statements):
             if not (key := self.begin(statement, (file, statement.lineno, None))):
                 continue
             try:

@@ -1,0 +1,38 @@
+//! The text of a typed answer, read as a number or a list. It is never evaluated.
+
+mod grammar;
+mod list;
+#[cfg(test)]
+mod tests;
+mod tidy;
+mod units;
+
+pub use list::{Commas, list, list_of};
+pub use tidy::tidied;
+
+use crate::text::{clip, is_invisible};
+use crate::value::Value;
+
+/// A longer text is no typed answer.
+const MAX_BYTES: usize = 100_000;
+
+/// Nothing yet: no text, or an empty list.
+pub fn is_blank(text: &str) -> bool {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
+    text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim().is_empty()
+}
+
+/// One number, which may stand alone in a list, as a one-column scaler's mean does.
+pub fn number(text: &str) -> Result<Value, String> {
+    if text.len() > MAX_BYTES {
+        return Err(format!("it is longer than {MAX_BYTES} characters"));
+    } else if text.matches(['[', '(']).count() != text.matches([']', ')']).count() {
+        return Err(format!("a bracket in `{}` has no partner", clip(text.trim(), 40)));
+    }
+    grammar::number(&tidied(text)).map_err(|why| why.explain(text))
+}
+
+/// An answer read with no part to say which of the two it is.
+pub fn number_or_list(text: &str) -> Result<Value, String> {
+    number(text).or_else(|_| list(text, Commas::Separate))
+}
