@@ -93,7 +93,9 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
     }
     for part in parts().filter(|part| !part.withheld) {
         match &part.kind {
-            PartKind::Sql(sql) => writer.add(format!("`{}`:\n\n{}", part.id, fenced("sql", &sql.query))),
+            PartKind::Sql(sql) if !sql.query.is_empty() => {
+                writer.add(format!("`{}`:\n\n{}", part.id, fenced("sql", &sql.query)))
+            }
             PartKind::Written if !part.rule.criteria.is_empty() => {
                 let criteria: String =
                     part.rule.criteria.iter().map(|criterion| format!("- {criterion}\n")).collect();
@@ -116,6 +118,14 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
         writer.add(format!("This copy of the course has no answer to {}.", withheld.join(", ")));
     }
     Ok(writer.section)
+}
+
+/// The reference answer or query, if the part has one.
+pub fn right_answer(instance: &Instance<'_>, part: &Part) -> Option<String> {
+    match &part.kind {
+        PartKind::Sql(sql) => Some(sql.query.trim().to_owned()),
+        _ => Some(accepted_spelling(part, instance.answers.get(&part.id)?)),
+    }
 }
 
 /// Prose keeps six digits, which is too few for a rubric that asks for more.

@@ -1,6 +1,7 @@
-//! A Jupyter notebook, without its outputs.
+//! A Jupyter notebook.
 
 use serde::Deserialize;
+use serde_json::{Value as Json, json};
 
 /// The tag with which Jupyter's own tools leave a cell out of a run.
 const SKIP_TAG: &str = "skip-execution";
@@ -28,7 +29,7 @@ struct StoredCell {
 #[derive(Deserialize)]
 struct Metadata {
     #[serde(default)]
-    tags: serde_json::Value,
+    tags: Json,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +50,29 @@ impl From<StoredCell> for Cell {
         };
         Self { runs: cell.cell_type == "code" && !is_skipped, source: source.replace("\r\n", "\n") }
     }
+}
+
+/// The notebook's text with nothing that its cells printed or drew.
+pub fn without_outputs(text: &str) -> Option<String> {
+    let mut notebook: Json = serde_json::from_str(text).ok()?;
+    let outputs =
+        notebook.get_mut("cells")?.as_array_mut()?.iter_mut().filter_map(|cell| cell.get_mut("outputs"));
+    outputs.for_each(|outputs| *outputs = json!([]));
+    Some(notebook.to_string())
+}
+
+/// The notebook's text with a Markdown cell first. Text that is no notebook gives one of that cell alone.
+pub fn with_cell_on_top(text: &str, markdown: &str) -> String {
+    let own = serde_json::from_str(text).ok().filter(|own: &Json| own["cells"].is_array());
+    let mut notebook =
+        own.unwrap_or(json!({ "cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 4 }));
+    let mut cell = json!({ "cell_type": "markdown", "metadata": {}, "source": markdown });
+    if notebook["nbformat_minor"].as_u64() >= Some(5) {
+        let ids = notebook["cells"].as_array().map_or(0, Vec::len);
+        cell["id"] = format!("labcheck-feedback-{ids}").into();
+    }
+    notebook["cells"].as_array_mut().into_iter().for_each(|cells| cells.insert(0, cell.take()));
+    notebook.to_string()
 }
 
 impl Notebook {

@@ -32,6 +32,11 @@ impl Points {
         }
     }
 
+    /// Whether these are no points.
+    pub fn is_zero(&self) -> bool {
+        *self == Self::ZERO
+    }
+
     /// A share of these points, where 1 is all of them.
     pub fn share(self, fraction: f64) -> Self {
         if fraction == 1.0 { self } else { Self::from(self.as_f64() * fraction) }

@@ -14,18 +14,6 @@ pub const SCHEMA: u32 = 1;
 /// The pack that a command uses when none is named.
 pub const DEFAULT_PACK: &str = "g15";
 
-const NOT_GRADED: &str = "Not graded, through no fault of yours: ";
-
-/// What a student is told of a failure of ours.
-pub(crate) fn ungraded_message(cause: &str) -> String {
-    format!("{NOT_GRADED}{cause}.")
-}
-
-/// The cause in an ungraded part's message, which is all that an instructor needs of it.
-pub(crate) fn cause_in(message: &str) -> &str {
-    message.trim_start_matches(NOT_GRADED).trim_end_matches('.')
-}
-
 /// A pack and a student, as the heading of anything that shows their numbers.
 pub(crate) fn whose_numbers(pack: &str, student: Option<&str>) -> String {
     student.map_or_else(
@@ -49,6 +37,9 @@ pub struct Report {
     pub score: Points,
     /// Points on offer.
     pub max_score: Points,
+    /// What the instructor added to the total, or took from it. It is part of `score`.
+    #[serde(default, skip_serializing_if = "Points::is_zero")]
+    pub adjustment: Points,
     /// Points that await a marker.
     pub pending: Points,
     /// Points that labcheck failed to judge. While there are any, `score` is not a result.
@@ -100,6 +91,12 @@ pub struct PartReport {
     pub max_score: Points,
     /// Plain text for the student. It may quote them, so each format escapes it.
     pub message: String,
+    /// Whether it is pending because labcheck could not read the answer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_unread: bool,
+    /// Why it is ungraded, as an instructor is told. The message says it to the student.
+    #[serde(skip)]
+    pub our_failure: Option<String>,
     /// The mistake as a past-tense phrase, such as "divided by n − 1".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mistake_title: Option<String>,
@@ -146,7 +143,7 @@ pub enum Status {
     Invalid,
     /// labcheck's failure, not the student's.
     Ungraded,
-    /// Awaits a marker: a written answer, or a part that the students' copy of the course withholds.
+    /// Awaits a marker: a written answer, one that could not be read, or a part that the students' copy of the course withholds.
     Pending,
     /// Scored by a person.
     Marked,
@@ -273,6 +270,10 @@ impl Report {
         self.exercises.iter().flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)))
     }
 
+    pub(crate) fn parts_mut(&mut self) -> impl Iterator<Item = &mut PartReport> {
+        self.exercises.iter_mut().flat_map(|exercise| &mut exercise.parts)
+    }
+
     /// Whether any part has this status.
     pub fn has(&self, status: Status) -> bool {
         self.parts().any(|(_, part)| part.status == status)
@@ -284,7 +285,8 @@ impl Report {
             exercise.score = exercise.parts.iter().filter_map(|part| part.score).sum();
             exercise.max_score = exercise.parts.iter().map(|part| part.max_score).sum();
         }
-        self.score = self.exercises.iter().map(|exercise| exercise.score).sum();
+        let earned: Points = self.exercises.iter().map(|exercise| exercise.score).sum();
+        self.score = (earned + self.adjustment).max(Points::ZERO);
         self.max_score = self.exercises.iter().map(|exercise| exercise.max_score).sum();
         self.pending = self.points_in(Status::Pending);
         self.ungraded = self.points_in(Status::Ungraded);

@@ -1,37 +1,43 @@
-//! Grades a class: from an LMS's download to the gradebook, the sheet of marks and the feedback.
+//! Grades a class. `intake` sorts the downloads, `grading` fills the `ledger`, the `sheets` bring people's
+//! marks and decisions into it, and `publish` writes everything that is read from the ledger alone.
 
-mod cache;
-mod classmates;
-mod examine;
-mod export;
+mod csv_file;
+mod feedback_form;
+mod grading;
 mod ids;
 mod intake;
-mod marks;
+mod ledger;
+mod lms;
 mod outline;
-mod overrides;
-mod roster;
+mod publish;
 mod run;
-mod settle;
-mod sheet;
-mod store;
+mod sheets;
 mod student;
-mod tally;
-mod unread;
 
 use std::fmt::Display;
+use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
-pub use self::export::{Exported, FEEDBACK};
-pub use self::marks::SHEET as MARKS;
-pub use self::overrides::{ACCEPT, SHEET as OVERRIDES};
-pub use self::run::{Job, Outcome, run};
+pub use self::ledger::{ChangedPoints, Setup};
+pub use self::publish::Exported;
+pub use self::run::{Job, Summary, run};
+pub use self::sheets::ACCEPT;
 
 /// A row for each student.
 pub const GRADEBOOK: &str = "gradebook.csv";
 /// The instructor's page.
 pub const CLASS_PAGE: &str = "index.html";
+/// The answers that a person marks.
+pub const MARKS: &str = "marks.csv";
+/// Marks whose answers are no longer among the submissions.
+const OLD_MARKS: &str = "old-marks.csv";
+/// The instructor's own scores.
+pub const OVERRIDES: &str = "overrides.csv";
+/// The students' feedback, named for their LMS.
+pub const FEEDBACK: &str = "feedback.zip";
 /// The most names that one message lists.
 const MAX_NAMED: usize = 5;
 
@@ -63,4 +69,14 @@ fn cell(value: Option<impl Display>) -> String {
 /// One submission's panic must not stop the others.
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// How many bytes the texts have in common at their start; `None` unless two of them differ.
+fn shared_bytes<'a>(texts: impl Iterator<Item = &'a str>) -> Option<usize> {
+    let shared = |(a, b): (&str, &str)| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    texts.dedup().tuple_windows().map(shared).min()
+}
+
+fn is_same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

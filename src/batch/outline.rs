@@ -1,12 +1,14 @@
 //! A pack's parts as one list, in the order of [`crate::report::Report::parts`].
 
-use anyhow::{Result, anyhow, ensure};
+use std::ops::Range;
 
-use super::sheet::decimal;
+use anyhow::{Result, anyhow, ensure};
+use itertools::Itertools;
+
+use super::csv_file::decimal;
 use crate::points::Points;
 use crate::report::{ExerciseReport, PartReport, Report, SCHEMA, Status};
 use crate::spec::{Exercise, Pack, Part};
-use crate::text::clip;
 
 pub struct Outline<'a> {
     pub pack: &'a Pack,
@@ -22,16 +24,40 @@ impl<'a> Outline<'a> {
         Self { pack, parts: parts.collect() }
     }
 
-    /// The place in the list of the part that a sheet names.
+    /// The place in the list of the part with these ids.
     pub fn find(&self, exercise: &str, part: &str) -> Result<usize> {
-        ensure!(!exercise.is_empty() && !part.is_empty(), "it names no exercise and part");
-        let is_named = |at: &(&Exercise, &Part)| {
-            at.0.id.eq_ignore_ascii_case(exercise) && at.1.id.eq_ignore_ascii_case(part)
-        };
-        self.parts.iter().position(is_named).ok_or_else(|| {
-            let why = self.pack.target(&format!("{exercise}.{part}")).err();
+        ensure!(!part.is_empty(), "it names no exercise and part");
+        Ok(self.span(exercise, part)?.start)
+    }
+
+    /// The place of a part or, if `part` is empty, those of a whole exercise.
+    pub fn span(&self, exercise: &str, part: &str) -> Result<Range<usize>> {
+        ensure!(!exercise.is_empty(), "it names no exercise");
+        let places = self.places(|id| id.eq_ignore_ascii_case(exercise), part);
+        places.first().map(|first| *first..first + places.len()).ok_or_else(|| {
+            let why = self.pack.target(format!("{exercise}.{part}").trim_end_matches('.')).err();
             anyhow!(why.unwrap_or_else(|| format!("there is no exercise `{exercise}`")))
         })
+    }
+
+    /// The places that these cells may mean, now that a spreadsheet may have turned `1.10` into `1.1`.
+    pub fn candidates(&self, exercise: &str, part: &str) -> Vec<usize> {
+        let number = decimal(exercise).filter(|number| number.to_string() == exercise.replace(',', "."));
+        self.places(
+            |id| id.eq_ignore_ascii_case(exercise) || (number.is_some() && decimal(id) == number),
+            part,
+        )
+    }
+
+    fn places(&self, is_exercise: impl Fn(&str) -> bool, part: &str) -> Vec<usize> {
+        let is_named = |(exercise, own): &(&Exercise, &Part)| {
+            (part.is_empty() || own.id.eq_ignore_ascii_case(part)) && is_exercise(&exercise.id)
+        };
+        self.parts.iter().positions(is_named).collect()
+    }
+
+    pub fn sum(&self, places: Range<usize>) -> Points {
+        places.map(|at| self.points(at)).sum()
     }
 
     /// `G15.01.scale`.
@@ -43,12 +69,13 @@ impl<'a> Outline<'a> {
         self.parts[at].1.rule.points
     }
 
-    /// A report in which every part is ungraded, for the reason given.
-    pub fn unscored(&self, why: &str) -> Report {
+    /// A report in which every part has this status and no points, for the reason given.
+    pub fn blank_report(&self, status: Status, why: &str) -> Report {
         let part = |part: &Part| PartReport {
             id: part.id.clone(),
             kind: part.kind.in_report(),
-            status: Status::Ungraded,
+            status,
+            score: (status != Status::Ungraded).then_some(Points::ZERO),
             max_score: part.rule.points,
             message: why.to_owned(),
             ..PartReport::default()
@@ -69,19 +96,5 @@ impl<'a> Outline<'a> {
         };
         report.total();
         report
-    }
-
-    /// Reads a score that a person gave to a part.
-    pub fn score(&self, at: usize, cell: &str) -> Result<Points> {
-        let most = self.points(at);
-        let score = decimal(cell).map(Points::from);
-        let score = score
-            .ok_or_else(|| anyhow!("the score `{}` is not a number from 0 to {most}", clip(cell, 40)))?;
-        ensure!(
-            (Points::ZERO..=most).contains(&score),
-            "the score {cell} for {} is not from 0 to {most}",
-            self.name(at)
-        );
-        Ok(score)
     }
 }

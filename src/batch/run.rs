@@ -1,45 +1,52 @@
-//! One run of `grade`: read what the instructor gave, grade every hand-in, publish the results.
+//! One run of `grade`: take in the downloads and the sheets, grade what is new, and publish.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 
-use super::cache::Cache;
-use super::examine::Examiner;
-use super::export::lms::{CANVAS, Import, MOODLE};
-use super::export::{self, Exported, FEEDBACK};
-use super::ids::Ids;
-use super::marks::{self, Marks};
+use super::grading::{self, Examiner, Failure};
+use super::ids::{Ids, without_zeros};
+use super::intake::{self, Intake, Roster};
+use super::ledger::store::{REPORT_JSON, Store, folder_name};
+use super::ledger::{ChangedPoints, Ledger, Setup};
+use super::lms::import::{self, Import};
 use super::outline::Outline;
-use super::roster::{Person, Roster};
-use super::store::Store;
-use super::student::{Desk, Graded};
-use super::tally::Tally;
-use super::{GRADEBOOK, classmates, digest, intake, overrides, some_of};
-use crate::class::{Class, Row};
+use super::publish::{self, Exported, Published};
+use super::sheets::{self, MarkSheets, Overrides};
+use super::student::{Doubt, Student};
+use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, digest, is_same_file, some_of};
+use crate::class::Class;
 use crate::grade::{Grader, Settings};
-use crate::spec::Pack;
+use crate::report::{Report, Status};
+use crate::spec::{Course, Pack};
 use crate::submission::work;
 use crate::text::count;
 
 /// The fingerprint of the grader that made the last results.
 const GRADER: &str = ".labcheck/grader";
+/// Copies of the last roster, and of the last list of groups.
+const LISTS: [&str; 2] = [".labcheck/roster.csv", ".labcheck/groups.csv"];
 
-/// What to grade, and how.
+/// What to grade, and how. An option that is not given stays as it was in the folder's last run.
 pub struct Job<'a> {
-    /// The folder or zip of submissions.
-    pub submissions: &'a Path,
+    pub course: &'a Course,
+    /// Folders or zips of submissions.
+    pub downloads: &'a [PathBuf],
     /// The output folder.
     pub out: &'a Path,
-    /// A plain list, a Canvas gradebook or a Moodle worksheet.
+    /// A plain list, or an LMS's gradebook or worksheet.
     pub roster: Option<&'a Path>,
-    /// The assignment's column in a Canvas gradebook.
+    /// A list of who is in which team.
+    pub groups: Option<&'a Path>,
+    /// The assignment's column in the gradebook.
     pub column: Option<&'a str>,
     /// Whether each student must use their own numbers, whatever the rubric says.
-    pub variants: bool,
+    pub variants: Option<bool>,
+    pub changed_points: Option<ChangedPoints>,
     /// Whether to grade unchanged submissions again.
     pub fresh: bool,
     /// Called with the size of the class each time a submission is done.
@@ -47,10 +54,10 @@ pub struct Job<'a> {
 }
 
 /// What a run published.
-pub struct Outcome {
-    /// The results.
+pub struct Summary {
     pub class: Class,
-    /// How many written answers await a mark.
+    pub submissions: usize,
+    /// How many answers await a mark.
     pub unmarked: usize,
     /// The file for the LMS, if there is one.
     pub exported: Option<Exported>,
@@ -59,91 +66,134 @@ pub struct Outcome {
 }
 
 /// Grades a class on rayon's current pool. After an error the earlier results stand.
-pub fn run(pack: Pack, mut settings: Settings, job: &Job) -> Result<Outcome> {
-    let is_withheld = pack.exercises.iter().flat_map(|each| &each.parts).any(|part| part.withheld);
-    ensure!(
-        !is_withheld,
-        "this is the students' copy of the course, which lacks some answers; give your own as --course"
-    );
-    let mut warnings = Vec::new();
+pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> Result<Summary> {
     ensure_apart(job)?;
+    let mut warnings = Vec::new();
     settings.private.push(job.out.to_owned());
-    let (download, mut handins) =
-        intake::read(job.submissions, &settings.private, &work::wanted(&pack), &mut warnings)?;
-    let roster = job.roster.map(|path| Roster::read(path, &handins)).transpose()?;
-    let (people, absent) = match &roster {
-        Some(roster) => roster.identify(&mut handins),
-        None => (vec![None; handins.len()], Vec::new()),
-    };
-    let max_score = pack.exercises.iter().flat_map(|each| &each.parts).map(|part| part.rule.points).sum();
-    let import = Import::plan(&pack, max_score, roster.as_ref(), &handins, job.column)?;
+    let lists = read_lists(job)?;
+    let roster = roster(&lists)?;
+    let Intake { downloads, handins, absent } =
+        intake::read(job.downloads, &settings.private, &work::wanted(&pack), roster.as_ref(), &mut warnings)?;
+    let people = handins.iter().map(|handin| &handin.student).chain(&absent).cloned().collect_vec();
+    // The column is one of the roster's, so another roster may lack it.
+    let sheet = roster.as_ref().map(|roster| (roster.origin, &roster.sheet));
+    let mut import = Import::plan(&pack, sheet, &people, job.column.or(setup.column.as_deref()));
+    if job.column.is_some() || import.is_err() {
+        setup.column = job.column.map(str::to_owned);
+        import = Import::plan(&pack, sheet, &people, job.column);
+    }
+    let import = import?;
 
-    let mut store = Store::open(job.out, &pack.name)?;
-    settings.private.extend([Some(job.submissions), job.roster].into_iter().flatten().map(PathBuf::from));
-    let variants = job.variants || pack.variants;
-    let grader = Grader::new(pack, Settings { hidden_seed: Some(store.seed()?), many: true, ..settings });
+    let mut ledger = Ledger::open(job.out, &pack.name)?;
+    setup.set_course(job.course, &pack, job.out, &mut warnings)?;
+    setup.variants = job.variants.unwrap_or(setup.variants);
+    note_downloads(&mut setup, job.downloads, &mut warnings);
+    settings.private.extend(
+        job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups).map(PathBuf::from),
+    );
+    let variants = setup.variants || pack.variants;
+    let grader =
+        Grader::new(pack, Settings { hidden_seed: Some(ledger.store.seed()?), many: true, ..settings });
     let outline = Outline::new(grader.pack());
-    let ids = || handins.iter().map(|handin| &*handin.id);
-    let mut marks = Marks::read(&mut store, &outline, ids(), &mut warnings)?;
-    let decisions = overrides::read(&mut store, &outline, &Ids::new(ids()))?;
 
-    let (cache, reports, tally) = (Cache::open(&store)?, store.reports(), Mutex::new(Tally::new(&outline)));
+    let old_notes = ledger.class.is_none().then(|| sheets::notes_in_gradebook(&ledger.store)).flatten();
+    if ledger.class.is_none() {
+        sheets::give_marks_revisions(&mut ledger)?;
+    }
+    let ids = Ids::new(&people);
+    let mark_sheets = MarkSheets::read(&mut ledger, &outline, &ids, &mut warnings)?;
+    let overrides = Overrides::read(&mut ledger, &outline, &ids, old_notes.as_ref())?;
+    ledger.follow_points(&outline, job.changed_points)?;
+
     let fingerprint = digest([this_build(), grader.fingerprint()]);
-    let same_grader = fs::read_to_string(store.path(GRADER)).is_ok_and(|last| last == fingerprint);
     let examiner = Examiner {
         grader: &grader,
         outline: &outline,
-        download: &download,
-        cache: &cache,
+        downloads: &downloads,
+        results: &ledger.results,
         fingerprint: &fingerprint,
         variants,
         fresh: job.fresh,
     };
-    let desk = Desk {
-        examiner,
-        marks: &marks,
-        decisions: &decisions,
-        reports: &reports,
-        tally: &tally,
-        same_grader,
-    };
-    let mut graded = desk.grade_all(&handins, || (job.progress)(handins.len()))?;
-    ensure_no_setback(&graded, job.out)?;
+    let (class, mut failures) =
+        grading::grade_all(&examiner, &handins, absent, || (job.progress)(handins.len()))?;
+    // With the same grader only new work is graded, and that must not hold up the class.
+    let is_same_grader = fs::read_to_string(ledger.store.path(GRADER)).is_ok_and(|last| last == fingerprint);
+    failures.retain(|failure| failure.is_total || job.fresh || !is_same_grader);
+    ensure_nothing_lost(&failures, &ledger.store, job.out)?;
 
-    let numbers: Vec<_> = graded.iter().map(|each| (&*each.row.id, &each.numbers)).collect();
-    let coincidences = classmates::coincidences(&outline, &numbers);
-    let written: Vec<_> = graded.iter_mut().flat_map(|each| std::mem::take(&mut each.written)).collect();
-    let unmarked = graded.iter().map(|each| each.unmarked).sum();
-    let mut rows: Vec<Row> = graded.into_iter().map(|each| each.row).collect();
-    if roster.is_some() {
-        note_strangers(&mut rows, &people, &mut warnings);
+    let shown: Option<HashSet<String>> =
+        ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
+    overrides.bind_accepts(&mut ledger.decisions, &class, |student: &Student, doubt: &Doubt| {
+        match (&shown, &old_notes) {
+            (Some(shown), _) => shown.contains(&doubt.key(student)),
+            (_, Some(notes)) => notes
+                .get(&without_zeros(&student.download_id))
+                .is_some_and(|note| note.contains(&doubt.cause.to_string())),
+            (None, None) => true,
+        }
+    });
+    ledger.class = Some(class);
+
+    setup.stage(&mut ledger.store)?;
+    for (list, name) in lists.iter().zip(LISTS) {
+        list.iter().try_for_each(|(_, bytes)| ledger.store.stage(name, |file| Ok(file.write_all(bytes)?)))?;
     }
-    rows.extend(absent.iter().map(|person| Row {
-        id: person.ids[0].clone(),
-        name: person.name.clone(),
-        ..Row::default()
-    }));
-    let class = Class {
-        title: outline.pack.title.clone(),
-        max_score,
-        exercises: outline.pack.exercises.iter().map(|exercise| exercise.id.clone()).collect(),
-        rows,
-        parts: tally.into_inner().unwrap_or_else(PoisonError::into_inner).finish(),
-        coincidences,
-    };
-
-    marks.stage(&mut store, &outline, &written, &mut warnings)?;
-    let exported = export::stage(&mut store, &class, &handins, &people, import)?;
-    store.stage(GRADER, |file| Ok(file.write_all(fingerprint.as_bytes())?))?;
-    cache.tidy(&mut store)?;
-    marks.ensure_unedited(&store)?;
+    let Published { class, unmarked, exported } =
+        publish::stage(&mut ledger, &outline, import.as_ref(), &mut warnings)?;
+    ledger.store.stage(GRADER, |file| Ok(file.write_all(fingerprint.as_bytes())?))?;
+    mark_sheets.ensure_unedited(&ledger.store)?;
+    let Ledger { store, .. } = ledger;
     let folders = class.rows.iter().filter_map(|row| row.folder.as_deref()).collect();
-    let removed = store.commit(&folders, &[CANVAS, MOODLE, marks::OLD_SHEET])?;
+    let mut removed = store.commit(&folders, &[&import::FILES[..], &[OLD_MARKS]].concat())?;
+    // A roster gives a student's reports another folder.
+    removed
+        .retain(|folder| !handins.iter().any(|handin| folder_name(&handin.student.download_id) == *folder));
     if !removed.is_empty() {
         warnings
             .push(format!("graded before and not now, so their reports were removed: {}", some_of(&removed)));
     }
-    Ok(Outcome { class, unmarked, exported, warnings })
+    Ok(Summary { class, submissions: handins.len(), unmarked, exported, warnings })
+}
+
+type List = Option<(PathBuf, Vec<u8>)>;
+
+/// The roster and the list of groups: those given, or else the folder's copies.
+fn read_lists(job: &Job) -> Result<[List; 2]> {
+    let read = |given: Option<&Path>, copy: &str| -> Result<List> {
+        let path = given.map_or_else(|| job.out.join(copy), Path::to_owned);
+        let bytes = csv_file::read_file(&path)?;
+        given
+            .map(|_| bytes.as_ref().with_context(|| format!("there is no roster at {}", path.display())))
+            .transpose()?;
+        Ok(bytes.map(|bytes| (path, bytes)))
+    };
+    Ok([read(job.roster, LISTS[0])?, read(job.groups, LISTS[1])?])
+}
+
+fn roster([people, groups]: &[List; 2]) -> Result<Option<Roster>> {
+    let parse =
+        |list: Option<&(PathBuf, Vec<u8>)>| list.map(|(path, bytes)| Roster::parse(path, bytes)).transpose();
+    let mut roster = parse(people.as_ref().or(groups.as_ref()))?;
+    if let Some((roster, groups)) = roster.as_mut().zip(parse(groups.as_ref())?) {
+        roster.take_groups(&groups)?;
+    }
+    Ok(roster)
+}
+
+fn note_downloads(setup: &mut Setup, given: &[PathBuf], warnings: &mut Vec<String>) {
+    let left_out = setup
+        .downloads
+        .iter()
+        .filter(|last| last.exists() && !given.iter().any(|path| is_same_file(path, last)));
+    let left_out = left_out.map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect_vec();
+    if !left_out.is_empty() {
+        warnings.push(format!(
+            "graded last time and left out now; to count it, name it too: {}",
+            some_of(&left_out)
+        ));
+    }
+    setup.downloads = given.iter().filter_map(|path| path.canonicalize().ok()).collect();
 }
 
 /// Two builds of one version may grade differently.
@@ -154,35 +204,33 @@ fn this_build() -> String {
 
 /// Refuses to write over what the run reads.
 fn ensure_apart(job: &Job) -> Result<()> {
-    let Ok(out) = fs::canonicalize(job.out) else { return Ok(()) };
-    let ours = ["", GRADEBOOK, FEEDBACK, CANVAS, MOODLE, marks::SHEET, "students"].map(|name| out.join(name));
-    for input in [Some(job.submissions), job.roster].into_iter().flatten() {
-        let is_ours = fs::canonicalize(input).is_ok_and(|real| ours.contains(&real));
+    let ours = ["", GRADEBOOK, FEEDBACK, MARKS, "students"]
+        .into_iter()
+        .chain(import::FILES)
+        .map(|name| job.out.join(name))
+        .collect_vec();
+    for input in job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups) {
+        let is_ours = ours.iter().any(|path| is_same_file(path, input));
         ensure!(!is_ours, "the results would be written over {}; choose another --out", input.display());
     }
     Ok(())
 }
 
-fn ensure_no_setback(graded: &[Graded], out: &Path) -> Result<()> {
-    let setbacks: Vec<&Row> = graded.iter().filter(|each| each.is_setback).map(|each| &each.row).collect();
-    let Some(first) = setbacks.first() else { return Ok(()) };
-    let ids: Vec<&str> = setbacks.iter().map(|row| &*row.id).collect();
+/// Refuses to replace a grade with a failure of ours.
+fn ensure_nothing_lost(failures: &[Failure], store: &Store, out: &Path) -> Result<()> {
+    let was_graded = |failure: &&Failure| {
+        let earlier = store.reports().earlier(&folder_name(&failure.student), REPORT_JSON).ok();
+        earlier
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .is_some_and(|old: Report| !old.has(Status::Ungraded))
+    };
+    let lost = failures.iter().filter(was_graded).collect_vec();
+    let Some(first) = lost.first() else { return Ok(()) };
     bail!(
         "this run could not grade {} that an earlier run did ({}), so {} is unchanged\n{}",
-        count(ids.len(), "submission"),
-        some_of(&ids),
+        count(lost.len(), "submission"),
+        some_of(&lost.iter().map(|failure| &failure.student).collect_vec()),
         out.display(),
-        first.causes[0]
+        first.cause
     )
-}
-
-fn note_strangers(rows: &mut [Row], people: &[Option<&Person>], warnings: &mut Vec<String>) {
-    let mut strangers = Vec::new();
-    for (row, _) in rows.iter_mut().zip(people).filter(|(_, person)| person.is_none()) {
-        row.notes.push("not matched to the roster".to_owned());
-        strangers.push(&*row.id);
-    }
-    if !strangers.is_empty() {
-        warnings.push(format!("not matched to the roster: {}", some_of(&strangers)));
-    }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{OUR_FAILURE, Shared, output};
-use crate::batch::{self, Exported, Job, Outcome, some_of};
+use crate::batch::{self, ChangedPoints, Exported, Job, Setup, Summary, some_of};
 use crate::class::{Row, Standing, by_cause};
 use crate::grade::Settings;
 use crate::run::Isolation;
@@ -24,20 +24,30 @@ const STACK_BYTES: usize = 8 << 20;
 #[command(after_help = "Examples:\n  labcheck grade submissions --out results\n  \
                         labcheck grade submissions.zip --out results --roster gradebook.csv --column \"Lab 6\"")]
 pub struct Args {
-    /// A folder or zip with a folder or zip for each student, or a Canvas, Moodle or Gradescope download
-    submissions: PathBuf,
-    /// The folder for the results; run again with the same one to take in marks
+    /// Downloads from an LMS or Gradescope, or folders or zips with a folder or zip for each student; later work last
+    #[arg(required = true)]
+    submissions: Vec<PathBuf>,
+    /// The folder for the results; it remembers the course, the pack, the roster, the column and --variants
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// A Canvas gradebook, a Moodle worksheet, or any CSV of ids and names
+    /// An LMS's gradebook, a Moodle worksheet, or any CSV of ids and names
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
-    /// The assignment to fill in the Canvas gradebook [default: the pack's title]
+    /// A CSV of who is in which team, if the roster does not say
+    #[arg(long, value_name = "FILE")]
+    groups: Option<PathBuf>,
+    /// The assignment to fill in the LMS's gradebook [default: the pack's title]
     #[arg(long, value_name = "NAME")]
     column: Option<String>,
     /// Require each student to use their own numbers
     #[arg(long)]
     variants: bool,
+    /// Stop requiring that, in a folder that was graded with --variants
+    #[arg(long, conflicts_with = "variants")]
+    no_variants: bool,
+    /// What to do with marks and overrides that were given when a part was worth other points
+    #[arg(long, value_name = "HOW")]
+    changed_points: Option<ChangedPoints>,
     /// Submissions to grade at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -54,8 +64,10 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         shared.student.is_none(),
         "--student is for one submission; give a class its own numbers with --variants"
     );
-    let course = shared.course()?;
-    let pack = course.load(&shared.pack_name(&course))?;
+    let setup = Setup::read(&args.out)?;
+    let course = if shared.course.is_some() { shared.course()? } else { setup.course(&args.out)? };
+    let name = shared.pack.clone().or(setup.pack.clone()).unwrap_or_else(|| shared.pack_name(&course));
+    let pack = course.load(&name)?;
     pack.require_answers()?;
     let isolation = if args.no_sandbox { Isolation::Off } else { Isolation::Required };
     let settings = Settings { isolation, ..shared.settings(&course) };
@@ -63,18 +75,21 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let style = ProgressStyle::with_template("Grading {wide_bar} {pos}/{len}")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
     let job = Job {
-        submissions: &args.submissions,
+        course: &course,
+        downloads: &args.submissions,
+        groups: args.groups.as_deref(),
+        changed_points: args.changed_points,
         out: &args.out,
         roster: args.roster.as_deref(),
         column: args.column.as_deref(),
-        variants: args.variants,
+        variants: (args.variants || args.no_variants).then_some(args.variants),
         fresh: args.fresh,
         progress: &|class| {
             bar.set_length(class as u64);
             bar.inc(1);
         },
     };
-    let outcome = thread_pool(args.jobs)?.install(|| batch::run(pack, settings, &job))?;
+    let outcome = thread_pool(args.jobs)?.install(|| batch::run(pack, setup, settings, &job))?;
     drop(bar);
 
     output::print(&printable(&summary(&outcome, &args.out)?))?;
@@ -88,11 +103,10 @@ pub(super) fn thread_pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPoo
     pool.stack_size(STACK_BYTES).build().context("cannot start that many jobs")
 }
 
-fn summary(outcome: &Outcome, out: &Path) -> Result<String> {
-    let Outcome { class, unmarked, exported, warnings } = outcome;
+fn summary(outcome: &Summary, out: &Path) -> Result<String> {
+    let Summary { class, submissions, unmarked, exported, warnings } = outcome;
     let path = |name: &str| out.join(name).display().to_string();
-    let submissions = class.rows.len() - class.with(Standing::Absent).count();
-    let mut text = format!("{}: {}\n\n", class.title, count(submissions, "submission"));
+    let mut text = format!("{}: {}\n\n", class.title, count(*submissions, "submission"));
     for standing in Standing::ALL {
         let rows: Vec<&Row> = class.with(standing).collect();
         if !rows.is_empty() {
@@ -117,11 +131,7 @@ fn summary(outcome: &Outcome, out: &Path) -> Result<String> {
     lines.push(if class.with(Standing::Ungraded).next().is_some() {
         "Next: put right what stopped the grading, and run this again".to_owned()
     } else if *unmarked > 0 {
-        format!(
-            "Next: mark {} in {}, and run this again",
-            count(*unmarked, "written answer"),
-            path(batch::MARKS)
-        )
+        format!("Next: mark {} in {}, and run this again", count(*unmarked, "answer"), path(batch::MARKS))
     } else if class.with(Standing::Held).next().is_some() {
         format!(
             "Next: put each held submission right, or give it `{}` in {}",

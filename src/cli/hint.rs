@@ -32,7 +32,9 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         _ if number < total => {
             format!("Hint {number} of {total}. For the next, add `--number {}`.", number + 1)
         }
-        _ if target.exercise.parts.iter().any(|part| part.withheld) => format!("Hint {number} of {total}."),
+        _ if chosen.pack.released.is_some() || target.exercise.parts.iter().any(|part| part.withheld) => {
+            format!("Hint {number} of {total}.")
+        }
         _ => format!("Hint {number} of {total}. `labcheck solution {}` has the working.", target.exercise.id),
     };
     let hint = hints.into_iter().take(number).next_back();

@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::grade::thread_pool;
 use super::{Shared, output};
+use crate::grade::Grader;
 use crate::release::{self, Release};
 use crate::spec::course::{NewFiles, write_new};
 use crate::text::{count, printable};
@@ -27,8 +28,8 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let pool = thread_pool(None)?;
     let (mut all, mut text) = (NewFiles::new(), String::new());
     for name in shared.pack_names(&course) {
-        let pack = course.load(&name)?;
-        let name = &pack.name;
+        let grader = Grader::new(course.load(&name)?, shared.settings(&course));
+        let name = &grader.pack().name;
         // Files left by an earlier release may hold what is now hidden.
         let taken =
             [format!("exercises/{name}"), format!("rubrics/{name}.toml")].map(|path| args.out.join(path));
@@ -36,14 +37,18 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
             !taken.iter().any(|path| path.exists()),
             "{out} holds the pack {name} already, and was left as it is; give a new folder, or another --pack"
         );
-        let Release { files, withheld, parts, refuses_outputs } = pool.install(|| release::pack(&pack))?;
+        let Release { files, withheld, parts, refuses_outputs } = pool.install(|| release::pack(&grader))?;
         all.extend(files);
-        match withheld {
-            0 => writeln!(
+        let solutions = match grader.pack().ships_solutions {
+            true => "The copy has the solutions of exercises with no hidden part.",
+            false => "The copy has no solutions.",
+        };
+        writeln!(text, "{name}: {withheld} of {} withheld. {solutions}", count(parts, "part"))?;
+        if withheld < parts {
+            writeln!(
                 text,
-                "{name}: nothing is withheld, so students can read every answer. To change that, set `hidden = true` in the rubric."
-            )?,
-            _ => writeln!(text, "{name}: {withheld} of {} withheld.", count(parts, "part"))?,
+                "  note: a determined student can work out the answer to any part that is not `hidden`"
+            )?;
         }
         if refuses_outputs {
             writeln!(

@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use super::{Shared, output};
 use crate::handout;
 use crate::instance::Instance;
-use crate::render::sheet;
+use crate::render::sheet::{self, Section};
 
 #[derive(clap::Args)]
 #[command(
@@ -31,7 +31,16 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let chosen = shared.choose_here(Some(&args.id))?;
     let target = chosen.pack.target(&args.id).map_err(|unknown| anyhow!(unknown))?;
     let instance = Instance::new(&chosen.pack, target.exercise, chosen.student.as_deref())?;
-    let solution = chosen.sheet(vec![handout::solution(&instance, target.part)?]);
+    let section = match chosen.pack.released {
+        Some(_) => Section {
+            markdown:
+                "This copy of the course has no solutions. `labcheck hint` and `labcheck check` still work."
+                    .to_owned(),
+            ..Section::default()
+        },
+        None => handout::solution(&instance, target.part)?,
+    };
+    let solution = chosen.sheet(vec![section]);
     match args.format {
         Format::Text => output::print_sheet(&solution)?,
         Format::Html => output::print(&sheet::html(&solution))?,

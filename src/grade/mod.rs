@@ -182,7 +182,8 @@ impl Job<'_> {
             }
             holds.extend(lab.holds);
             let Exercise { id, title, .. } = exercise;
-            let parts = self.score(instance, self.judge_answers(index, instance)?, lab.verdicts)?;
+            let answers = self.judge_answers(index, instance)?;
+            let parts = self.score(instance, answers, lab.verdicts)?;
             report.exercises.push(ExerciseReport {
                 id: id.clone(),
                 title: title.clone(),
@@ -263,8 +264,6 @@ impl Job<'_> {
 /// The verdict on parts whose file is there and cannot be used.
 fn unusable(found: &Found) -> Option<Verdict> {
     let is_ours = matches!(found, Found::Unreadable { why, .. } if why.is_ours());
-    Some(Verdict::new(
-        if is_ours { Status::Ungraded } else { Status::Invalid },
-        format!("{}.", trouble(found)?),
-    ))
+    let cause = trouble(found)?;
+    Some(if is_ours { Verdict::ungraded(&cause) } else { Verdict::new(Status::Invalid, format!("{cause}.")) })
 }

@@ -45,6 +45,8 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         score,
         location,
         evidence,
+        is_unread: false,
+        our_failure: verdict.our_failure,
     })
 }
 

@@ -135,11 +135,18 @@ impl Bench {
             for (spec, values) in CaseSpec::draw_all(&sql.cases, &names, &fixed)? {
                 let tables = filled(&empty, spec, &values)?;
                 let mut database = database(part, sql, &tables)?;
-                let expected = database.query(&sql.query);
-                let expected = expected.map_err(|error| {
-                    part.at.problem(format!("the reference query fails: {error}; correct it"))
-                })?;
-                cases.push(Case { tables, expected, hidden, faulty: OnceLock::new() });
+                let (expected, faulty) = if exercise.results.contains_key(&part.id) {
+                    let stored = exercise.stored_result(part, cases.len()).and_then(stored_case);
+                    let (expected, faulty) = stored.ok_or_else(|| {
+                        part.at.problem("this copy of the course has no rows for a case of this part")
+                    })?;
+                    (expected, OnceLock::from(faulty))
+                } else {
+                    let fails =
+                        |error| part.at.problem(format!("the reference query fails: {error}; correct it"));
+                    (database.query(&sql.query).map_err(fails)?, OnceLock::new())
+                };
+                cases.push(Case { tables, expected, hidden, faulty });
                 databases.push(database);
             }
         }
@@ -150,6 +157,26 @@ impl Bench {
     /// Each case's tables, with the rows that the reference gives on them.
     pub(crate) fn cases(&self) -> impl Iterator<Item = (&[Table], &Rows)> {
         self.cases.iter().map(|case| (&case.tables[..], &case.expected))
+    }
+
+    /// For each case, the rows of the reference and of each mistake's queries, as a copy stores them.
+    pub(crate) fn results(self, part: &Part) -> Value {
+        let rows = |Rows { columns, rows }: &Rows| {
+            let columns = columns.iter().map(|name| Value::from(name.as_str())).collect();
+            Value::dict([
+                ("columns", columns),
+                ("rows", rows.iter().map(|row| Value::from(row.clone())).collect()),
+            ])
+        };
+        let databases = self.idle.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().flatten();
+        let case = |(case, mut database): (&Case, Database)| {
+            let faulty = faulty_rows(part, &mut database)
+                .iter()
+                .map(|all| all.iter().map(rows).collect::<Value>())
+                .collect();
+            Value::dict([("expected", rows(&case.expected)), ("faulty", faulty)])
+        };
+        self.cases.iter().zip(databases).map(case).collect()
     }
 
     /// `start` is where the query's file begins, if it has one.
@@ -221,15 +248,7 @@ impl Bench {
             let got = database.query(query).map_err(|error| (case.hidden, error))?;
             let found = differences(&Rules::new(part, sql), &got, &case.expected);
             let Some(first) = found.first() else { continue };
-            let faulty = case.faulty.get_or_init(|| {
-                let results = |sign: &Sign, database: &mut Database| match sign {
-                    Sign::Queries(queries) => {
-                        queries.iter().filter_map(|query| database.query(query).ok()).collect()
-                    }
-                    _ => Vec::new(),
-                };
-                part.mistakes.iter().map(|mistake| results(&mistake.sign, database)).collect()
-            });
+            let faulty = case.faulty.get_or_init(|| faulty_rows(part, database));
             let named = part.mistakes.iter().zip(faulty).find_map(|(mistake, faulty)| {
                 let difference = match mistake.sign {
                     Sign::MissingRows => Some(Difference::MissingRows)
@@ -269,7 +288,10 @@ impl Bench {
             shown.map(|shown| last = Some(shown)).is_some()
         };
         let is_about_rows = failure.difference != Difference::ColumnCount;
-        let tables = if is_about_rows {
+        // A copy with no reference query can show only the case as it was drawn.
+        let tables = if sql.query.is_empty() {
+            case.tables.clone()
+        } else if is_about_rows {
             shrink::smallest(&case.tables, references, &mut still_fails)
         } else {
             Vec::new()
@@ -291,6 +313,32 @@ impl Bench {
         }
         verdict
     }
+}
+
+/// By mistake: what its queries give.
+fn faulty_rows(part: &Part, database: &mut Database) -> Vec<Vec<Rows>> {
+    let mut results = |sign: &Sign| match sign {
+        Sign::Queries(queries) => queries.iter().filter_map(|query| database.query(query).ok()).collect(),
+        _ => Vec::new(),
+    };
+    part.mistakes.iter().map(|mistake| results(&mistake.sign)).collect()
+}
+
+/// Reads back one case of [`Bench::results`].
+fn stored_case(case: &Value) -> Option<(Rows, Vec<Vec<Rows>>)> {
+    let rows = |stored: &Value| {
+        Some(Rows {
+            columns: stored.get("columns")?.as_list()?.iter().map(Value::to_string).collect(),
+            rows: stored
+                .get("rows")?
+                .as_list()?
+                .iter()
+                .map(|row| Some(row.as_list()?.to_vec()))
+                .collect::<Option<_>>()?,
+        })
+    };
+    let faulty = case.get("faulty")?.as_list()?.iter().map(|all| all.as_list()?.iter().map(rows).collect());
+    Some((rows(case.get("expected")?)?, faulty.collect::<Option<_>>()?))
 }
 
 /// The line at which SQLite refused a query, and what to tell the student.

@@ -8,7 +8,7 @@ pub mod sql;
 pub mod typed;
 
 use crate::call::Need;
-use crate::report::{Evidence, Location, Status, ungraded_message};
+use crate::report::{Evidence, Location, Status};
 use crate::submission::answers::Answer;
 
 /// What became of one part, before the rubric turns it into points.
@@ -25,6 +25,8 @@ pub struct Verdict {
     pub evidence: Vec<Evidence>,
     /// What the code lacked here, without which the verdict may not be the student's doing.
     pub needs: Vec<Need>,
+    /// Why the part is ungraded, for the instructor.
+    pub our_failure: Option<String>,
 }
 
 impl Verdict {
@@ -41,7 +43,8 @@ impl Verdict {
     }
 
     pub fn ungraded(cause: &str) -> Self {
-        Self::new(Status::Ungraded, ungraded_message(cause))
+        let detail = format!("Not graded, through no fault of yours: {cause}.");
+        Self { our_failure: Some(cause.to_owned()), ..Self::new(Status::Ungraded, detail) }
     }
 
     /// For a readable answer to a part that the students' copy withholds.

@@ -1,4 +1,4 @@
-//! Takes what is hidden out of one exercise's spec.
+//! Takes the solutions, and what is hidden, out of one exercise's spec.
 
 use toml::{Table, Value};
 
@@ -14,7 +14,33 @@ const KEPT: [&str; 11] =
 const FORMULAS: [&str; 10] =
     ["answer", "also", "routes", "possible", "options", "items", "numbered", "holds", "when", "require"];
 
-/// Edits the spec, and gives the new files that it names.
+/// Takes out the worked solution, the lab's solution and the queries.
+pub fn remove_solutions(exercise: &Exercise, spec: &mut Table) {
+    spec.remove("solution");
+    spec.get_mut("lab").and_then(Value::as_table_mut).map(|lab| lab.remove("solution"));
+    for part in tables(spec, "part") {
+        part.remove("query");
+        for queries in tables(part, "mistake").filter_map(|mistake| mistake.get_mut("queries")) {
+            *queries = Value::Array(Vec::new());
+        }
+    }
+    let (figures, _) = needs::in_use(exercise);
+    spec.get_mut("figure")
+        .and_then(Value::as_table_mut)
+        .map(|all| all.retain(|name, _| figures.contains(&name)));
+    exercise.parts.iter().zip(tables(spec, "part")).for_each(|(part, table)| restate_cases(part, table));
+    tables(spec, "part").for_each(strip_comments);
+    // Tables are written last, which would change the order of these.
+    spec.insert("let".to_owned(), formulas(&exercise.lets).into());
+    if let Some((table, variant)) =
+        spec.get_mut("variant").and_then(Value::as_table_mut).zip(exercise.variant.as_ref())
+    {
+        table.extend(formulas(&variant.draws.values));
+    }
+    spec.retain(|_, value| value.as_table().is_none_or(|table| !table.is_empty()));
+}
+
+/// Takes out the hidden parts' answers, and gives the new files that the spec names.
 pub fn withhold(
     pack: &Pack,
     exercise: &Exercise,
@@ -22,24 +48,11 @@ pub fn withhold(
     list: attempts::Lister,
 ) -> Result<NewFiles, Problem> {
     let textbook = Instance::new(pack, exercise, None)?;
-    spec.remove("solution");
-    for (part, table) in exercise.parts.iter().zip(tables(spec, "part")) {
-        if part.rule.hidden {
-            hide(part, &textbook, table);
-        } else {
-            restate_cases(part, table);
-        }
-        strip_comments(table);
-    }
-    if let Some(lab) =
-        spec.get_mut("lab").and_then(Value::as_table_mut).filter(|_| needs::hides_lab(exercise))
+    for (part, table) in exercise.parts.iter().zip(tables(spec, "part")).filter(|(part, _)| part.rule.hidden)
     {
-        lab.remove("solution");
+        hide(part, &textbook, table);
     }
-    let (figures, names) = needs::in_use(exercise);
-    if let Some(all) = spec.get_mut("figure").and_then(Value::as_table_mut) {
-        all.retain(|name, _| figures.contains(&name));
-    }
+    let (_, names) = needs::in_use(exercise);
     spec.insert("let".to_owned(), formulas(needs::definitions(&exercise.lets, names)).into());
 
     let mut files = NewFiles::new();
@@ -48,14 +61,20 @@ pub fn withhold(
         let mut draws = formulas(needs::definitions(&variant.draws.values, givens));
         // A value that fails rejects its attempt, as a condition does.
         if !variant.draws.conditions.is_empty() || draws.len() < variant.draws.values.len() {
-            let path = format!("{}.attempts", exercise.path.trim_end_matches(".toml"));
-            draws.insert("attempts".to_owned(), path.rsplit('/').next().unwrap_or_default().into());
+            let path = name_file(exercise, &mut draws, "attempts");
             files.insert(path, list(pack, exercise, variant)?);
         }
         spec.insert("variant".to_owned(), draws.into());
     }
     spec.retain(|_, value| value.as_table().is_none_or(|table| !table.is_empty()));
     Ok(files)
+}
+
+/// Makes `key` name a file beside the spec, and gives that file's path in the course.
+pub fn name_file(exercise: &Exercise, table: &mut Table, key: &str) -> String {
+    let path = format!("{}.{key}", exercise.path.trim_end_matches(".toml"));
+    table.insert(key.to_owned(), path.rsplit('/').next().unwrap_or_default().into());
+    path
 }
 
 fn tables<'a>(owner: &'a mut Table, key: &str) -> impl Iterator<Item = &'a mut Table> {

@@ -1,17 +1,20 @@
-//! The students' copy of a pack: all that they need in order to work, and nothing that the rubric hides.
+//! The students' copy of a pack: all that they need in order to work, with no solutions and nothing that the rubric hides.
 
 mod attempts;
 mod exercise;
 mod needs;
+mod results;
 mod rubric;
 
 use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
 use toml::Table;
 
+use crate::grade::Grader;
 use crate::spec::course::{NewFiles, write_new};
 use crate::spec::{Course, Exercise, Pack, Problem, Problems};
 use crate::text::decode;
+use crate::value::{Dict, Value, json};
 
 /// A pack as the students get it.
 pub struct Release {
@@ -22,37 +25,54 @@ pub struct Release {
     pub refuses_outputs: bool,
 }
 
-pub fn pack(pack: &Pack) -> Result<Release> {
-    copy(pack, attempts::list)
+pub fn pack(grader: &Grader) -> Result<Release> {
+    copy(grader.pack(), attempts::list, &|index, exercise| results::of(grader, index, exercise))
 }
 
-/// Fails as [`pack`] would, but without drawing every student's numbers.
+/// Fails as [`pack`] would, but without drawing every student's numbers or running the solution.
 pub fn rehearse(pack: &Pack) -> Result<()> {
-    if pack.exercises.iter().any(hides_some) {
-        copy(pack, attempts::blank)?;
-    }
-    Ok(())
+    copy(pack, attempts::blank, &|_, _| Ok(Some(Dict::new().into()))).map(drop)
 }
 
-fn copy(pack: &Pack, list: attempts::Lister) -> Result<Release> {
+fn copy(
+    pack: &Pack,
+    list: attempts::Lister,
+    results: &dyn Fn(usize, &Exercise) -> Result<Option<Value>>,
+) -> Result<Release> {
     pack.require_answers()?;
     Problems::check(pack.exercises.iter().flat_map(needs::unmet).collect())?;
     let mut files: NewFiles = pack.sources.iter().cloned().collect();
-    for exercise in pack.exercises.iter().filter(|exercise| hides_some(exercise)) {
+    for (index, exercise) in
+        pack.exercises.iter().enumerate().filter(|(_, exercise)| !ships_solutions(pack, exercise))
+    {
         let mut spec = table(&files, &exercise.path)?;
-        files.extend(exercise::withhold(pack, exercise, &mut spec, list)?);
+        exercise::remove_solutions(exercise, &mut spec);
+        if hides_some(exercise) {
+            files.extend(exercise::withhold(pack, exercise, &mut spec, list)?);
+        }
+        if let Some(results) = results(index, exercise)? {
+            files.insert(
+                exercise::name_file(exercise, &mut spec, "results"),
+                json::write(&results).into_bytes(),
+            );
+        }
         files.insert(exercise.path.clone(), toml::to_string(&spec)?.into_bytes());
     }
     let parts = || pack.exercises.iter().flat_map(|exercise| &exercise.parts);
     let withheld = parts().filter(|part| part.rule.hidden).count();
     let refuses_outputs = pack.lab_rules.outputs && pack.exercises.iter().any(needs::hides_lab);
-    if withheld > 0 {
+    if withheld > 0 || !pack.ships_solutions {
         let path = format!("rubrics/{}.toml", pack.name);
         let mut rules = table(&files, &path)?;
         rubric::withhold(pack, &mut rules, refuses_outputs);
         files.insert(path, toml::to_string(&rules)?.into_bytes());
     }
     Ok(Release { files: named_files(pack, &files)?, withheld, parts: parts().count(), refuses_outputs })
+}
+
+/// The solutions of an exercise would give its hidden parts away.
+fn ships_solutions(pack: &Pack, exercise: &Exercise) -> bool {
+    pack.ships_solutions && !hides_some(exercise)
 }
 
 fn hides_some(exercise: &Exercise) -> bool {
@@ -72,16 +92,20 @@ fn named_files(pack: &Pack, files: &NewFiles) -> Result<NewFiles> {
     let copy = copy.map_err(|problems| anyhow!("the students' copy would not load: {problems}"))?;
     let named: IndexMap<_, _> = copy.sources.into_iter().collect();
     Problems::check(
-        pack.exercises.iter().filter_map(|exercise| leaked_solution(exercise, &named)).collect(),
+        pack.exercises
+            .iter()
+            .filter(|exercise| !ships_solutions(pack, exercise))
+            .filter_map(|exercise| leaked_solution(exercise, &named))
+            .collect(),
     )?;
     Ok(named)
 }
 
 fn leaked_solution(exercise: &Exercise, files: &NewFiles) -> Option<Problem> {
-    let lab = exercise.lab.as_ref().filter(|_| needs::hides_lab(exercise))?;
+    let lab = exercise.lab.as_ref()?;
     let solution = lab.solution.as_ref()?;
     let (path, _) = files.iter().find(|(_, bytes)| decode(bytes) == *solution)?;
     Some(lab.at.problem(format!(
-        "the students' copy needs {path}, which is this hidden lab's solution; give the solution a file of its own"
+        "the students' copy needs {path}, which is this lab's solution; give the solution a file of its own"
     )))
 }

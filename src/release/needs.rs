@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::spec::{Exercise, Expr, LabPart, Part, PartKind, Problem, Sign};
+use crate::spec::{Exercise, Expr, Part, PartKind, Problem, Sign};
 
 pub fn hides_lab(exercise: &Exercise) -> bool {
     exercise.parts.iter().any(|part| part.rule.hidden && matches!(part.kind, PartKind::Lab(_)))
@@ -14,17 +14,6 @@ pub fn unmet(exercise: &Exercise) -> Vec<Problem> {
     let unmet = |part: &Part| {
         let id = &part.id;
         let cause = match &part.kind {
-            PartKind::Lab(LabPart::Drawn(calls))
-                if hides_lab(exercise)
-                    && part.answer.is_none()
-                    && part.conditions.is_empty()
-                    && calls.raises.is_none() =>
-            {
-                format!(
-                    "`{id}` is judged by the lab's solution, which would give the hidden lab parts away; \
-                     hide `{id}` too, or give it an `answer` or a `condition`"
-                )
-            }
             PartKind::Lab(_) => return None,
             kind => {
                 let is_field = |name: &&str| matches!(kind, PartKind::Example { fields } if fields.iter().any(|f| f == name));

@@ -1,4 +1,4 @@
-//! Takes what is hidden out of a rubric.
+//! Takes the criteria, and what is hidden, out of a rubric.
 
 use toml::{Table, Value};
 
@@ -9,6 +9,14 @@ pub fn withhold(pack: &Pack, rubric: &mut Table, refuses_outputs: bool) {
         for part in exercise.parts.iter().filter(|part| part.rule.hidden) {
             let rule = inner(rubric, &["exercise", &exercise.id, &part.id]);
             rule.into_iter().for_each(|rule| rule.retain(|key, _| matches!(key, "points" | "hidden")));
+        }
+    }
+    if !pack.ships_solutions {
+        rubric.insert("released".to_owned(), true.into());
+        for (exercise, part) in
+            pack.exercises.iter().flat_map(|own| own.parts.iter().map(move |part| (own, part)))
+        {
+            inner(rubric, &["exercise", &exercise.id, &part.id]).map(|rule| rule.remove("criteria"));
         }
     }
     let visible =

@@ -92,7 +92,7 @@ pub fn sign(status: Status) -> &'static str {
 
 /// Whether the students' copy of the course cannot judge this part.
 pub fn is_withheld(part: &PartReport) -> bool {
-    part.status == Status::Pending && part.kind != Kind::Written
+    part.status == Status::Pending && part.kind != Kind::Written && !part.is_unread
 }
 
 /// "wrong: sample-sd", "correct".
@@ -152,9 +152,13 @@ pub fn score(report: &Report) -> String {
 pub fn open_points(report: &Report) -> Vec<String> {
     let withheld: Points =
         report.parts().filter(|(_, part)| is_withheld(part)).map(|(_, part)| part.max_score).sum();
+    let from_marker = match report.parts().any(|(_, part)| part.is_unread) {
+        true => "will come from a marker.",
+        false => "for written answers will come from a marker.",
+    };
     [
         (report.ungraded, "could not be graded. That is labcheck's failure, not a fault in the work."),
-        (report.pending - withheld, "for written answers will come from a marker."),
+        (report.pending - withheld, from_marker),
         (withheld, "will be judged after you hand in: this copy of the course cannot check them."),
     ]
     .into_iter()

@@ -19,7 +19,8 @@ pub use problem::{Place, Problem, Problems};
 pub use template::Template;
 
 use crate::language::Language;
-use crate::value::Dict;
+use crate::points::Points;
+use crate::value::{Dict, Value};
 
 /// The version of the spec and rubric formats.
 pub const FORMAT: u32 = 1;
@@ -38,6 +39,12 @@ pub struct Pack {
     pub(crate) seed: String,
     /// Whether a class is graded on each student's own numbers.
     pub(crate) variants: bool,
+    /// Whether an answer that cannot be read goes to a marker.
+    pub(crate) marks_invalid: bool,
+    /// Whether the students' copy is to hold the solutions.
+    pub(crate) ships_solutions: bool,
+    /// Where the rubric says that this is a students' copy, without solutions.
+    pub(crate) released: Option<Place>,
     pub(crate) lab_rules: LabRules,
     pub(crate) exercises: Vec<Exercise>,
     /// Every file that was read, by its path in the course.
@@ -53,6 +60,8 @@ pub struct Exercise {
     pub prompt: Template,
     pub hints: Vec<Template>,
     pub solution: Option<Template>,
+    /// In a students' copy: by part, what the solution or the reference query gives in each case.
+    pub results: Dict,
     /// The textbook numbers.
     pub given: Dict,
     pub variant: Option<draws::Variant>,
@@ -105,11 +114,15 @@ pub struct Target<'a> {
 }
 
 impl Pack {
+    pub(crate) fn max_score(&self) -> Points {
+        self.exercises.iter().flat_map(|exercise| &exercise.parts).map(|part| part.rule.points).sum()
+    }
+
     /// Refuses the students' copy of a pack, for a job that needs its answers.
     pub(crate) fn require_answers(&self) -> Result<(), Problem> {
         let withheld = self.exercises.iter().flat_map(|exercise| &exercise.parts).find(|part| part.withheld);
-        withheld.map_or(Ok(()), |part| {
-            Err(part.at.problem(
+        withheld.map(|part| &part.at).or(self.released.as_ref()).map_or(Ok(()), |at| {
+            Err(at.problem(
                 "this is the students' copy of the course, which withholds answers; \
                  give --course the one that it was released from",
             ))
@@ -138,6 +151,11 @@ impl Pack {
 }
 
 impl Exercise {
+    /// What the copy stores for one case of a part.
+    pub fn stored_result(&self, part: &Part, case: usize) -> Option<&Value> {
+        self.results.get(&part.id)?.as_list()?.get(case)
+    }
+
     /// The files that a student edits for this exercise, besides the answers.
     pub fn work_files(&self) -> impl Iterator<Item = &WorkFile> {
         let queries = self.parts.iter().filter_map(|part| match &part.kind {

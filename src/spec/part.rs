@@ -53,6 +53,12 @@ pub struct Part {
 }
 
 impl Part {
+    /// Whether only the results of the lab's solution can judge it.
+    pub fn is_judged_by_solution(&self) -> bool {
+        let is_drawn = matches!(&self.kind, PartKind::Lab(LabPart::Drawn(calls)) if calls.raises.is_none());
+        is_drawn && self.answer.is_none() && self.conditions.is_empty() && !self.withheld
+    }
+
     /// All that a rubric may give credit for in this part.
     pub fn credit_keys(&self) -> impl Iterator<Item = &str> {
         let symptoms = match self.kind {

@@ -112,6 +112,23 @@ pub fn find(files: &Files, wanted: Wanted<'_>) -> Found {
     slight.or(untouched).unwrap_or(Found::Absent)
 }
 
+/// A numbered copy beside the file that was found, with other work in it: `data (1).py` beside `data.py`.
+pub fn later_copy(files: &Files, wanted: Wanted<'_>, found: &Found) -> Option<String> {
+    let Found::File { path: graded, text: own, .. } = found else { return None };
+    let is_copy = |path: &&str| {
+        *path != graded
+            && depth(path) <= depth(graded)
+            && could_be(path, wanted.name)
+            && original_name(file_name(path)).is_some()
+    };
+    let has_other_work = |path: &&str| {
+        read(files, path, wanted.name).is_ok_and(|(text, _)| {
+            !text.split_whitespace().eq(own.split_whitespace()) && wanted.edit(files, &text) == Edit::Work
+        })
+    };
+    files.list().map(|(path, _)| path).filter(is_copy).find(has_other_work).map(str::to_owned)
+}
+
 fn unclear(wanted: &str, mut names: Vec<&str>) -> Found {
     if names.len() > MAX_NAMED {
         names.splice(MAX_NAMED.., ["…"]);

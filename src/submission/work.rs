@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::answers::{self, Answers, AnswersFile, JSON_FILE, TOML_FILE};
 use super::files::Files;
-use super::find::{Found, Wanted, find, strays};
+use super::find::{Found, Wanted, find, later_copy, read, strays};
 use super::outputs;
 use crate::language::Edit;
 use crate::spec::{Pack, WorkFile};
@@ -19,6 +19,8 @@ pub struct Submission<'a> {
     pub(crate) strays: Vec<String>,
     /// Why files that are there could not be used.
     pub(crate) troubles: Vec<String>,
+    /// Files that were graded, each with a numbered copy that differs from it.
+    pub(crate) later_copies: Vec<[String; 2]>,
     pub(crate) answers: Answers,
     pub(crate) files: &'a Files,
     /// Each file that the pack asks for, by the name that it asks for.
@@ -77,11 +79,26 @@ impl<'a> Submission<'a> {
             [TOML_FILE, JSON_FILE].map(|name| read_answers(files, name, pack));
         answers.extend(more);
         let mut found = vec![(TOML_FILE, toml), (JSON_FILE, json)];
+        let pair = |found: &Found, copy: Option<String>| Some([path_of(found)?.to_owned(), copy?]);
+        let mut later_copies = Vec::new();
+        for (name, found) in &found {
+            let has_answers = |path: &String| {
+                let is_json = *name == JSON_FILE;
+                read(files, path, name).is_ok_and(|(text, _)| {
+                    !Answers::read(&AnswersFile { path, text: &text, is_json }, pack).is_blank()
+                })
+            };
+            later_copies
+                .extend(pair(found, later_copy(files, Wanted::named(name), found).filter(has_answers)));
+        }
         for exercise in &pack.exercises {
             for WorkFile { name, starter } in exercise.work_files() {
                 let language =
                     exercise.lab.iter().find(|lab| lab.file.name == *name).map(|lab| &*lab.language);
-                found.push((name, find(files, Wanted { name, starter, language })));
+                let wanted = Wanted { name, starter, language };
+                let file = find(files, wanted);
+                later_copies.extend(pair(&file, later_copy(files, wanted, &file)));
+                found.push((name, file));
             }
         }
         found.push((outputs::FILE, find(files, Wanted::named(outputs::FILE))));
@@ -104,6 +121,7 @@ impl<'a> Submission<'a> {
         Self {
             student: answers.student.clone(),
             strays,
+            later_copies,
             troubles: found.iter().filter_map(|(_, found)| trouble(found)).collect(),
             found: found.into_iter().map(|(name, found)| (name.to_owned(), found)).collect(),
             answers,

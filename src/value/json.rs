@@ -62,6 +62,7 @@ fn typed(kind: &str, fields: &Dict) -> Option<Value> {
     let value = fields.get("value")?;
     let object = match (kind, value.as_list()) {
         ("hex", _) => return Some(whole_number(BigInt::parse_bytes(value.as_str()?.as_bytes(), 16)?)),
+        ("float", _) => return Some(Value::Float(value.as_str()?.parse().ok()?)),
         ("bytes", _) => Object::Bytes(value.as_str()?.to_lowercase()),
         ("complex", Some([real, imaginary])) => Object::Complex(real.as_f64()?, imaginary.as_f64()?),
         ("datetime", _) => moment(value.as_str()?)?,
@@ -95,6 +96,64 @@ fn typed(kind: &str, fields: &Dict) -> Option<Value> {
     Some(object.into())
 }
 
+/// The text that [`read`] turns back into this value.
+pub fn write(value: &Value) -> String {
+    serde_json::to_string(&tagged(value)).unwrap_or_default()
+}
+
+/// The value with each thing that JSON lacks as a dict with a `$type`.
+fn tagged(value: &Value) -> Value {
+    let all = |values: &[Value]| -> Value { values.iter().map(tagged).collect() };
+    let columns = |columns: &[Column]| -> Value {
+        columns.iter().map(|own| Value::from(vec![tagged(&own.name), all(&own.cells)])).collect()
+    };
+    let object = match value {
+        Value::List(items) => return all(items),
+        Value::Dict(entries) if entries.contains_key("$type") => {
+            &Object::Map(entries.iter().map(|(key, item)| [key.as_str().into(), item.clone()]).collect())
+        }
+        Value::Dict(entries) => return Value::dict(entries.iter().map(|(key, item)| (key, tagged(item)))),
+        Value::Object(object) => object,
+        Value::Float(number) if !number.is_finite() => {
+            return Value::dict([("$type", "float".into()), ("value", number.to_string().as_str().into())]);
+        }
+        plain => return plain.clone(),
+    };
+    let hex = |whole: &BigInt| {
+        Value::dict([("$type", "hex".into()), ("value", whole.to_str_radix(16).as_str().into())])
+    };
+    let (kind, inner): (&str, Value) = match object {
+        Object::BigInt(whole) => return hex(whole),
+        Object::Complex(real, imaginary) => {
+            ("complex", vec![Value::Float(*real), Value::Float(*imaginary)].into())
+        }
+        Object::Bytes(bytes) => ("bytes", bytes.as_str().into()),
+        Object::Moment { time, is_utc } => {
+            ("datetime", format!("{time:?}{}", if *is_utc { "Z" } else { "" }).as_str().into())
+        }
+        Object::Time(time) => ("time", time.to_string().as_str().into()),
+        Object::Duration(nanoseconds) => ("duration", hex(&(*nanoseconds).into())),
+        Object::Period(ends) => ("period", all(ends)),
+        Object::Interval { ends: [left, right], includes: [has_left, has_right] } => {
+            let closed =
+                [["neither", "right"], ["left", "both"]][usize::from(*has_left)][usize::from(*has_right)];
+            ("interval", all(&[left.clone(), right.clone(), closed.into()]))
+        }
+        Object::Set(members) => ("set", all(members)),
+        Object::Map(pairs) => ("dict", pairs.iter().map(|pair| all(pair)).collect()),
+        Object::Table(table) => {
+            let kind = if table.is_series { "series" } else { "table" };
+            return Value::dict([
+                ("$type", kind.into()),
+                ("value", columns(&table.columns)),
+                ("index", columns(&table.index)),
+            ]);
+        }
+        Object::Opaque(name) => ("opaque", name.as_str().into()),
+    };
+    Value::dict([("$type", kind.into()), ("value", inner)])
+}
+
 /// A date, or a date and a time with or without an offset from UTC, in ISO 8601.
 fn moment(text: &str) -> Option<Object> {
     if let Ok(zoned) = DateTime::parse_from_rfc3339(text) {
@@ -111,4 +170,34 @@ fn columns(list: &Value) -> Option<Vec<Column>> {
         Some(Column::new(name.clone(), cells.as_list()?))
     };
     list.as_list()?.iter().map(column).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_is_read_back_as_it_was_written() {
+        let typed = |kind: &str, value: &str| format!(r#"{{"$type": "{kind}", "value": {value}}}"#);
+        let day = typed("datetime", r#""2027-01-02""#);
+        for text in [
+            r#"[null, true, 1, 1.0, 1e-300, -Infinity, "é", {"a": []}, 123456789012345678901234567890]"#
+                .to_owned(),
+            typed("complex", "[1.5, -2]"),
+            typed("bytes", r#""00ff""#),
+            typed("datetime", r#""2027-01-02T03:04:05.000000006+01:00""#),
+            typed("time", r#""03:04:05.5""#),
+            typed("duration", "-86400000000000000000000"),
+            typed("period", &format!("[{day}, {day}]")),
+            typed("interval", r#"[0, 1.5, "right"]"#),
+            typed("set", "[1, [2]]"),
+            typed("dict", r#"[[1, 2], ["$type", 3]]"#),
+            typed("dict", r#"[["$type", 3]]"#),
+            typed("series", r#"[[null, [1, NaN]]], "index": [["k", ["a", "b"]]]"#),
+        ] {
+            let value = read(text.as_bytes()).unwrap();
+            assert!(!format!("{value:?}").contains("Opaque"), "{text}");
+            assert_eq!(format!("{:?}", read(write(&value).as_bytes()).unwrap()), format!("{value:?}"));
+        }
+    }
 }

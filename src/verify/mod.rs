@@ -129,7 +129,7 @@ impl Trial<'_> {
     fn expect_correct(&mut self, part: &Part, report: &PartReport, what: &str) {
         match report.status {
             Status::Correct => {}
-            Status::Ungraded => self.could_not_run(&report.message),
+            Status::Ungraded => self.could_not_run(report.our_failure.as_ref().unwrap_or(&report.message)),
             _ => self.problems.push(part.at.problem(format!(
                 "{what} is graded `{}`; correct it, or the part. {}",
                 verdict(report.status, report.mistake.as_deref()),
@@ -138,8 +138,7 @@ impl Trial<'_> {
         }
     }
 
-    fn could_not_run(&mut self, message: &str) {
-        let cause = crate::report::cause_in(message);
+    fn could_not_run(&mut self, cause: &str) {
         let lab = self.instance.exercise.lab.iter();
         self.problems.extend(lab.map(|lab| lab.at.problem(format!("the lab could not be run: {cause}"))));
     }

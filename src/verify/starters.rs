@@ -21,7 +21,7 @@ impl Trial<'_> {
             });
             for (part, report) in exercise.parts.iter().zip(self.grade(starters.chain([blank.clone()]))) {
                 match report.score {
-                    None => self.could_not_run(&report.message),
+                    None => self.could_not_run(report.our_failure.as_ref().unwrap_or(&report.message)),
                     Some(score) if score == Points::ZERO && report.status != Status::Pending => {}
                     Some(_) => self.problems.push(part.at.problem(format!(
                         "the starter earns points on `{}`; take its work out, or add a case that it fails",

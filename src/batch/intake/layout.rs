@@ -1,12 +1,11 @@
-//! Which folder of a download holds the class, and whether Canvas named its files.
+//! Which folder of a download holds the class, and which LMS named its files.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::download::{Download, Item};
-use super::gradescope;
-use super::names::{self, Label};
+use crate::batch::lms::{Label, blackboard, brightspace, canvas, gradescope, moodle};
 use crate::batch::some_of;
 use crate::submission::archive::{self, is_zip};
 use crate::submission::find::could_be;
@@ -91,26 +90,35 @@ impl Layout<'_> {
     }
 
     fn is_from_lms(&self, items: &[Item]) -> bool {
-        items.iter().any(|item| item.name == gradescope::METADATA || names::moodle(&item.name).is_some())
-            || self.is_canvas(items)
+        items.iter().any(|item| item.name == gradescope::METADATA)
+            || self.labels(items).iter().any(Option::is_some)
     }
 
-    fn is_work(&self, name: &str) -> bool {
+    /// What an LMS says in each item's name.
+    pub fn labels(&self, items: &[Item]) -> Vec<Option<Label>> {
+        let sure = |item: &Item| {
+            [moodle::label, blackboard::label, brightspace::label].iter().find_map(|read| read(&item.name))
+        };
+        let may_be_canvas = |item: &Item| !item.is_folder() && !item.is_skipped() && sure(item).is_none();
+        let names =
+            canvas::Names::new(items.iter().filter(|item| may_be_canvas(item)).map(|item| &*item.name));
+        let from_canvas = |item: &Item| names.label(&item.name).filter(|_| may_be_canvas(item));
+        let is_canvas = self.is_canvas(items, from_canvas);
+        items.iter().map(|item| sure(item).or_else(|| from_canvas(item).filter(|_| is_canvas))).collect()
+    }
+
+    pub fn is_work(&self, name: &str) -> bool {
         self.wanted.iter().any(|wanted| could_be(name, wanted))
     }
 
     /// Canvas numbers every upload, so `ana_2026_10_lab.zip` beside `bo_2026_10_lab.zip` is not its doing.
     /// Nor is a dated screenshot beside students' folders.
-    pub fn is_canvas(&self, items: &[Item]) -> bool {
-        let label = |item: &Item| {
-            let may_be = !item.is_folder() && !item.is_skipped() && names::moodle(&item.name).is_none();
-            names::canvas(&item.name).filter(|_| may_be)
-        };
+    fn is_canvas(&self, items: &[Item], label: impl Fn(&Item) -> Option<Label> + Copy) -> bool {
         let labels: Vec<Label> = items.iter().filter_map(label).collect();
         let people: HashSet<(&str, &str)> = labels.iter().map(|label| (&*label.id, &*label.person)).collect();
         let ids: HashSet<&str> = labels.iter().map(|label| &*label.id).collect();
         let zips = labels.iter().filter(|label| is_zip(&label.file));
-        let zip_stamps: HashSet<&str> = zips.clone().map(|label| &*label.stamp).collect();
+        let zip_stamps: HashSet<_> = zips.clone().map(|label| &label.stamp).collect();
         let is_flat = handins(items).all(|item| label(item).is_some());
         labels.iter().any(|label| is_flat || self.is_work(&label.file) || is_zip(&label.file))
             && people.len() == ids.len()

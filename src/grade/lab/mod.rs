@@ -11,7 +11,7 @@ use self::files::LabFiles;
 use self::plan::{Plan, Seed, lab_parts};
 pub use self::reference::{Labs, Trouble};
 use super::{Job, Verdicts, score, unusable};
-use crate::call::{Frame, Replies, Skipped};
+use crate::call::{Frame, Outcome, Replies, Skipped};
 use crate::class::Cause;
 use crate::instance::Instance;
 use crate::judge::Verdict;
@@ -19,7 +19,7 @@ use crate::judge::lab::{self, Source};
 use crate::language::Edit;
 use crate::report::{LabSource, Location, Protection, Status};
 use crate::run::Session;
-use crate::spec::{Lab, Problem, common};
+use crate::spec::{Lab, Part, Problem, common};
 use crate::submission::find::Found;
 use crate::submission::outputs;
 use crate::text::count;
@@ -123,10 +123,23 @@ impl LabJob<'_> {
     }
 
     fn grade_outputs(&self, path: &str, text: &str) -> Result<GradedLab, Trouble> {
-        let plan = self.plan(Seed::Public(self.job.student))?;
-        let mut calls = plan.calls(self.instance.exercise, |_| true);
-        calls.retain(|call| call.is_printed);
-        let replies = outputs::read(path, text, &calls);
+        let exercise = self.instance.exercise;
+        let read = |student| -> Result<(Arc<Plan>, Replies), Trouble> {
+            let plan = self.plan(Seed::Public(student))?;
+            let mut calls = plan.calls(exercise, |_| true);
+            calls.retain(|call| call.is_printed);
+            let replies = outputs::read(path, text, &calls);
+            Ok((plan, replies))
+        };
+        let mut graded = read(self.job.student)?;
+        // The students' copy of such a lab prints the textbook's calls for everyone.
+        if !self.job.grader.pack.ships_solutions && exercise.parts.iter().any(Part::is_judged_by_solution) {
+            let unanswered = |(_, replies): &(_, Replies)| {
+                replies.values().filter(|reply| matches!(reply.outcome, Outcome::Unanswered(_))).count()
+            };
+            graded = std::cmp::min_by_key(graded, read(None)?, unanswered);
+        }
+        let (plan, replies) = graded;
         let locate = |frame: &Frame| {
             (frame.file == outputs::FILE).then(|| (Location::new(path, Some(frame.line)), text.to_owned()))
         };

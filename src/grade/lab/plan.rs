@@ -33,7 +33,10 @@ pub fn lab_parts(exercise: &Exercise) -> impl Iterator<Item = (usize, &Part, &La
 impl Plan {
     pub fn draw(pack: &Pack, exercise: &Exercise, seed: Seed<'_>) -> Result<Self, Problem> {
         let id = exercise.id.to_lowercase();
+        // A copy holds the solution's results for one draw, which is everyone's.
+        let is_shared = lab_parts(exercise).any(|(_, part, _)| exercise.results.contains_key(&part.id));
         let names = match seed {
+            Seed::Public(_) if is_shared => ["cases", &pack.seed, "", &id],
             Seed::Public(student) => ["cases", &pack.seed, student.unwrap_or_default(), &id],
             Seed::Hidden(secret) => ["hidden", &pack.seed, secret, &id],
         };
@@ -42,6 +45,17 @@ impl Plan {
         let mut cases: Vec<Vec<Case>> = exercise.parts.iter().map(|_| Vec::new()).collect();
         for (position, part, lab_part) in lab_parts(exercise) {
             cases[position] = drawn.cases(part, lab_part)?;
+            for (at, case) in
+                cases[position].iter_mut().enumerate().filter(|_| is_shared && part.is_judged_by_solution())
+            {
+                let stored = exercise.stored_result(part, at).filter(|_| matches!(seed, Seed::Public(_)));
+                let stored = stored.ok_or_else(|| {
+                    part.at.problem("this copy of the course has no result for a case of this part")
+                })?;
+                if let Test::Drawn(Expectation { result, .. }) = &mut case.test {
+                    *result = Some(stored.clone());
+                }
+            }
         }
         if matches!(seed, Seed::Public(_)) {
             add_good_calls(&mut cases);

@@ -21,6 +21,19 @@ const DIM: Style = Style::new().dimmed();
 /// The report for a terminal `width` columns wide, with colour codes. `course` is the folder that a
 /// suggested command must name, if the course is not built in.
 pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
+    let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
+    let mut screen = describe(report, &findings, width, WITH_EVIDENCE);
+    next_step::suggest(&mut screen, report, &findings, course);
+    plain::defuse(&screen.text)
+}
+
+/// The report as plain text for a student who cannot ask for more: with all the evidence, and no commands.
+pub fn handed_back(report: &Report, width: usize) -> String {
+    let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
+    anstream::adapter::strip_str(&describe(report, &findings, width, usize::MAX).text).to_string()
+}
+
+fn describe(report: &Report, findings: &[Finding], width: usize, most_with_evidence: usize) -> Screen {
     let mut screen = Screen { text: String::new(), width };
     let numbers = plain::bounded(&words::numbers(report), MAX_PROSE).replace('\n', " ");
     screen.prose(
@@ -29,7 +42,6 @@ pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
         "",
     );
 
-    let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
     let in_full = report.parts().count() <= FEW_PARTS;
     let mut with_evidence = 0;
     let mut held_back = None;
@@ -39,7 +51,7 @@ pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
         if finding.part.evidence.is_empty() {
             continue;
         }
-        if in_full || with_evidence < WITH_EVIDENCE {
+        if in_full || with_evidence < most_with_evidence {
             finding::evidence(&mut screen, &finding.part.evidence);
             with_evidence += 1;
         } else {
@@ -67,8 +79,7 @@ pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
     }
     let score = paint(BOLD, &format!("{}.", words::score(report)));
     screen.prose(&[vec![score], words::open_points(report)].concat().join(" "), "", "");
-    next_step::suggest(&mut screen, report, &findings, course);
-    plain::defuse(&screen.text)
+    screen
 }
 
 /// Whether a part gets a paragraph of its own, and not only a place in its exercise's line.

@@ -10,6 +10,7 @@ use crate::spec::raw::{At, ExerciseFile, LabTable, Table, Text};
 use crate::spec::{Exercise, FigureSpec, Lab, PartKind, Place, WorkFile, is_id};
 use crate::text::is_name;
 use crate::text::suggest;
+use crate::value::{Dict, json};
 
 /// The names that a part's formulas may use.
 pub struct Names<'a> {
@@ -44,6 +45,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         names.shown.push(name);
     }
 
+    let results = raw.results.as_ref().and_then(|name| stored_results(reader, name)).unwrap_or_default();
     let (mut parts, mut ids, mut examples) = (Vec::new(), Vec::<&str>::new(), Vec::new());
     for table in &raw.part {
         let Some(id) = reader.required(&table.id, "id", &reader.at(table)) else { continue };
@@ -55,7 +57,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
             names.earlier.push(id);
             continue;
         }
-        let part = part::read(reader, table, id, &names, raw.lab.as_ref());
+        let part = part::read(reader, table, id, &names, raw.lab.as_ref(), raw.results.is_some());
         match part.kind {
             PartKind::Typed(_) => names.earlier.push(id),
             // A later part would be judged on the author's example, and not on the student's.
@@ -85,12 +87,22 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         given,
         variant,
         lets,
+        results,
         parts,
     };
     if reader.checks_formulas() && !reader.is_spoiled(&top, &["figure"]) {
         check_figure_uses(reader, &exercise);
     }
     is_whole.then_some(exercise)
+}
+
+fn stored_results(reader: &Reader<'_>, name: &Text) -> Option<Dict> {
+    let at = reader.at(name);
+    let results = json::read(&reader.beside(name, &at)?).ok().and_then(|all| all.as_dict().cloned());
+    if results.is_none() {
+        reader.report(&at, "the stored results are damaged; get the copy of the course again");
+    }
+    results
 }
 
 fn id(reader: &Reader<'_>, id: &Text) -> String {

@@ -14,8 +14,9 @@ pub fn read(
     id: &str,
     names: &Names<'_>,
     lab: Option<&At<LabTable>>,
+    has_results: bool,
 ) -> Part {
-    let part = PartReader { reader, raw, at: reader.at(raw) };
+    let part = PartReader { reader, raw, has_results, at: reader.at(raw) };
     let name = raw.kind.unwrap_or_default();
     part.refuse_other_kinds_keys(name);
     let kind = match name {
@@ -78,6 +79,8 @@ fn is_set(flag: &Option<At<bool>>) -> bool {
 struct PartReader<'a> {
     reader: &'a Reader<'a>,
     raw: &'a PartTable,
+    /// Whether stored results stand in for the solution and the reference query.
+    has_results: bool,
     at: Place,
 }
 
@@ -189,7 +192,11 @@ impl PartReader<'_> {
         Sql {
             file: raw.file.as_ref().map(|name| work_file(reader, name, raw.starter.as_ref())),
             schema: text(reader.required(&raw.schema, "schema", &self.at)),
-            query: text(self.needed_to_judge(&raw.query, "query")),
+            query: text(if self.has_results {
+                raw.query.as_ref()
+            } else {
+                self.needed_to_judge(&raw.query, "query")
+            }),
             ordered: is_set(&raw.ordered),
             null_is_zero: is_set(&raw.null_is_zero),
             key: raw.key.as_deref().map(|key| key.saturating_sub(1)),
@@ -217,7 +224,7 @@ impl PartReader<'_> {
         let lacks_solution = |lab: &At<LabTable>| {
             lab.solution.is_none() && !self.reader.is_spoiled(&self.reader.at(lab), &["solution"])
         };
-        if !has_judge && !raw.withheld && lab.is_some_and(lacks_solution) {
+        if !has_judge && !raw.withheld && !self.has_results && lab.is_some_and(lacks_solution) {
             let remedy =
                 "give it an `answer`, a `condition`, `raises` or a `check`, or give [lab] a `solution`";
             self.reader.report(&self.at, format!("nothing judges this part; {remedy}"));

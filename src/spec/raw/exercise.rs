@@ -24,6 +24,8 @@ pub struct ExerciseFile {
     pub hints: Vec<Text>,
     /// The worked solution. Its formulas may name the parts.
     pub solution: Option<Text>,
+    /// Set by `release`: the file of results that stands in for the solution and the reference queries.
+    pub results: Option<Text>,
     /// The textbook numbers. `{ csv = "FILE" }` reads a table of columns, and `column = "NAME"` one of them.
     #[schemars(with = "AnyTable")]
     pub given: Table,

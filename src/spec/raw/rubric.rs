@@ -27,8 +27,14 @@ pub struct RubricFile {
     pub seed: Option<String>,
     /// Grade a class on each student's own numbers.
     pub variants: bool,
+    /// In a class, send an answer or query that cannot be read to a marker: true unless given.
+    pub mark_invalid: Option<bool>,
     /// Withhold every part from the students' copy, unless the part says otherwise.
     pub hidden: bool,
+    /// Put worked solutions, solution code, reference queries and criteria into the students' copy.
+    pub solutions: bool,
+    /// Set by `release`, in a copy that has none of those.
+    pub released: Option<At<bool>>,
     /// How close a number must be, whether typed, queried or returned.
     pub tolerance: Tolerance,
     /// The share of a part's points, from 0 to 1, for `carried` (1 unless given) or a mistake (0), in every part.
@@ -77,6 +83,10 @@ pub struct RuleTable {
     pub points: Option<At<f64>>,
     /// The share of the points, from 0 to 1, for `carried` or for one of the part's mistakes.
     pub credit: Credit,
+    /// Put worked solutions, solution code, reference queries and criteria into the students' copy.
+    pub solutions: bool,
+    /// Set by `release`, in a copy that has none of those.
+    pub released: Option<At<bool>>,
     /// How close a number must be, whether typed, queried or returned.
     pub tolerance: Tolerance,
     /// For a written part: what a full answer says.

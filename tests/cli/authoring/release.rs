@@ -38,13 +38,13 @@ fn the_example_course_works_from_its_copy() {
         "solution.py",
         "samples",
         "0.9",
+        "GROUP BY",
     ] {
         assert!(!text.contains(secret), "the copy holds {secret}:\n{text}");
     }
     for student in 0..12 {
         assert_unchanged(&folder, &["show", "--format", "json", "--student", &format!("s{student}")]);
     }
-    assert_unchanged(&folder, &["solution", "split", "--student", "ann"]);
     let cases = |course| folder.run(&["cases", "--course", course, "--student", "ann"]).exits(0).stdout;
     let public: String =
         cases("course").split_inclusive('\n').filter(|call| !call.contains("best_threshold")).collect();
@@ -60,11 +60,7 @@ fn the_example_course_works_from_its_copy() {
     assert!(parts(&blank).iter().all(|(_, part)| verdict(part) == "missing"));
     assert!(folder.run(&["hint", "confusion.f1", "--course", "copy"]).exits(0).stdout.contains("flagged"));
     let solution = folder.run(&["solution", "confusion", "--course", "copy"]).exits(0).stdout;
-    assert!(
-        solution.contains("precision = 0.75")
-            && solution.contains("no answer to")
-            && !solution.contains("0.66")
-    );
+    assert!(solution.contains("has no solutions") && !solution.contains("0.75"));
 
     // Right and wrong answers to a withheld part get the same report.
     let check = |f1: &str, query: &str, code: &str| {
@@ -156,8 +152,6 @@ fn nothing_that_only_hidden_parts_use_is_left_and_no_numbers_change() {
 fn a_visible_part_that_needs_hidden_content_is_refused() {
     let folder = example();
     folder.edit(EXAMPLE_RUBRIC, "train = { points = 2", "train = { hidden = true, points = 2");
-    folder.edit(EXAMPLE_RUBRIC, "threshold = { points = 3, hidden = true", "threshold = { points = 3");
-    folder.edit(EXAMPLE_RUBRIC, "split = { points = 3", "split = { hidden = true, points = 3");
     insta::assert_snapshot!(release(&folder).exits(2).stderr.replace('\\', "/"));
     assert_eq!(super::verify(&folder).exits(2).stderr, release(&folder).stderr);
     assert_eq!(copy(&folder), "");
@@ -174,12 +168,83 @@ fn a_hidden_lab_keeps_neither_its_check_nor_its_solution_and_takes_no_outputs() 
     folder.write("course/exercises/p/solution.py", "kmeans = None");
     folder.edit(RUBRIC, "title = 'T'", "title = 'T'\nhidden = true\nlab.outputs = true");
     folder.edit(SPEC, "support = []", "support = ['solution.py']");
-    assert!(release(&folder).exits(2).stderr.contains("which is this hidden lab's solution"));
-    assert!(super::problems(&folder).contains("which is this hidden lab's solution"));
+    assert!(release(&folder).exits(2).stderr.contains("which is this lab's solution"));
+    assert!(super::problems(&folder).contains("which is this lab's solution"));
 
     folder.edit(SPEC, "support = ['solution.py']", "support = []");
     assert!(release(&folder).exits(0).stdout.contains("not outputs.jsonl"));
     assert!(!copy(&folder).contains("kmeans"));
     folder.write("hw/outputs.jsonl", "{}");
     assert_eq!(folder.check(&["hw", "--course", "copy"]).verdict("e.a"), "invalid");
+}
+
+#[test]
+fn a_copy_without_solutions_judges_as_the_course_does() {
+    let folder = Folder::new();
+    folder.run(&["new", "course", "--from", "g15"]).exits(0);
+    release(&folder).exits(0);
+    let text = copy(&folder);
+    assert!(
+        !["\nquery =", "criteria =", "\nsolution =", "solution.py"]
+            .iter()
+            .any(|secret| text.contains(secret))
+    );
+    let attempt = crate::support::repository().join("examples/attempt");
+    let [own, copy] = ["course", "copy"].map(|course| {
+        let report = folder.check(&[attempt.to_str().unwrap(), "--course", course]).json();
+        parts(&report)
+            .iter()
+            .map(|(id, part)| format!("{id} {} {}", verdict(part), part["score"]))
+            .collect::<Vec<_>>()
+    });
+    assert_eq!(own, copy);
+}
+
+#[test]
+fn stored_results_stand_in_for_the_solution_unless_the_rubric_asks_for_it() {
+    let folder = course(
+        "solution = 'WORKED'
+         lab = { file = 'a.py', starter = 'starter.py', solution = 'solution.py' }
+         part = [{ id = 'a', kind = 'lab', call = 'f(x)', case = [{ x = 'integers(1, 9999)', repeat = 3 }] }]",
+        &["a"],
+    );
+    let solution = "def f(x):\n    return {(x, 1): {x / 3, float('inf')}}  # SECRET\n";
+    folder.write("course/exercises/p/starter.py", "");
+    folder.write("course/exercises/p/solution.py", solution);
+    release(&folder).exits(0);
+    assert!(!copy(&folder).contains("SECRET") && !copy(&folder).contains("WORKED"));
+    for (code, verdict) in [(solution, "correct"), (&solution.replace("/ 3", "/ 4"), "wrong")] {
+        folder.write("hw/a.py", code);
+        assert_eq!(folder.check(&["hw", "--course", "copy", "--student", "ann"]).verdict("e.a"), verdict);
+    }
+    assert!(
+        folder
+            .run(&["grade", ".", "--out", "out", "--course", "copy"])
+            .exits(2)
+            .stderr
+            .contains("students' copy")
+    );
+
+    folder.edit(RUBRIC, "title = 'T'", "title = 'T'\nsolutions = true");
+    folder.run(&["release", "--course", "course", "--out", "open"]).exits(0);
+    let shown = folder.run(&["solution", "e", "--course", "open"]).exits(0).stdout;
+    assert!(shown.contains("SECRET") && shown.contains("WORKED"));
+}
+
+#[test]
+fn outputs_for_the_copys_calls_count_in_the_course() {
+    let folder = course(
+        "lab = { file = 'a.py', starter = 'starter.py', solution = 'solution.py' }
+         part = [{ id = 'a', kind = 'lab', call = 'f(x)', case = [{ x = 'integers(1, 9999)', repeat = 3 }] }]",
+        &["a"],
+    );
+    folder.write("course/exercises/p/starter.py", "");
+    folder.write("course/exercises/p/solution.py", "def f(x):\n    return x\n");
+    folder.edit(RUBRIC, "title = 'T'", "title = 'T'\nlab.outputs = true");
+    release(&folder).exits(0);
+    for source in ["copy", "course"] {
+        let calls = folder.run(&["cases", "--course", source, "--student", "ann"]).exits(0).stdout;
+        folder.write("hw/outputs.jsonl", calls.replace("\"args\":[", "\"value\":").replace("]}", "}"));
+        assert_eq!(folder.check(&["hw", "--course", "course", "--student", "ann"]).verdict("e.a"), "correct");
+    }
 }

@@ -202,7 +202,7 @@ fn the_students_are_told_from_what_lies_around_and_inside_them() {
         ("anon_aB3_801_answers.toml anon_Ab3_802_answers.toml", "anon_Ab3 anon_aB3", "2 final"),
     ];
     for (paths, students, said) in cases {
-        let files: Vec<_> = paths.split(' ').map(|path| (path, "x = 1")).collect();
+        let files: Vec<_> = paths.split(' ').map(|path| (path, "A.product = 1")).collect();
         for desk in [Desk::new(&files), Desk::zipped(&files)] {
             let printed = desk.grade(&[]).split_whitespace().collect::<Vec<_>>().join(" ");
             assert_eq!(desk.gradebook(&["student"]).join(" "), students);

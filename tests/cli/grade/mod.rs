@@ -5,6 +5,8 @@ mod lms;
 mod marks;
 mod page;
 mod reliability;
+mod term;
+mod term_model;
 mod variants;
 
 use std::collections::HashMap;

@@ -38,8 +38,8 @@ fn without_python_the_other_parts_are_graded_and_nothing_is_exported_as_zero() {
     assert!(!desk.exits(2, &NO_PYTHON).contains("yours"));
     assert!(!desk.gradebook(&["note"])[0].ends_with('.'));
     assert_eq!(desk.gradebook(&["status", "score", "A", "E"]), ["ungraded||2|", "final|6|2|0"]);
-    assert!(desk.read("out/canvas.csv").ends_with("Possible,,,20\nbo,2,,6\n"));
-    assert_eq!(desk.feedback(), ["bo_2_803_feedback.html"]);
+    assert!(desk.read("out/canvas.csv").ends_with("Possible,,,\nbo,2,,6\n"));
+    assert_eq!(desk.feedback(), ["bo_2_803_feedback.toml"]);
     desk.grade(&[]);
     assert_eq!(desk.scores(), ["1|final|10", "2|final|6"]);
 }

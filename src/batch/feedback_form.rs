@@ -1,0 +1,38 @@
+//! Canvas hands feedback back under the name of the student's own upload, so it must be of that type.
+
+/// What feedback is written as, the best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Form {
+    Page,
+    /// The student's notebook, with a cell on top.
+    Notebook,
+    /// A zip that holds the page.
+    Zip,
+    /// The student's text, below lines that start with this.
+    Comments(&'static str),
+    Json,
+    /// A type that we cannot write, such as PDF.
+    Unwritable,
+}
+
+/// The form that opens under this file name.
+pub fn of(name: &str) -> Form {
+    match &*extension(name) {
+        "html" | "htm" => Form::Page,
+        "ipynb" => Form::Notebook,
+        "zip" => Form::Zip,
+        "toml" | "py" | "r" | "pl" | "jl" | "rb" | "sh" | "yml" | "yaml" | "txt" | "csv" => {
+            Form::Comments("# ")
+        }
+        "sql" => Form::Comments("-- "),
+        "c" | "cpp" | "go" | "java" | "js" | "rs" | "ts" => Form::Comments("// "),
+        "md" | "rmd" | "qmd" => Form::Comments(">     "),
+        "json" | "jsonl" => Form::Json,
+        _ => Form::Unwritable,
+    }
+}
+
+/// In lower case, without the dot.
+pub fn extension(name: &str) -> String {
+    name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+}
