@@ -25,9 +25,9 @@ pub fn remove_solutions(exercise: &Exercise, spec: &mut Table) {
         }
     }
     let (figures, _) = needs::in_use(exercise);
-    spec.get_mut("figure")
-        .and_then(Value::as_table_mut)
-        .map(|all| all.retain(|name, _| figures.contains(&name)));
+    if let Some(all) = spec.get_mut("figure").and_then(Value::as_table_mut) {
+        all.retain(|name, _| figures.contains(&name));
+    }
     exercise.parts.iter().zip(tables(spec, "part")).for_each(|(part, table)| restate_cases(part, table));
     tables(spec, "part").for_each(strip_comments);
     // Tables are written last, which would change the order of these.

@@ -39,7 +39,8 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
         groups.iter().filter(|(_, uploads, members)| members.len() > 1 && fits(uploads.len())).count()
     };
     let are_small = groups.iter().all(|(.., members)| members.len() <= MAX_TEAM);
-    if !roster.has_teams && !(are_small && with(|uploads| uploads == 1) > with(|uploads| uploads > 1)) {
+    let look_like_teams = are_small && with(|uploads| uploads == 1) > with(|uploads| uploads > 1);
+    if !roster.has_teams && !look_like_teams {
         if groups.iter().any(|(_, uploads, members)| {
             uploads.len() == 1 && members.iter().any(|own| !rows.contains_key(&own.row))
         }) {

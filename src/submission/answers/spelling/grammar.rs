@@ -83,7 +83,7 @@ fn amount(text: &mut &str) -> ModalResult<Amount> {
     let gap = alt((space1, peek("\\")));
     let mixed = separated_pair(digit1.parse_to::<f64>(), gap, proper).map(|(whole, part)| Ok(whole + part?));
     let times = (space0, one_of(['*', 'x', '×', '·']), space0);
-    let exponent = alt((delimited(one_of(['(', '{']), dec_int, one_of([')', '}'])), dec_int));
+    let exponent = alt((delimited(one_of(['(', '{']), dec_int, opt(one_of([')', '}']))), dec_int));
     let power =
         (opt(terminated(decimal, times)), preceded(("10", space0, alt(("^", "**")), space0), exponent)).map(
             |(factor, exponent): (_, i32)| {
