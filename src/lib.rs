@@ -16,42 +16,29 @@
 
 #![warn(missing_docs)]
 
-mod batch;
-mod call;
 mod class;
 pub mod cli;
 mod compare;
-mod export;
-pub mod figure;
+mod course;
 mod formula;
 mod grade;
-mod handout;
-mod instance;
-mod judge;
+mod kinds;
 mod language;
-mod notebook;
-mod number;
-mod points;
-mod random;
+mod load;
 // Visible for the benchmark alone.
 #[doc(hidden)]
 pub mod reference;
-mod release;
 pub mod render;
 pub mod report;
 mod run;
-mod scaffold;
 mod spec;
-mod spreadsheet;
-mod stopwatch;
 mod submission;
-mod syntax;
 mod text;
 mod value;
-mod verify;
 
 pub use grade::{Grader, Settings};
-pub use points::Points;
+pub use report::figure;
+pub use report::points::Points;
 pub use run::Isolation;
 pub use spec::{Course, Pack, Problem, Problems};
 pub use submission::Submission;

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::{Shared, output};
-use crate::grade::lab::plan::{Plan, Seed, lab_parts};
-use crate::instance::normal_id;
+use crate::kinds::lab::LabPart;
+use crate::kinds::lab::plan::{Plan, Seed};
+use crate::spec::instance::normal_id;
 
 #[derive(clap::Args)]
 #[command(
@@ -19,7 +20,7 @@ pub fn run(_: &Args, shared: &Shared) -> Result<ExitCode> {
     let chosen = shared.choose_here(None)?;
     let student = chosen.student.as_deref().map(normal_id);
     for exercise in &chosen.pack.exercises {
-        if lab_parts(exercise).any(|(_, part, _)| part.withheld) {
+        if exercise.parts_of::<LabPart>().any(|(_, part, _)| part.withheld) {
             anstream::eprintln!(
                 "This copy of the course withholds the calls of some or all of {}.",
                 exercise.id

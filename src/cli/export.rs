@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use super::{Shared, output};
-use crate::export::workflows::{self, Install, STUDENTS_COPY, Service};
-use crate::export::{gradescope, linux_program};
-use crate::points::Points;
-use crate::spec::{Pack, PartKind};
+use crate::course::export::workflows::{self, Install, STUDENTS_COPY, Service};
+use crate::course::export::{gradescope, linux_program};
+use crate::report::points::Points;
+use crate::spec::Pack;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -87,7 +87,7 @@ fn autograder(args: &Args, pack: &Pack, out: &Path) -> Result<String> {
 
     let points = |written| -> Points {
         parts()
-            .filter(|part| matches!(part.kind, PartKind::Written) == written)
+            .filter(|part| (part.kind == crate::report::Kind::Written) == written)
             .map(|part| part.rule.points)
             .sum()
     };

@@ -9,9 +9,9 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{OUR_FAILURE, Shared, output};
-use crate::batch::{self, ChangedPoints, Exported, Job, Setup, Summary, some_of};
-use crate::class::{Row, Standing, by_cause};
+use crate::class::{self, ChangedPoints, Exported, Job, Setup, Summary, some_of};
 use crate::grade::Settings;
+use crate::report::class::{Row, Standing, by_cause};
 use crate::run::Isolation;
 use crate::text::{clip, count, printable};
 
@@ -89,7 +89,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
             bar.inc(1);
         },
     };
-    let outcome = thread_pool(args.jobs)?.install(|| batch::run(pack, setup, settings, &job))?;
+    let outcome = thread_pool(args.jobs)?.install(|| class::run(pack, setup, settings, &job))?;
     drop(bar);
 
     output::print(&printable(&summary(&outcome, &args.out)?))?;
@@ -123,7 +123,7 @@ fn summary(outcome: &Summary, out: &Path) -> Result<String> {
             class.coincidences.len()
         ));
     }
-    lines.push(format!("Results: {} and {}", path(batch::CLASS_PAGE), path(batch::GRADEBOOK)));
+    lines.push(format!("Results: {} and {}", path(class::CLASS_PAGE), path(class::GRADEBOOK)));
     if let Some(Exported { file, heading, out_of, scores: scores @ 1.. }) = exported {
         let scores = count(*scores, "final score");
         lines.push(format!("Import: {} has {scores} out of {out_of}, under \"{heading}\"", path(file)));
@@ -131,15 +131,15 @@ fn summary(outcome: &Summary, out: &Path) -> Result<String> {
     lines.push(if class.with(Standing::Ungraded).next().is_some() {
         "Next: put right what stopped the grading, and run this again".to_owned()
     } else if *unmarked > 0 {
-        format!("Next: mark {} in {}, and run this again", count(*unmarked, "answer"), path(batch::MARKS))
+        format!("Next: mark {} in {}, and run this again", count(*unmarked, "answer"), path(class::MARKS))
     } else if class.with(Standing::Held).next().is_some() {
         format!(
             "Next: put each held submission right, or give it `{}` in {}",
-            batch::ACCEPT,
-            path(batch::OVERRIDES)
+            class::ACCEPT,
+            path(class::OVERRIDES)
         )
     } else {
-        format!("Next: hand back {}", path(batch::FEEDBACK))
+        format!("Next: hand back {}", path(class::FEEDBACK))
     });
     lines.iter().try_for_each(|line| writeln!(text, "{}", wrapped(line, 0)))?;
     Ok(text)

@@ -5,9 +5,9 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 
 use super::{Shared, output};
-use crate::handout;
-use crate::instance::Instance;
+use crate::course::handout;
 use crate::render::sheet::Section;
+use crate::spec::instance::Instance;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck hint G15.01\n  labcheck hint G15.01.scale --number 2")]

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use super::{Shared, output};
-use crate::handout;
-use crate::instance::normal_id;
+use crate::course::handout;
+use crate::spec::instance::normal_id;
 use crate::submission::files::Files;
 use crate::text::printable;
 

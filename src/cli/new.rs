@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use super::{Shared, output};
-use crate::scaffold;
-use crate::spec::raw::KindName;
+use crate::course::scaffold;
+use crate::kinds::KindName;
 use crate::text::printable;
 
 #[derive(clap::Args)]

@@ -8,8 +8,8 @@ use anyhow::{Result, ensure};
 
 use super::grade::thread_pool;
 use super::{Shared, output};
+use crate::course::release::{self, Release};
 use crate::grade::Grader;
-use crate::release::{self, Release};
 use crate::spec::course::{NewFiles, write_new};
 use crate::text::{count, printable};
 

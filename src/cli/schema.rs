@@ -6,7 +6,7 @@ use anyhow::Result;
 use schemars::generate::SchemaSettings;
 
 use super::output;
-use crate::spec::raw::{ExerciseFile, RubricFile};
+use crate::load::{ExerciseFile, RubricFile};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck schema exercise > exercise.schema.json\n  \

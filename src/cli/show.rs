@@ -6,8 +6,8 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 
 use super::{Shared, output};
-use crate::handout;
-use crate::instance::Instance;
+use crate::course::handout;
+use crate::spec::instance::Instance;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck show G15.01\n  labcheck show --student s1042 --format json")]
@@ -52,7 +52,7 @@ fn describe(Instance { exercise, given, shown, .. }: &Instance<'_>) -> Result<se
     let mut parts = Vec::new();
     for part in &exercise.parts {
         let ask = part.ask.render(&[shown])?;
-        parts.push(json!({ "id": part.id, "kind": part.kind.in_report(), "ask": ask, "max_score": part.rule.points }));
+        parts.push(json!({ "id": part.id, "kind": part.kind, "ask": ask, "max_score": part.rule.points }));
     }
     let prompt = exercise.prompt.render(&[shown])?;
     Ok(

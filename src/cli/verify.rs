@@ -7,11 +7,11 @@ use anyhow::{Result, ensure};
 
 use super::grade::thread_pool;
 use super::{Shared, output};
+use crate::course::verify::{self, CLASS_SIZE, Measures, Outcome};
 use crate::grade::Settings;
 use crate::run::Isolation;
 use crate::spec::Problems;
 use crate::text::{count, printable};
-use crate::verify::{self, CLASS_SIZE, Measures, Outcome};
 
 const MAX_VARIANTS: i64 = 100_000;
 

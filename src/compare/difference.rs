@@ -6,9 +6,6 @@ use super::TableMismatch;
 use crate::text::{clip, count};
 use crate::value::{Object, Value};
 
-/// What messages call the whole of what a function returned.
-pub const RESULT: &str = "the result";
-
 /// A difference within this many items is seen at a glance, and needs no position.
 const EASILY_SEEN: usize = 10;
 
@@ -79,12 +76,13 @@ impl Difference {
             && self.path.iter().all(|step| matches!(step, Step::Item(_)))
     }
 
-    /// A sentence or two for the student. `whole` names the value that was compared.
-    pub fn describe(&self, whole: &str) -> String {
-        let what = self.path.iter().rev().fold(whole.to_owned(), |outer, step| match step {
-            Step::Item(_) => format!("each item of {outer}"),
-            Step::Key(key) => brief(key),
-        });
+    /// A sentence or two for the student. `whole` names the value that was compared, if that is only a piece of the result.
+    pub fn describe(&self, whole: Option<&str>) -> String {
+        let what =
+            self.path.iter().rev().fold(whole.unwrap_or("the result").to_owned(), |outer, step| match step {
+                Step::Item(_) => format!("each item of {outer}"),
+                Step::Key(key) => brief(key),
+            });
         match &self.mismatch {
             Mismatch::Unequal => match self.path.iter().rev().find(|step| matches!(step, Step::Key(_))) {
                 Some(Step::Key(key @ Value::Str(_))) => format!("{} is not right.", brief(key)),
@@ -96,7 +94,7 @@ impl Difference {
                     _ => "The result is not right.".to_owned(),
                 },
             },
-            Mismatch::Shape(wanted, Value::None) if what == RESULT => {
+            Mismatch::Shape(wanted, Value::None) if whole.is_none() && self.path.is_empty() => {
                 format!("Expected {what} to be {wanted}, and it is None. Is a `return` missing?")
             }
             Mismatch::Shape(wanted, got) => {

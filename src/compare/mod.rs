@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use closeness::Closeness;
-pub use difference::{Difference, Mismatch, RESULT, Shape, Step};
+pub use difference::{Difference, Mismatch, Shape, Step};
 pub use pairing::paired;
 pub use tables::{Excerpt, TableMismatch};
 pub use tolerance::{DEFAULT_RELATIVE, Number, Tolerance};

@@ -5,7 +5,7 @@ use super::functions::Call;
 use super::scalar::{self, Binary};
 use super::tree::{Clause, Comprehension, Format, Node, Subscript, Target, Test, Tree};
 use super::{Result, array, describe, fail, index, truth};
-use crate::random::Stream;
+use crate::reference::random::Stream;
 use crate::value::{Dict, Value};
 
 /// Evaluating a node takes about as long as reading this many items.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 pub use parse::has_keyword_arguments;
 
-use crate::random::Stream;
+use crate::reference::random::Stream;
 use crate::value::Value;
 
 /// Why a formula cannot be read or has no value: one line, with the cause and the remedy.

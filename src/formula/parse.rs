@@ -38,7 +38,7 @@ fn with_syntax<T>(source: &str, read: impl FnOnce(&Expr) -> Result<T>) -> Result
     if source.len() > MAX_SOURCE_BYTES {
         fail!("the formula is too long (over {MAX_SOURCE_BYTES} bytes); move its data to the givens");
     }
-    crate::syntax::with_stack_for(source, || read(syntax(source)?.expr()))
+    crate::text::python::with_stack_for(source, || read(syntax(source)?.expr()))
 }
 
 fn syntax(source: &str) -> Result<ruff_python_parser::Parsed<ast::ModExpression>> {

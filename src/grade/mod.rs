@@ -1,29 +1,23 @@
 //! Grades one submission, from its files to its [`Report`].
 
-pub mod lab;
 mod score;
-mod shrink;
-pub mod sql;
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 
-use self::lab::Labs;
-use crate::class::Cause;
-use crate::instance::{Instance, normal_id};
-use crate::judge::typed::TypedJudge;
-use crate::judge::{Verdict, example};
+use crate::kinds;
+use crate::kinds::kind::{Context, Job, Judged, Verdict};
 use crate::language::Interpreters;
-use crate::report::{ExerciseReport, PartReport, Report, SCHEMA, Status};
+use crate::report::class::Cause;
+use crate::report::{ExerciseReport, Kind, PartReport, Report, SCHEMA, Status};
 use crate::run::{Isolation, RunSettings, Runner};
-use crate::spec::{Exercise, Pack, Part, PartKind, Problem};
+use crate::spec::instance::{Instance, normal_id};
+use crate::spec::{Exercise, Lab, Pack, Part, Problem};
 use crate::submission::Submission;
-use crate::submission::answers::{Answer, JSON_FILE, TOML_FILE};
+use crate::submission::answers::{JSON_FILE, TOML_FILE};
 use crate::submission::files::Files;
 use crate::submission::find::Found;
-use crate::submission::work::trouble;
 
 /// How to grade.
 #[derive(Clone, Debug, Default)]
@@ -49,11 +43,9 @@ pub struct Settings {
 /// Grades submissions to one pack, from any number of threads. Cases and their expected results are
 /// worked out once.
 pub struct Grader {
-    pack: Pack,
-    settings: Settings,
-    pub(crate) labs: Labs,
-    /// By exercise and part.
-    queries: Vec<Vec<OnceLock<Result<sql::Bench, Problem>>>>,
+    pub(crate) context: Context,
+    isolation: Isolation,
+    only: Vec<String>,
 }
 
 /// A report, and why a person should look at the submission before its score counts.
@@ -61,16 +53,6 @@ pub(crate) struct Graded {
     pub report: Report,
     pub holds: Vec<Cause>,
 }
-
-/// One submission being graded.
-struct Job<'a> {
-    grader: &'a Grader,
-    submission: &'a Submission<'a>,
-    student: Option<&'a str>,
-}
-
-/// An exercise's verdicts by part; `None` for a part that was not judged.
-type Verdicts = Vec<Option<Verdict>>;
 
 impl Grader {
     /// Nothing is run until a submission needs it.
@@ -84,27 +66,28 @@ impl Grader {
             statement_time: pack.lab_rules.import_time,
             memory_bytes: pack.lab_rules.memory_bytes,
         });
-        let per_part = |exercise: &Exercise| exercise.parts.iter().map(|_| OnceLock::new()).collect();
-        Self {
-            labs: Labs::new(&pack, runner, Interpreters { python: settings.python.clone() }),
-            queries: pack.exercises.iter().map(per_part).collect(),
-            settings,
-            pack,
-        }
+        let Settings { python, isolation, hidden_seed, only, shows_prints, .. } = settings;
+        let interpreters = Interpreters { python };
+        let context =
+            Context { pack, hidden_seed, shows_prints, runner, interpreters, cache: Default::default() };
+        Self { context, isolation, only }
     }
 
     pub(crate) fn pack(&self) -> &Pack {
-        &self.pack
+        &self.context.pack
     }
 
     /// Changes whenever the same submission might get another report.
     pub(crate) fn fingerprint(&self) -> String {
-        let runner = self.labs.stamp(&self.pack);
-        let mut hash = Sha256::new_with_prefix(format!(
-            "{:?} {:?} {:?} {runner}",
-            self.settings.isolation, self.settings.hidden_seed, self.settings.only
-        ));
-        for (path, bytes) in &self.pack.sources {
+        let Self { context, isolation, only } = self;
+        let stamp = |lab: &Lab| {
+            (context.runner.protections(), context.runtime(lab).map(|runtime| lab.language.stamp(&runtime)))
+        };
+        let runtimes: Vec<_> =
+            self.pack().exercises.iter().flat_map(|exercise| &exercise.lab).map(stamp).collect();
+        let mut hash =
+            Sha256::new_with_prefix(format!("{isolation:?} {:?} {only:?} {runtimes:?}", context.hidden_seed));
+        for (path, bytes) in &self.pack().sources {
             hash.update(format!("{path} {}", bytes.len()));
             hash.update(bytes);
         }
@@ -113,7 +96,7 @@ impl Grader {
 
     /// Finds the pack's files among a student's, and reads the answers.
     pub fn read<'a>(&self, files: &'a Files) -> Submission<'a> {
-        Submission::read(files, &self.pack)
+        Submission::read(files, self.pack())
     }
 
     /// Grades on this student's numbers or, with none, on the textbook's. The error is a fault in the
@@ -128,142 +111,96 @@ impl Grader {
         student: Option<&str>,
     ) -> Result<Graded, Problem> {
         let student = student.map(normal_id).filter(|student| !student.is_empty());
-        Job { grader: self, submission, student: student.as_deref() }.report()
-    }
-
-    /// One exercise alone, on numbers that are drawn already. `index` is its position in the pack.
-    pub(crate) fn grade_exercise(
-        &self,
-        submission: &Submission<'_>,
-        index: usize,
-        instance: &Instance<'_>,
-        student: Option<&str>,
-    ) -> Result<Vec<PartReport>, Problem> {
-        let job = Job { grader: self, submission, student };
-        let lab = lab::grade(&job, index, instance)?.verdicts;
-        job.score(instance, job.judge_answers(index, instance)?, lab)
-    }
-
-    fn is_selected(&self, exercise: &Exercise, part: &Part) -> bool {
-        let names_it = |id: &String| {
-            let target = self.pack.target(id);
-            target.is_ok_and(|target| {
-                target.exercise.id == exercise.id && target.part.is_none_or(|own| own.id == part.id)
-            })
-        };
-        self.settings.only.is_empty() || self.settings.only.iter().any(names_it)
-    }
-}
-
-impl Job<'_> {
-    fn report(&self) -> Result<Graded, Problem> {
-        let Grader { pack, .. } = self.grader;
+        let (pack, student) = (self.pack(), student.as_deref());
         let mut report = Report {
             schema: SCHEMA,
             pack: pack.name.clone(),
             title: pack.title.clone(),
-            student: self.student.map(str::to_owned),
-            notes: self.submission.answers.notes.clone(),
+            student: student.map(str::to_owned),
+            notes: submission.answers.notes.clone(),
             ..Report::default()
         };
-        let is_selected =
-            |exercise: &Exercise| exercise.parts.iter().any(|part| self.grader.is_selected(exercise, part));
-        let selected = pack.exercises.iter().enumerate().filter(|(_, exercise)| is_selected(exercise));
         let mut holds = Vec::new();
-        for (index, exercise) in selected {
-            let instance = &Instance::new(pack, exercise, self.student)?;
-            let lab = lab::grade(self, index, instance)?;
-            report.lab_source = lab.source.or(report.lab_source);
-            report.files.extend(lab.outputs_file);
-            report.notes.extend(lab.notes);
-            report.printed += &lab.printed;
-            if !lab.protections.is_empty() {
-                report.protections = lab.protections;
-            }
-            holds.extend(lab.holds);
+        for exercise in
+            pack.exercises.iter().filter(|own| own.parts.iter().any(|part| self.is_selected(own, part)))
+        {
+            let (parts, judged) =
+                self.grade_exercise(submission, &Instance::new(pack, exercise, student)?, student)?;
             let Exercise { id, title, .. } = exercise;
-            let answers = self.judge_answers(index, instance)?;
-            let parts = self.score(instance, answers, lab.verdicts)?;
             report.exercises.push(ExerciseReport {
                 id: id.clone(),
                 title: title.clone(),
                 parts,
                 ..Default::default()
             });
+            report.lab_source = judged.lab_source.or(report.lab_source);
+            report.files.extend(judged.outputs_file);
+            report.notes.extend(judged.notes);
+            report.printed += &judged.printed;
+            if !judged.protections.is_empty() {
+                report.protections = judged.protections;
+            }
+            holds.extend(judged.holds);
         }
-        self.account_for_files(&mut report);
+        account_for_files(submission, pack, &mut report);
         report.total();
         Ok(Graded { report, holds })
     }
 
-    fn score(
+    /// One exercise, on numbers that are drawn already. The verdicts have moved into the parts' reports.
+    pub(crate) fn grade_exercise(
         &self,
+        submission: &Submission<'_>,
         instance: &Instance<'_>,
-        answers: Verdicts,
-        lab: Verdicts,
-    ) -> Result<Vec<PartReport>, Problem> {
-        let verdicts = answers.into_iter().zip(lab).map(|(answer, lab)| answer.or(lab));
-        let judged = instance.exercise.parts.iter().zip(verdicts);
-        judged
-            .filter(|(part, _)| self.grader.is_selected(instance.exercise, part))
-            .map(|(part, verdict)| score::part(instance, part, verdict.unwrap_or_default()))
-            .collect()
+        student: Option<&str>,
+    ) -> Result<(Vec<PartReport>, Judged), Problem> {
+        let parts = &instance.exercise.parts;
+        let wanted: Vec<bool> = parts.iter().map(|part| self.is_selected(instance.exercise, part)).collect();
+        let mut judged =
+            kinds::judge(&Job { context: &self.context, submission, student, instance, wanted: &wanted })?;
+        let damaged_answers =
+            [TOML_FILE, JSON_FILE].iter().find_map(|name| Verdict::unusable_file(submission.file(name)));
+        let all =
+            itertools::izip!(parts, judged.verdicts.drain(..), wanted).filter(|(.., is_wanted)| *is_wanted);
+        let reports = all.map(|(part, verdict, _)| {
+            let verdict = verdict.unwrap_or_default();
+            let may_be_in_answers = verdict.status == Status::Missing && part.kind != Kind::Lab;
+            score::part(
+                instance,
+                part,
+                damaged_answers.clone().filter(|_| may_be_in_answers).unwrap_or(verdict),
+            )
+        });
+        Ok((reports.collect::<Result<_, _>>()?, judged))
     }
 
-    fn judge_answers(&self, index: usize, instance: &Instance<'_>) -> Result<Verdicts, Problem> {
-        let exercise = instance.exercise;
-        let blank = Answer::default();
-        let answer_to = |part: &Part| self.submission.answers.get(&exercise.id, &part.id).unwrap_or(&blank);
-        let unusable_file =
-            [TOML_FILE, JSON_FILE].iter().find_map(|name| unusable(self.submission.file(name)));
-        let mut typed_judge = TypedJudge::new(instance, answer_to);
-        let mut verdicts = Vec::new();
-        for (position, part) in exercise.parts.iter().enumerate() {
-            let answer = answer_to(part);
-            let verdict = match &part.kind {
-                // A part that is not reported on may still be carried from.
-                PartKind::Typed(typed) => Some(typed_judge.judge(part, typed, answer)?.about(answer)),
-                _ if !self.grader.is_selected(exercise, part) => None,
-                PartKind::Example { fields } => {
-                    Some(example::judge(instance, part, fields, answer)?.about(answer))
-                }
-                PartKind::Written => Some(Verdict::written(answer).about(answer)),
-                PartKind::Sql(sql) => Some(self.judge_query((index, position), instance, sql, answer)?),
-                PartKind::Lab(_) => None,
-            };
-            let blame_file = |verdict: Verdict| {
-                unusable_file.clone().filter(|_| verdict.status == Status::Missing).unwrap_or(verdict)
-            };
-            verdicts.push(verdict.map(blame_file));
-        }
-        Ok(verdicts)
-    }
-
-    fn account_for_files(&self, report: &mut Report) {
-        let exercises = self.grader.pack.exercises.iter();
-        let work_files = exercises.flat_map(Exercise::work_files).map(|file| file.name.as_str());
-        for name in [TOML_FILE, JSON_FILE].into_iter().chain(work_files).collect::<Vec<_>>().into_iter().rev()
-        {
-            let Found::File { path, .. } = self.submission.file(name) else { continue };
-            report.files.insert(0, path.clone());
-            if path != name {
-                report.notes.push(format!("{path} was graded as {name}."));
-            }
-        }
-        let strays = &self.submission.strays;
-        if report.has(Status::Missing) && !strays.is_empty() {
-            let named = strays.iter().take(4).map(String::as_str).collect::<Vec<_>>().join(", ");
-            report.notes.push(format!(
-                "Not graded: {named}. If your work is there, give it the name that `labcheck init` uses."
-            ));
-        }
-        report.notes.extend(self.submission.files.gap().map(score::sentence));
+    fn is_selected(&self, exercise: &Exercise, part: &Part) -> bool {
+        let names_it = |id: &String| {
+            let target = self.pack().target(id);
+            target.is_ok_and(|target| {
+                target.exercise.id == exercise.id && target.part.is_none_or(|own| own.id == part.id)
+            })
+        };
+        self.only.is_empty() || self.only.iter().any(names_it)
     }
 }
 
-/// The verdict on parts whose file is there and cannot be used.
-fn unusable(found: &Found) -> Option<Verdict> {
-    let is_ours = matches!(found, Found::Unreadable { why, .. } if why.is_ours());
-    let cause = trouble(found)?;
-    Some(if is_ours { Verdict::ungraded(&cause) } else { Verdict::new(Status::Invalid, format!("{cause}.")) })
+fn account_for_files(submission: &Submission<'_>, pack: &Pack, report: &mut Report) {
+    let exercises = pack.exercises.iter();
+    let work_files = exercises.flat_map(Exercise::work_files).map(|file| file.name.as_str());
+    for name in [TOML_FILE, JSON_FILE].into_iter().chain(work_files).collect::<Vec<_>>().into_iter().rev() {
+        let Found::File { path, .. } = submission.file(name) else { continue };
+        report.files.insert(0, path.clone());
+        if path != name {
+            report.notes.push(format!("{path} was graded as {name}."));
+        }
+    }
+    let strays = &submission.strays;
+    if report.has(Status::Missing) && !strays.is_empty() {
+        let named = strays.iter().take(4).map(String::as_str).collect::<Vec<_>>().join(", ");
+        report.notes.push(format!(
+            "Not graded: {named}. If your work is there, give it the name that `labcheck init` uses."
+        ));
+    }
+    report.notes.extend(submission.files.gap().map(score::sentence));
 }

@@ -1,10 +1,10 @@
 //! From a verdict to points and a message.
 
-use crate::instance::Instance;
-use crate::judge::Verdict;
-use crate::points::Points;
-use crate::report::{PartReport, Status};
-use crate::spec::{CARRIED, Part, PartKind, Problem, common};
+use crate::kinds::kind::Verdict;
+use crate::report::points::Points;
+use crate::report::{Kind, PartReport, Status};
+use crate::spec::instance::Instance;
+use crate::spec::{CARRIED, Part, Problem, common};
 use crate::text::{clip, single_spaced};
 
 const MAX_TYPED_ANSWER: usize = 2000;
@@ -32,10 +32,10 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         (None, Some((_, title))) => (*title).to_owned(),
         (None, None) => id.replace('-', " "),
     };
-    let longest = if matches!(part.kind, PartKind::Written) { MAX_WRITTEN_ANSWER } else { MAX_TYPED_ANSWER };
+    let longest = if part.kind == Kind::Written { MAX_WRITTEN_ANSWER } else { MAX_TYPED_ANSWER };
     Ok(PartReport {
         id: part.id.clone(),
-        kind: part.kind.in_report(),
+        kind: part.kind,
         max_score: part.rule.points,
         message,
         mistake_title: mistake.as_ref().map(title),
@@ -46,19 +46,9 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         location,
         evidence,
         is_unread: false,
+        has_remark: verdict.has_remark,
         our_failure: verdict.our_failure,
     })
-}
-
-/// All that a student learns from a hidden case: the property, and the mistake's name.
-pub fn from_hidden_case(
-    instance: &Instance<'_>,
-    part: &Part,
-    mistake: Option<&str>,
-) -> Result<Verdict, Problem> {
-    let property = single_spaced(&part.ask.render(&[&instance.shown])?);
-    let how = common::ALL.iter().find(|(id, _)| Some(*id) == mistake).map_or("failed", |(_, title)| title);
-    Ok(Verdict::wrong(mistake, format!("It passed the public cases, and {how} on a hidden one. {property}")))
 }
 
 /// A lower-case cause as a sentence.

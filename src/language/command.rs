@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Edit, Interpreters, Language, edit_by_lines};
-use crate::call::{Call, Need};
 use crate::run::Runtime;
+use crate::run::call::{Call, Need};
 
 #[derive(Debug)]
 pub struct Command {

@@ -6,8 +6,8 @@ mod python;
 use std::fmt::Debug;
 use std::path::PathBuf;
 
-use crate::call::{Call, Need};
 use crate::run::Runtime;
+use crate::run::call::{Call, Need};
 
 /// The interpreters that the user has named, in place of those on `PATH`.
 #[derive(Clone, Debug, Default)]

@@ -7,5 +7,6 @@ pub mod moments;
 pub mod optimum;
 mod panel;
 pub mod partition;
+pub(crate) mod random;
 pub mod scaler;
 pub mod silhouette;

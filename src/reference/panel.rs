@@ -98,8 +98,8 @@ fn measure<S: Simd, const ROWS: usize>(simd: S, columns: &[Lanes], rows: &[f64])
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Stream;
     use crate::reference::matrix::squared_distance;
+    use crate::reference::random::Stream;
 
     #[test]
     fn every_lane_matches_the_plain_formula_bit_for_bit() {

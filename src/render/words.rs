@@ -1,6 +1,6 @@
 //! What every format says about a report, so that they all say the same.
 
-use crate::points::Points;
+use crate::report::points::Points;
 use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status, whose_numbers};
 use crate::text::single_spaced;
 
@@ -59,11 +59,6 @@ fn same_cause(a: &PartReport, b: &PartReport) -> bool {
 /// Whether the part was attempted and needs looking into.
 pub fn is_failure(status: Status) -> bool {
     matches!(status, Status::Wrong | Status::Invalid | Status::Ungraded)
-}
-
-/// Whether the message of a part that did not fail goes on after its stock sentence, say to name a stray key.
-pub fn has_remark(part: &PartReport) -> bool {
-    part.message.matches(". ").count() > usize::from(is_withheld(part))
 }
 
 /// What the student typed for a short answer, on one line.

@@ -1,5 +1,6 @@
 //! Runs what students wrote: queries on embedded SQLite, and programs in a sandbox.
 
+pub mod call;
 mod platform;
 mod process;
 mod program;
@@ -7,6 +8,7 @@ mod runner;
 mod scratch;
 mod session;
 pub mod sql;
+pub mod stopwatch;
 mod worker;
 
 pub(crate) use platform::{HIDES_HOME, PYTHON_NAMES, swap_files};

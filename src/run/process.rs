@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::platform::{self, Running, Started, Usage};
 use super::scratch::Scratch;
-use crate::call::{MAX_REPLY_BYTES, Stop, weight};
-use crate::stopwatch::Stopwatch;
+use crate::run::call::{MAX_REPLY_BYTES, Stop, weight};
+use crate::run::stopwatch::Stopwatch;
 
 const MAX_THREADS: u64 = 128;
 /// How much of the end of standard error is kept.

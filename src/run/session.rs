@@ -11,7 +11,7 @@ use super::process::{Event, Output, Process};
 use super::program::Program;
 use super::runner::Runner;
 use super::worker::{Stage, Worker};
-use crate::call::{
+use crate::run::call::{
     Call, During, Failure, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned, Skipped, Stop, weight,
 };
 use crate::value::Object;

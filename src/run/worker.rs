@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::process::Process;
-use crate::call::{Call, Frame, Outcome};
+use crate::run::call::{Call, Frame, Outcome};
 
 #[derive(Default)]
 pub struct Worker<'a> {

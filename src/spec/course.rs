@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
 
-use super::{Pack, Place, Problems, load};
+use super::Place;
 
 static EXERCISES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/exercises");
 static RUBRICS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/rubrics");
@@ -26,11 +26,6 @@ pub enum Course {
 }
 
 impl Course {
-    /// Reads and checks one pack, reporting every problem that it finds.
-    pub fn load(&self, pack: &str) -> Result<Pack, Problems> {
-        load::pack(self, pack)
-    }
-
     /// The packs' names, sorted.
     pub fn packs(&self) -> Vec<String> {
         self.list("rubrics").iter().filter_map(|name| name.strip_suffix(".toml")).map(str::to_owned).collect()

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Expr, Place, Problem};
-use crate::random::Key;
-use crate::stopwatch::Stopwatch;
+use crate::reference::random::Key;
+use crate::run::stopwatch::Stopwatch;
 use crate::value::Dict;
 
 pub const MAX_ATTEMPTS: u16 = 10_000;

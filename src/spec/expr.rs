@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{Place, Problem};
 use crate::formula::{self, Formula};
-use crate::random::Stream;
+use crate::reference::random::Stream;
 use crate::text::{clip, single_spaced};
 use crate::value::{Dict, Value};
 

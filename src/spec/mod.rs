@@ -3,10 +3,10 @@
 pub mod course;
 pub mod draws;
 mod expr;
-mod load;
+pub mod instance;
 mod part;
 mod problem;
-pub mod raw;
+pub mod read;
 pub mod sample;
 mod template;
 
@@ -19,7 +19,7 @@ pub use problem::{Place, Problem, Problems};
 pub use template::Template;
 
 use crate::language::Language;
-use crate::points::Points;
+use crate::report::points::Points;
 use crate::value::{Dict, Value};
 
 /// The version of the spec and rubric formats.
@@ -158,11 +158,15 @@ impl Exercise {
 
     /// The files that a student edits for this exercise, besides the answers.
     pub fn work_files(&self) -> impl Iterator<Item = &WorkFile> {
-        let queries = self.parts.iter().filter_map(|part| match &part.kind {
-            PartKind::Sql(sql) => sql.file.as_ref(),
-            _ => None,
-        });
-        queries.chain(self.lab.iter().map(|lab| &lab.file))
+        self.parts.iter().filter_map(|part| part.file.as_ref()).chain(self.lab.iter().map(|lab| &lab.file))
+    }
+
+    /// The parts of one kind, each with its position and its details.
+    pub fn parts_of<K: 'static>(&self) -> impl Iterator<Item = (usize, &Part, &K)> {
+        self.parts
+            .iter()
+            .enumerate()
+            .filter_map(|(position, part)| Some((position, part, part.details.downcast_ref()?)))
     }
 
     /// The givens that are the same for every student.

@@ -1,18 +1,13 @@
-//! The kinds of part, and what each needs in order to be judged.
+//! What every part has, whatever its kind.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use super::draws::Draws;
 use super::{Expr, Place, Problem, Template, WorkFile};
 use crate::compare::Closeness;
-use crate::points::Points;
 use crate::report::Kind;
+use crate::report::points::Points;
 use crate::value::Dict;
-
-/// The name under which a lab's conditions and mistakes see what the function returned.
-pub const RESULT: &str = "result";
 
 /// Mistakes that labcheck recognises in any exercise.
 pub mod common {
@@ -39,13 +34,20 @@ pub struct Part {
     pub id: String,
     pub ask: Template,
     pub hint: Option<Template>,
-    pub kind: PartKind,
+    /// How it is answered.
+    pub kind: Kind,
+    /// What its kind's own keys said, which only that kind reads.
+    pub details: Box<dyn std::any::Any + Send + Sync>,
+    /// The file in which it is answered, if it has one to itself.
+    pub file: Option<WorkFile>,
     /// The reference answer, or for an example one that works. A lab part's may use a case's values.
     pub answer: Option<Expr>,
     /// Further right answers.
     pub also: Vec<Expr>,
     pub conditions: Vec<Condition>,
     pub mistakes: Vec<Mistake>,
+    /// The ids of further mistakes that its kind names by itself.
+    pub built_in_mistakes: &'static [&'static str],
     /// The students' copy holds nothing to judge this part by.
     pub withheld: bool,
     pub rule: Rule,
@@ -53,134 +55,15 @@ pub struct Part {
 }
 
 impl Part {
-    /// Whether only the results of the lab's solution can judge it.
-    pub fn is_judged_by_solution(&self) -> bool {
-        let is_drawn = matches!(&self.kind, PartKind::Lab(LabPart::Drawn(calls)) if calls.raises.is_none());
-        is_drawn && self.answer.is_none() && self.conditions.is_empty() && !self.withheld
-    }
-
     /// All that a rubric may give credit for in this part.
     pub fn credit_keys(&self) -> impl Iterator<Item = &str> {
-        let symptoms = match self.kind {
-            PartKind::Lab(LabPart::Checked { check, .. }) => check.symptoms(),
-            _ => &[],
-        };
-        let own = self.mistakes.iter().map(|mistake| mistake.id.as_str()).chain(symptoms.iter().copied());
+        let own = self
+            .mistakes
+            .iter()
+            .map(|mistake| mistake.id.as_str())
+            .chain(self.built_in_mistakes.iter().copied());
         [CARRIED].into_iter().chain(own).chain(common::ALL.map(|(id, _)| id))
     }
-}
-
-#[derive(Debug)]
-pub enum PartKind {
-    Typed(Typed),
-    /// Any value that meets the conditions: a table of these fields or, with none, a single value.
-    Example {
-        fields: Vec<String>,
-    },
-    Sql(Sql),
-    Lab(LabPart),
-    Written,
-}
-
-impl PartKind {
-    pub fn in_report(&self) -> Kind {
-        match self {
-            Self::Typed(_) | Self::Example { .. } => Kind::Typed,
-            Self::Sql(_) => Kind::Sql,
-            Self::Lab(_) => Kind::Lab,
-            Self::Written => Kind::Written,
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Typed {
-    pub form: Form,
-    /// Other ways to the answer, which take rounded earlier answers and no wrong ones.
-    pub routes: Vec<Expr>,
-    /// A rate or share, which lies between 0 and 1.
-    pub share: bool,
-    /// Later parts carry from a wrong answer only when this holds of it.
-    pub possible: Option<Expr>,
-    /// Figures drawn from a wrong answer.
-    pub figures: Vec<String>,
-}
-
-#[derive(Debug)]
-pub enum Form {
-    /// A number or a list, whichever the answer is.
-    Number,
-    List {
-        any_order: bool,
-        /// Each item is a list whose own order is free.
-        groups: bool,
-    },
-    Choice {
-        options: Expr,
-    },
-    /// A label for each item. With `numbered` clusters the labels name them; else any names do.
-    Grouping {
-        items: Expr,
-        numbered: Option<Expr>,
-    },
-}
-
-impl Form {
-    /// The formulas that reading an answer needs.
-    pub fn formulas(&self) -> Vec<&Expr> {
-        match self {
-            Self::Number | Self::List { .. } => Vec::new(),
-            Self::Choice { options } => vec![options],
-            Self::Grouping { items, numbered } => [items].into_iter().chain(numbered).collect(),
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct Sql {
-    pub file: Option<WorkFile>,
-    pub schema: String,
-    pub query: String,
-    pub ordered: bool,
-    pub null_is_zero: bool,
-    /// The column, counted from 0, that identifies a row.
-    pub key: Option<usize>,
-    pub cases: Vec<CaseSpec>,
-}
-
-#[derive(Debug)]
-pub enum LabPart {
-    /// A built-in property check of one function.
-    Checked { check: Check, function: String },
-    /// Calls drawn from the spec.
-    Drawn(DrawnCalls),
-}
-
-impl LabPart {
-    /// The functions that the part calls.
-    pub fn functions(&self) -> Vec<&str> {
-        match self {
-            Self::Checked { function, .. } => vec![function],
-            Self::Drawn(calls) => {
-                calls.cases.iter().filter_map(|case| Some(&*case.call.as_ref()?.0)).collect()
-            }
-        }
-    }
-}
-
-#[derive(Debug)]
-pub struct DrawnCalls {
-    pub cases: Vec<CaseSpec>,
-    /// The exception that every call must raise.
-    pub raises: Option<String>,
-    /// The arguments must be left as they were.
-    pub unchanged: bool,
-    /// Results are labels, compared up to renaming.
-    pub grouping: bool,
-    /// A dict may hold keys beyond those expected.
-    pub extra_keys: bool,
-    /// Whether the order of a table's rows, or of a list, matters. It does unless this says otherwise.
-    pub ordered: Option<bool>,
 }
 
 #[derive(Debug)]
@@ -209,39 +92,6 @@ impl CaseSpec {
     }
 }
 
-/// The built-in property checks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Check {
-    SplitDisjoint,
-    SplitCoverage,
-    SplitProportions,
-    SplitDeterministic,
-    KmeansUpdate,
-    KmeansBounded,
-    KmeansTies,
-    KmeansEmptyCluster,
-    KmeansObjective,
-    GroupedFixture,
-}
-
-impl Check {
-    /// The mistakes that this check names from their symptoms.
-    pub fn symptoms(self) -> &'static [&'static str] {
-        match self {
-            Self::SplitDisjoint => &["split-by-row"],
-            Self::SplitCoverage => &["dropped-rows", "repeated-rows"],
-            Self::SplitProportions | Self::KmeansUpdate => &[],
-            Self::SplitDeterministic => &["unsorted-groups", "global-rng", "ignored-seed"],
-            Self::KmeansBounded => &["ignored-steps", "stale-labels"],
-            Self::KmeansTies => &["ties-to-highest"],
-            Self::KmeansEmptyCluster => &["empty-cluster-moved"],
-            Self::KmeansObjective => &["unsquared-distances", "mean-not-sum", "objective-increased"],
-            Self::GroupedFixture => &["global-rng", "ignored-seed"],
-        }
-    }
-}
-
 #[derive(Debug)]
 pub struct Condition {
     pub holds: Expr,
@@ -254,13 +104,13 @@ pub struct Mistake {
     pub id: String,
     pub title: String,
     pub feedback: Template,
-    pub sign: Sign,
+    pub symptom: Symptom,
     pub at: Place,
 }
 
 /// How a mistake is recognised.
 #[derive(Debug)]
-pub enum Sign {
+pub enum Symptom {
     /// It gives this answer.
     Answer(Expr),
     /// This holds of the wrong answer.

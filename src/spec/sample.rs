@@ -2,7 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::load::{Findings, Reader};
+use super::read::{Findings, Reader};
 use super::{Course, Pack, Place, Problem};
 
 const EXPECTATIONS: &str = "expect.toml";

@@ -2,9 +2,9 @@
 
 use super::files::{Files, MAX_FILE_BYTES, Unreadable, depth};
 use crate::language::{Edit, Language};
-use crate::notebook::Notebook;
 use crate::run::sql::tokens::tokens;
 use crate::text;
+use crate::text::notebook::Notebook;
 
 /// What a search for one file came to.
 #[derive(Clone, Debug, PartialEq)]

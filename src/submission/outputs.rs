@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::call::{Call, Frame, MAX_REPLY_BYTES, Message, Outcome, Replies, weight};
+use crate::run::call::{Call, Frame, MAX_REPLY_BYTES, Message, Outcome, Replies, weight};
 
 pub const FILE: &str = "outputs.jsonl";
 

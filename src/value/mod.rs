@@ -88,6 +88,15 @@ impl Value {
         }
     }
 
+    /// A whole number becomes an integer, so that a formula can index with it.
+    pub fn whole_if_exact(number: f64) -> Self {
+        if number.fract() == 0.0 && number.abs() < 1e15 {
+            Self::Int(number as i64)
+        } else {
+            Self::Float(number)
+        }
+    }
+
     /// The value as a key of a JSON object, which is always a text.
     pub fn to_key(&self) -> String {
         match self {

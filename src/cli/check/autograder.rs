@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::formats::{Format, Formats};
 use crate::cli::shared::{Chosen, Shared};
-use crate::export::gradescope;
-use crate::instance::normal_id;
+use crate::course::export::gradescope;
+use crate::spec::instance::normal_id;
 use crate::submission::Submission;
 use crate::submission::files::Files;
 use crate::text::{clip, decode};

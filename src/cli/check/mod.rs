@@ -14,7 +14,7 @@ use self::autograder::Autograder;
 use self::formats::Formats;
 use self::pass_mark::PassMark;
 use super::{NOT_ALL_RIGHT, OUR_FAILURE, Shared, watch};
-use crate::export::workflows;
+use crate::course::export::workflows;
 use crate::grade::{Grader, Settings};
 use crate::report::{Report, Status};
 use crate::run::Isolation;

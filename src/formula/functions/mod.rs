@@ -13,7 +13,7 @@ pub use prose::spell;
 
 use super::budget::Budget;
 use super::{Error, Result, describe, fail, scalar};
-use crate::random::Stream;
+use crate::reference::random::Stream;
 use crate::text;
 use crate::value::Value;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Call, Function, count, function};
 use crate::formula::{Result, array, fail, scalar, truth};
-use crate::random::Stream;
+use crate::reference::random::Stream;
 use crate::value::Value;
 
 pub const FUNCTIONS: &[Function] = &[

@@ -7,9 +7,9 @@ use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
 use super::{Edit, Interpreters, Language};
-use crate::call::{Call, Need};
+use crate::run::call::{Call, Need};
 use crate::run::{Adapter, Runtime};
-use crate::syntax;
+use crate::text::python;
 use crate::value::Value;
 
 static ADAPTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/language/python/adapter");
@@ -84,7 +84,7 @@ impl Language for Python {
     }
 
     fn need_to_parse(&self, code: &str) -> Option<Need> {
-        syntax::parses(code).then(|| Need::Version("Python".to_owned()))
+        python::parses(code).then(|| Need::Version("Python".to_owned()))
     }
 
     fn imports_ahead(&self, code: &str, is_notebook: bool) -> Vec<&'static str> {

@@ -3,7 +3,7 @@
 use ruff_python_ast::token::TokenKind;
 
 use crate::language::Edit;
-use crate::syntax;
+use crate::text::python;
 
 /// A top-level statement as its tokens. Comments, blank lines and the width of an indent are left out.
 type Statement<'a> = Vec<(TokenKind, &'a str)>;
@@ -29,7 +29,7 @@ pub fn edit(starter: &str, code: &str, is_beside: &dyn Fn(&str) -> bool) -> Edit
 
 fn statements(source: &str) -> Option<Vec<Statement<'_>>> {
     let (mut all, mut depth, mut is_ended) = (Vec::<Statement<'_>>::new(), 0_usize, true);
-    for (kind, range) in syntax::tokens(source)? {
+    for (kind, range) in python::tokens(source)? {
         let text = match kind {
             TokenKind::Comment | TokenKind::NonLogicalNewline | TokenKind::EndOfFile => continue,
             TokenKind::Indent | TokenKind::Dedent | TokenKind::Newline => "",

@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{apology, details, earned, is_for_marker, passed, ungraded_cause};
-use crate::points::Points;
 use crate::render::plain::one_line;
 use crate::render::words;
+use crate::report::points::Points;
 use crate::report::{Report, Status};
 
 /// What the runner says about the submission, and the result repeats.

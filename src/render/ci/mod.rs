@@ -8,7 +8,7 @@ pub mod prairielearn;
 
 use super::plain::{self, MAX_PROSE, bounded, one_line};
 use super::words;
-use crate::points::Points;
+use crate::report::points::Points;
 use crate::report::{Kind, PartReport, Report, Status};
 use crate::text::clip;
 

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::{apology, automatic_score, details, earned, headline, is_for_marker, ungraded_cause};
-use crate::points::Points;
 use crate::render::plain::one_line;
 use crate::render::words;
+use crate::report::points::Points;
 use crate::report::{ExerciseReport, PartReport, Report, Status};
 
 /// The results, with the score as a fraction of the automatic points.

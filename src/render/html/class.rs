@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use maud::{Markup, html};
 
 use super::{Page, prose};
-use crate::class::{Class, PartSummary, Row, Standing, by_cause};
-use crate::points::Points;
 use crate::render::plain::one_line;
+use crate::report::class::{Class, PartSummary, Row, Standing, by_cause};
+use crate::report::points::Points;
 use crate::text::count;
 
 const BINS: usize = 10;

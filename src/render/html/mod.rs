@@ -8,7 +8,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 pub(crate) use self::class::class;
 pub use self::report::{failure, report};
 use super::plain::{MAX_PROSE, bounded};
-use crate::figure::Figure;
+use crate::report::figure::Figure;
 
 /// The shell that every page shares.
 ///

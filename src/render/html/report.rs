@@ -3,9 +3,9 @@
 use maud::{Markup, html};
 
 use super::{Page, picture, prose};
-use crate::points::Points;
 use crate::render::plain::{self, MAX_EVIDENCE, MAX_PROSE, MAX_ROWS, bounded, one_line};
 use crate::render::words::{self, Finding};
+use crate::report::points::Points;
 use crate::report::{Evidence, ExerciseReport, Kind, Report, Status};
 
 /// The report as a page.
@@ -72,7 +72,7 @@ fn finding(finding: &Finding) -> Markup {
     let part = finding.part;
     let names: Vec<String> = finding.parts().map(|part| one_line(&part.id)).collect();
     let answer = part.answer.as_deref();
-    let is_told = !part.message.is_empty() && (part.status != Status::Correct || words::has_remark(part));
+    let is_told = !part.message.is_empty() && (part.status != Status::Correct || part.has_remark);
     html! {
         li.(part.status) {
             div.head {

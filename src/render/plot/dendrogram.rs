@@ -5,7 +5,7 @@ use maud::html;
 use super::Drawing;
 use super::axes::{Amounts, LABEL_ROW, RIGHT};
 use super::marks::{Stroke, fit, label, line};
-use crate::figure::Join;
+use crate::report::figure::Join;
 
 /// Leaves closer than this go unnamed.
 const MIN_NAME_ROOM: f64 = 14.0;

@@ -12,7 +12,7 @@ mod tags;
 
 use maud::{Markup, html};
 
-use crate::figure::{Figure, Plot};
+use crate::report::figure::{Figure, Plot};
 use crate::text;
 use marks::{Px, WIDTH};
 

@@ -6,7 +6,7 @@ use super::Drawing;
 use super::axes::{LABEL_ROW, RIGHT, Scale, Span};
 use super::marks::{Stroke, cross, fit, legend, line, marker};
 use super::tags::Tags;
-use crate::figure::Clusters;
+use crate::report::figure::Clusters;
 
 const MAX_HEIGHT: f64 = 340.0;
 /// The shorter axis is at least this share of the longer one.

@@ -5,7 +5,7 @@ use maud::html;
 use super::Drawing;
 use super::axes::{LABEL_ROW, RIGHT, Scale, Span};
 use super::marks::{Stroke, bar, fit, label, legend, line, marker, text_width};
-use crate::figure::Clusters;
+use crate::report::figure::Clusters;
 
 const ROW: f64 = 22.0;
 /// With many points, the rows shrink to fit this height, and lose their names.

@@ -1,6 +1,6 @@
 use super::svg;
-use crate::figure::{Figure, KINDS};
 use crate::formula::Formula;
+use crate::report::figure::{Figure, KINDS};
 
 fn figure(kind: &str, fields: &str) -> Result<Figure, String> {
     let fields = Formula::parse(fields).unwrap().eval(&|_| None).unwrap();

@@ -8,7 +8,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 pub use self::page::html;
 pub use self::terminal::terminal;
-use crate::figure::Figure;
+use crate::report::figure::Figure;
 
 /// A titled run of sections.
 #[derive(Clone, Debug, Default)]

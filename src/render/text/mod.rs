@@ -88,7 +88,7 @@ fn needs_explaining(finding: &Finding) -> bool {
     match part.status {
         Status::Carried => true,
         Status::Marked => !part.message.is_empty(),
-        status => words::is_failure(status) || words::has_remark(part),
+        status => words::is_failure(status) || part.has_remark,
     }
 }
 

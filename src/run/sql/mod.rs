@@ -15,7 +15,7 @@ use rusqlite::limits::Limit;
 use rusqlite::types::{Value as SqlValue, ValueRef};
 use rusqlite::{Batch, Connection, ErrorCode, Statement, params_from_iter};
 
-use crate::stopwatch::Stopwatch;
+use crate::run::stopwatch::Stopwatch;
 use crate::value::{Object, Value};
 
 /// Work is counted in SQLite's own steps, so the verdict is the same on a slow or busy machine.

@@ -1,5 +1,6 @@
 //! A student's typed and written answers, matched to the pack's parts.
 
+pub mod matching;
 mod scan;
 pub mod spelling;
 
@@ -7,8 +8,9 @@ use std::collections::HashMap;
 
 use scan::{Entry, Vocabulary};
 
+use crate::report::Kind;
 use crate::report::Location;
-use crate::spec::{Pack, PartKind};
+use crate::spec::Pack;
 use crate::text::{clip, count, is_invisible, likeness};
 
 pub const TOML_FILE: &str = "answers.toml";
@@ -310,13 +312,12 @@ impl Keys {
             .exercises
             .iter()
             .flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)));
-        let keys =
-            parts.filter(|(_, part)| !matches!(part.kind, PartKind::Lab(_))).map(|(exercise, part)| Key {
-                section: exercise.id.clone(),
-                path: format!("{}.{}", exercise.id, part.id).to_lowercase(),
-                is_written: matches!(part.kind, PartKind::Written),
-                is_query: matches!(part.kind, PartKind::Sql(_)),
-            });
+        let keys = parts.filter(|(_, part)| part.kind != Kind::Lab).map(|(exercise, part)| Key {
+            section: exercise.id.clone(),
+            path: format!("{}.{}", exercise.id, part.id).to_lowercase(),
+            is_written: part.kind == Kind::Written,
+            is_query: part.kind == Kind::Sql,
+        });
         Self(keys.collect())
     }
 

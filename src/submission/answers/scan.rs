@@ -399,7 +399,7 @@ impl<'a> Scanner<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::Stream;
+    use crate::reference::random::Stream;
     use crate::submission::answers::spelling::{self, Commas};
 
     struct OnePack;

@@ -13,7 +13,7 @@ use winnow::{ModalResult, Parser};
 
 use super::units::is_unit;
 use crate::compare::Closeness;
-use crate::number::{self, Unreadable};
+use crate::text::number::{self, Unreadable};
 use crate::value::Value;
 
 /// Words that keep the text before an `=` from being a mere name.
@@ -62,7 +62,7 @@ fn value(text: &str) -> Result<Value, Unreadable> {
         return Ok(Value::Int(whole));
     }
     let number = form.parse(text).unwrap_or_else(|_| number::read(text))?;
-    if number.is_finite() { Ok(number::to_value(number)) } else { Err(Unreadable::NotFinite) }
+    if number.is_finite() { Ok(Value::whole_if_exact(number)) } else { Err(Unreadable::NotFinite) }
 }
 
 fn form(text: &mut &str) -> ModalResult<Amount> {

@@ -1,8 +1,8 @@
 //! A typed list, in whatever brackets and with whatever between its items.
 
 use super::{MAX_BYTES, grammar, tidied};
-use crate::number::{self, Unreadable};
 use crate::text::clip;
+use crate::text::number::{self, Unreadable};
 use crate::value::Value;
 
 const MAX_DEPTH: usize = 8;
@@ -75,8 +75,9 @@ fn items(text: &str, has_texts: bool) -> Result<Vec<Value>, String> {
     let is_quoted = text.trim_start().starts_with(['"', '\'', '“']);
     let text = text.trim_matches(|c: char| c.is_whitespace() || "\"'“”".contains(c));
     let words: Vec<&str> = text.split_whitespace().collect();
-    let read =
-        |text: &str| if has_texts { number::read(text).map(number::to_value) } else { grammar::number(text) };
+    let read = |text: &str| {
+        if has_texts { number::read(text).map(Value::whole_if_exact) } else { grammar::number(text) }
+    };
     let spaced: Result<Vec<Value>, _> = words.iter().map(|word| read(word)).collect();
     // `1 1/2` is a mixed number, and not two items.
     let numbers = spaced.ok().filter(|_| !is_quoted && (words.len() < 2 || !text.contains('/')));

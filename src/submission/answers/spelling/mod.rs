@@ -36,3 +36,25 @@ pub fn number(text: &str) -> Result<Value, String> {
 pub fn number_or_list(text: &str) -> Result<Value, String> {
     number(text).or_else(|_| list(text, Commas::Separate))
 }
+
+/// A value as it is typed in the answers file.
+pub fn written(value: &Value) -> String {
+    match value {
+        Value::Dict(fields) => {
+            let fields: Vec<String> =
+                fields.iter().map(|(name, value)| format!("{name} = {}", written(value))).collect();
+            format!("{{ {} }}", fields.join(", "))
+        }
+        Value::Str(_) => value.to_python(),
+        value => value.to_string(),
+    }
+}
+
+/// As [`written`], which keeps six digits, or in full if the part's rule asks for more.
+pub fn accepted(value: &Value, part: &crate::spec::Part) -> String {
+    if part.rule.closeness.digits > 6 && value.as_dict().is_none() {
+        value.to_python()
+    } else {
+        written(value)
+    }
+}

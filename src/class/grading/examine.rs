@@ -1,0 +1,205 @@
+//! The automatic part of grading one hand-in: whose numbers, the report, and any doubts about it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{Failure, classmates, unread};
+use crate::class::digest;
+use crate::class::feedback_form::{self, Form};
+use crate::class::intake::{Download, Handin};
+use crate::class::ledger::results::{Findings, Results};
+use crate::class::outline::Outline;
+use crate::class::student::{Doubt, Feedback, Student};
+use crate::grade::{Graded, Grader};
+use crate::kinds::{self, kind::Solution};
+use crate::report::class::Cause;
+use crate::report::{Kind, Report, Status};
+use crate::spec::instance::{Instance, normal_id};
+use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
+use crate::submission::files::{Files, MAX_FILE_BYTES};
+use crate::text::notebook;
+use crate::text::{clip, decode};
+
+/// The most of a student's own file that is handed back below their feedback, in bytes.
+const MAX_OWN_TEXT_BYTES: usize = 1 << 20;
+
+pub struct Examiner<'a> {
+    pub grader: &'a Grader,
+    pub outline: &'a Outline<'a>,
+    pub downloads: &'a [Download],
+    pub results: &'a Results,
+    /// Of everything but the submission that decides a result.
+    pub fingerprint: &'a str,
+    pub variants: bool,
+    /// Whether to ignore earlier results.
+    pub fresh: bool,
+}
+
+impl Examiner<'_> {
+    /// Gives the student with their result, the `student` line that was taken on trust, and any failure of
+    /// ours. An error ends the run.
+    pub fn examine(&self, handin: &Handin) -> Result<(Student, Option<String>, Option<Failure>)> {
+        let mut student = handin.student.clone();
+        let files = self.downloads[handin.download].files(&handin.items);
+        let key = files.as_ref().ok().and_then(|files| self.key(&student, files));
+        let earlier = key.as_ref().filter(|_| !self.fresh).and_then(|key| self.results.get(key));
+        let (is_new, mut has_panicked) = (earlier.is_none(), false);
+        let findings: Findings = earlier.unwrap_or_else(|| {
+            let graded = match &files {
+                Ok(files) => contained(|| self.grade(&student, files)).inspect_err(|_| has_panicked = true),
+                Err(why) => Err(format!("the submission {why}")),
+            };
+            let graded = graded.and_then(|graded| graded.map_err(|why| format!("{why:#}")));
+            graded.unwrap_or_else(|cause| Findings { failure: Some(cause), ..Findings::default() })
+        });
+        // Under the student's own key a result is published, and never used again.
+        let key = key.filter(|_| findings.failure.is_none()).unwrap_or_else(|| digest(["once", &student.id]));
+        if is_new {
+            self.results.put(&key, &findings)?;
+        }
+        if let (Some(feedback), Ok(files)) = (&mut student.feedback, &files) {
+            self.keep_own_text(feedback, files)?;
+        }
+        student.result = Some(key);
+        student.doubts.extend(findings.doubts);
+        let is_total = findings.report.is_none();
+        let failure = findings.failure.filter(|_| !has_panicked).map(|cause| Failure {
+            student: student.id.clone(),
+            cause,
+            is_total,
+        });
+        Ok((student, findings.student_line.filter(|_| !self.variants), failure))
+    }
+
+    /// A digest of all that decides the result; `None` if there is too much to read, or it cannot be read.
+    fn key(&self, student: &Student, files: &Files) -> Option<String> {
+        let whose = self.variants.then(|| student.ids_with_group().collect_vec());
+        let mut facts = vec![self.fingerprint.to_owned(), format!("{whose:?} {:?}", files.gap())];
+        let mut room = MAX_UNPACKED_BYTES;
+        for (path, size) in files.list().filter(|(path, _)| !is_zip(path)) {
+            room = room.checked_sub(if size > MAX_FILE_BYTES { 0 } else { size })?;
+            let content = match files.read(path) {
+                Ok(bytes) => digest([bytes]),
+                Err(why) if why.is_ours() => return None,
+                Err(why) => why.to_string(),
+            };
+            facts.extend([path.to_owned(), content]);
+        }
+        // A damaged zip has no files to show for it.
+        let zips = files.list().filter(|(path, _)| is_zip(path) && files.gap().is_some());
+        Some(digest(facts.into_iter().chain(zips.map(|(_, size)| size.to_string()))))
+    }
+
+    fn grade(&self, student: &Student, files: &Files) -> Result<Findings> {
+        let submission = self.grader.read(files);
+        let mut findings = Findings { student_line: submission.student.clone(), ..Findings::default() };
+        let mut causes: Vec<Cause> = Vec::new();
+        let (line, own) = (submission.student.as_deref(), &*student.download_id);
+        let whose = match line {
+            _ if !self.variants => {
+                let note =
+                    |line| format!("graded on the numbers for {}, as its student line says", clip(line, 60));
+                findings.notes.extend(line.map(note));
+                line
+            }
+            Some(line) if student.ids_with_group().any(|id| normal_id(id) == normal_id(line)) => Some(line),
+            Some(line) => {
+                causes.push(
+                    format!(
+                        "its student line says `{}`, which is not an id of its submitter",
+                        clip(line, 60)
+                    )
+                    .into(),
+                );
+                findings.disputes_numbers = true;
+                Some(own)
+            }
+            None => {
+                findings.notes.push(format!("no student line, so graded on the numbers for {own}"));
+                Some(own)
+            }
+        };
+        let Graded { report, holds } = self.grader.grade_for_class(&submission, whose)?;
+        if self.variants && !findings.disputes_numbers {
+            findings.numbers = classmates::numbers(self.outline, whose, &report)?;
+        }
+        causes.extend(submission.troubles.iter().cloned().map(Cause::from).chain(holds));
+        causes.extend(unread::doubts(&submission, self.outline.pack, &report).into_iter().map(Cause::from));
+        findings.doubts = causes.into_iter().map(|cause| doubt(cause, files)).collect();
+        findings.unread_answers = self.unread_answers(&report)?;
+        let failure = report.parts().find_map(|(_, part)| part.our_failure.clone());
+        Ok(Findings { report: Some(report), failure, ..findings })
+    }
+
+    /// The answers and queries that are there and could not be read, unless the rubric keeps them from the marker.
+    fn unread_answers(&self, report: &Report) -> Result<Vec<(usize, String)>> {
+        let mut unread = Vec::new();
+        for (at, (_, part)) in report.parts().enumerate().filter(|_| self.outline.pack.marks_invalid) {
+            let is_there = part.answer.is_some() || part.location.is_some();
+            if part.status == Status::Invalid && part.kind != Kind::Lab && is_there {
+                let (exercise, part) = self.outline.parts[at];
+                let instance = Instance::new(self.outline.pack, exercise, report.student.as_deref())?;
+                unread.push((
+                    at,
+                    match kinds::of(part).solution(part, &instance) {
+                        Some(
+                            Solution::Typed(text) | Solution::Code { text, .. } | Solution::Markdown(text),
+                        ) => text,
+                        None => String::new(),
+                    },
+                ));
+            }
+        }
+        Ok(unread)
+    }
+
+    fn keep_own_text(&self, feedback: &mut Feedback, files: &Files) -> Result<()> {
+        let Some(name) = &feedback.shown_as else { return Ok(()) };
+        let read = || files.read(name).ok().map(|bytes| decode(&bytes));
+        let text = match feedback_form::of(name) {
+            Form::Notebook => read().and_then(|text| {
+                if text.len() > MAX_OWN_TEXT_BYTES { notebook::without_outputs(&text) } else { Some(text) }
+            }),
+            Form::Comments(_) => read(),
+            _ => None,
+        };
+        if let Some(text) = text.filter(|text| text.len() <= MAX_OWN_TEXT_BYTES) {
+            let key = feedback.own_text.insert(digest([&text]));
+            if self.results.get::<String>(key).is_none() {
+                self.results.put(key, &text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn doubt(cause: Cause, files: &Files) -> Doubt {
+    let words = cause.to_string();
+    let named = files.list().filter(|(path, _)| words.contains(path) && matches!(cause, Cause::Other(_)));
+    let digests = named
+        .map(|(path, size)| files.read(path).map_or(size.to_string(), |bytes| digest([bytes])))
+        .collect_vec();
+    Doubt::new(cause, digests)
+}
+
+/// Turns a panic in `work` into a failure of this hand-in alone.
+fn contained<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let cause =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("a fault in labcheck stopped its grading: {}", clip(cause.unwrap_or("unknown"), 200))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_one_submissions_failure() {
+        let outcome = contained::<()>(|| panic!("index {} is out of range", 3));
+        assert_eq!(outcome.unwrap_err(), "a fault in labcheck stopped its grading: index 3 is out of range");
+    }
+}

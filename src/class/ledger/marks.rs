@@ -1,0 +1,197 @@
+//! Every mark that was ever given, under a key made from the student, the part and the answer's words. So a
+//! mark outlives regrades and lost rows, and never passes to an answer that the marker has not seen.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::store::Store;
+use crate::class::outline::Outline;
+use crate::class::student::Student;
+use crate::class::{digest, ids};
+use crate::report::points::Points;
+use crate::text::printable;
+
+const FILE: &str = ".labcheck/marks.json";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Mark {
+    pub score: Option<Points>,
+    pub comment: String,
+    /// What the part was worth when the score was given.
+    pub out_of: Option<Points>,
+}
+
+/// An answer that was in the last sheet, or that was ever marked.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    pub student: String,
+    pub exercise: String,
+    pub part: String,
+    /// Whether it was in the last sheet.
+    pub listed: bool,
+    /// See [`wording`].
+    pub wording: String,
+    #[serde(flatten)]
+    pub mark: Mark,
+    /// Kept once there is a score or comment.
+    pub answer: String,
+    /// The mark at each revision before the current one, starting with none at all.
+    pub earlier: Vec<Mark>,
+    /// The revision that a sheet showed if its keys have no revision in them.
+    pub unnumbered: Option<usize>,
+    /// Whether this run changed the mark.
+    #[serde(skip)]
+    pub is_fresh: bool,
+}
+
+/// What a marker left in a copy of one answer's mark. A field is `None` where they said nothing.
+pub struct Edit {
+    /// The revision that their copy showed, if it says.
+    pub revision: Option<usize>,
+    /// `Some(None)` takes the score back.
+    pub score: Option<Option<Points>>,
+    pub comment: Option<String>,
+    pub out_of: Option<Points>,
+}
+
+/// What becomes of an edit, the least troubling first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Merge {
+    Unchanged,
+    /// It was taken before, and has been changed since.
+    Superseded,
+    Taken,
+    /// Someone else changed the same thing, and the marker had not seen that.
+    Conflict,
+}
+
+impl Entry {
+    pub fn revision(&self) -> usize {
+        self.earlier.len()
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.mark.score.is_some() || !self.mark.comment.is_empty()
+    }
+
+    fn set(&mut self, mark: Mark) {
+        self.earlier.push(std::mem::replace(&mut self.mark, mark));
+    }
+
+    /// What an edit would do to the score, and to the comment.
+    pub fn weigh(&self, edit: &Edit) -> [Merge; 2] {
+        let score = edit.score.map(|score| score.map(Points::rounded));
+        [
+            self.weigh_field(edit, score, |mark| mark.score.map(Points::rounded)),
+            self.weigh_field(edit, edit.comment.as_deref().map(wording), |mark| wording(&mark.comment)),
+        ]
+    }
+
+    fn weigh_field<T: PartialEq + Default>(
+        &self,
+        edit: &Edit,
+        new: Option<T>,
+        field: impl Fn(&Mark) -> T,
+    ) -> Merge {
+        let history = self.earlier.iter().chain([&self.mark]).map(field).collect_vec();
+        let known = edit.revision.filter(|revision| *revision <= self.revision());
+        let base = known.or(self.unnumbered).unwrap_or(self.revision());
+        match new {
+            Some(new) if new != history[base] && new != history[self.revision()] => {
+                // A copy that does not say how old it is may be older than `base`.
+                let may_be_stale = known.is_none() && new != T::default() && history[..base].contains(&new);
+                match history[base..].contains(&new) {
+                    true => Merge::Superseded,
+                    false if may_be_stale || history[base] != history[self.revision()] => Merge::Conflict,
+                    false => Merge::Taken,
+                }
+            }
+            _ => Merge::Unchanged,
+        }
+    }
+
+    /// Takes what is new in an edit, unless any of it conflicts.
+    pub fn merge(&mut self, edit: &Edit) -> Merge {
+        let [score, comment] = self.weigh(edit);
+        let mut mark = self.mark.clone();
+        if score == Merge::Taken {
+            (mark.score, mark.out_of) = (edit.score.flatten(), edit.out_of);
+        }
+        if comment == Merge::Taken {
+            mark.comment = edit.comment.clone().unwrap_or_default();
+        }
+        if score.max(comment) == Merge::Taken {
+            self.set(mark);
+            self.is_fresh = true;
+        }
+        score.max(comment)
+    }
+}
+
+/// A digest of a text's words as a cell shows them; empty for none.
+pub fn wording(cell: &str) -> String {
+    let shown = printable(cell);
+    let mut words = shown.trim_start_matches('\'').split_whitespace().peekable();
+    if words.peek().is_some() { digest(words)[..12].to_owned() } else { String::new() }
+}
+
+/// The key of a student's answer to the part with this name.
+pub fn key(student: &str, part: &str, text: &str) -> String {
+    let about = [ids::key(student), part.to_lowercase()];
+    let hash = digest(about.iter().map(String::as_str).chain(text.split_whitespace()));
+    // The letter keeps a spreadsheet from reading the key as a number.
+    format!("k{}", &hash[..16])
+}
+
+pub struct Marks {
+    pub entries: BTreeMap<String, Entry>,
+}
+
+impl Marks {
+    pub fn open(store: &Store) -> Result<Self> {
+        Ok(Self { entries: store.read_json(FILE)?.unwrap_or_default() })
+    }
+
+    pub fn stage(&self, store: &mut Store) -> Result<()> {
+        store.stage_json(FILE, &self.entries)
+    }
+
+    /// The key under which an answer was marked, by any id of the student's or their group's, or will be.
+    pub fn key_of(&self, student: &Student, part: &str, text: &str) -> String {
+        let mut keys = student.ids_with_group().unique().map(|id| key(id, part, text));
+        let marked = keys.find(|key| self.entries.get(key).is_some_and(|entry| entry.revision() > 0));
+        let owner =
+            student.group.as_ref().and_then(|group| group.ids.first()).unwrap_or(&student.download_id);
+        marked.unwrap_or_else(|| key(owner, part, text))
+    }
+
+    /// `follow` takes a part's name, a student, their score, and the points then and now, and gives the new score.
+    pub fn follow_points(
+        &mut self,
+        outline: &Outline,
+        mut follow: impl FnMut(String, &str, Points, Points, Points) -> Points,
+    ) {
+        for entry in self.entries.values_mut() {
+            let (Some(score), Ok(at)) = (entry.mark.score, outline.find(&entry.exercise, &entry.part)) else {
+                continue;
+            };
+            let now = outline.points(at);
+            let new = follow(
+                outline.name(at),
+                &entry.student,
+                score,
+                entry.mark.out_of.unwrap_or(now.max(score)),
+                now,
+            );
+            if new != score {
+                entry.set(Mark { score: Some(new), ..entry.mark.clone() });
+            }
+            entry.mark.out_of = Some(now);
+        }
+    }
+}

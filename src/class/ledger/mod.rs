@@ -1,0 +1,107 @@
+//! All that a results folder knows: the class, its automatic results, its marks and the instructor's decisions.
+
+pub mod decisions;
+pub mod marks;
+pub mod results;
+mod setup;
+pub mod store;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
+
+use self::decisions::{Decision, Ruling};
+use self::marks::Marks;
+use self::results::Results;
+pub use self::setup::Setup;
+use self::store::Store;
+use super::outline::Outline;
+use super::student::Student;
+use super::{MARKS, OVERRIDES, some_of};
+use crate::report::points::Points;
+
+const CLASS: &str = ".labcheck/class.json";
+const DECISIONS: &str = ".labcheck/decisions.json";
+
+/// What to do with scores that people gave when a part was worth other points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum ChangedPoints {
+    /// Keep each score's share of the points
+    Scale,
+    /// Keep each score as it is
+    Keep,
+}
+
+pub struct Ledger {
+    pub store: Store,
+    /// Those who handed in, then those who did not. `None` until a run has recorded them.
+    pub class: Option<Vec<Student>>,
+    pub results: Results,
+    pub marks: Marks,
+    pub decisions: Vec<Decision>,
+}
+
+impl Ledger {
+    pub fn open(out: &Path, pack: &str) -> Result<Self> {
+        let store = Store::open(out, pack)?;
+        Ok(Self {
+            class: store.read_json(CLASS)?,
+            results: Results::open(&store)?,
+            marks: Marks::open(&store)?,
+            decisions: store.read_json(DECISIONS)?.unwrap_or_default(),
+            store,
+        })
+    }
+
+    /// Stage this before anything that is published: once it is in place, no failure can lose a mark.
+    pub fn stage(&mut self) -> Result<()> {
+        self.marks.stage(&mut self.store)?;
+        self.store.stage_json(DECISIONS, &self.decisions)
+    }
+
+    /// Stage this after what is published, since an `accept` goes by what the class record has shown.
+    pub fn stage_class(&mut self) -> Result<()> {
+        self.store.stage_json(CLASS, &self.class)?;
+        self.results.tidy(&mut self.store)
+    }
+
+    /// Brings people's scores to the points that the rubric gives now, or stops to ask how.
+    pub fn follow_points(&mut self, outline: &Outline, choice: Option<ChangedPoints>) -> Result<()> {
+        let (mut changes, mut excess) = (BTreeMap::new(), Vec::new());
+        let mut follow = |name: String, whose: &str, score: Points, was: Points, now: Points| {
+            if was.rounded() == now.rounded() {
+                return score;
+            }
+            changes.insert(name.clone(), format!("{name} from {was} to {now}"));
+            if choice == Some(ChangedPoints::Scale) && was > Points::ZERO {
+                return now.share(score.as_f64() / was.as_f64());
+            }
+            excess.extend((score > now).then(|| format!("{score} for {name} of {whose}")));
+            score
+        };
+        self.marks.follow_points(outline, &mut follow);
+        for Decision { student, ruling, .. } in &mut self.decisions {
+            if let Ruling::Score { exercise, part, score, out_of, .. } = ruling {
+                let now = outline.sum(outline.span(exercise, part)?);
+                let name = [&**exercise, part].into_iter().filter(|name| !name.is_empty()).join(".");
+                (*score, *out_of) =
+                    (follow(name, student.as_deref().unwrap_or("everyone"), *score, *out_of, now), now);
+            }
+        }
+        if choice.is_none() && !changes.is_empty() {
+            bail!(
+                "the points have changed since people gave their scores: {}\nRun again with `--changed-points scale` to \
+                 keep each score's share, or `--changed-points keep` to keep its number",
+                some_of(&changes.into_values().collect_vec())
+            );
+        }
+        ensure!(
+            excess.is_empty(),
+            "these scores are above the new points: {}; lower them in {MARKS} or {OVERRIDES}, or use `--changed-points scale`",
+            some_of(&excess)
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! Writes all that people read, from the ledger alone: reports, the gradebook, the sheet of marks, the class
+//! page, an LMS's import file and the feedback.
+
+mod feedback;
+mod settle;
+mod tally;
+
+use std::collections::{HashMap, HashSet};
+use std::io::Write;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use self::settle::{Settled, settle};
+use self::tally::Tally;
+use super::csv_file::Table;
+use super::grading::classmates;
+use super::ledger::Ledger;
+use super::ledger::decisions::Decision;
+use super::ledger::results::{Findings, Numbers};
+use super::ledger::store::{Reports, folder_name};
+use super::lms::import::Import;
+use super::outline::Outline;
+use super::sheets::{self, Listed};
+use super::student::Student;
+use super::{CLASS_PAGE, FEEDBACK, GRADEBOOK, cell, locked, some_of};
+use crate::render;
+use crate::report::class::{Class, Row, Standing};
+use crate::report::points::Points;
+use crate::report::{LabSource, Status};
+
+/// An LMS's import file.
+pub struct Exported {
+    /// Its name in the output folder.
+    pub file: &'static str,
+    /// The heading over the scores.
+    pub heading: String,
+    /// What the scores are out of.
+    pub out_of: Points,
+    /// How many scores it holds.
+    pub scores: usize,
+}
+
+pub struct Published {
+    pub class: Class,
+    /// How many rows of the sheet of marks await a score.
+    pub unmarked: usize,
+    pub exported: Option<Exported>,
+}
+
+/// What stays in memory of a student once their reports are staged.
+struct Staged {
+    row: Row,
+    listed: Vec<Listed>,
+    /// The keys of those that still await a score.
+    unmarked: Vec<String>,
+    numbers: Numbers,
+}
+
+struct Reporter<'a> {
+    ledger: &'a Ledger,
+    outline: &'a Outline<'a>,
+    reports: Reports,
+    /// By the gradebook's id, with `None` for everyone.
+    decisions: HashMap<Option<&'a str>, Vec<&'a Decision>>,
+    tally: Mutex<Tally>,
+}
+
+/// Stages everything, the ledger included.
+pub fn stage(
+    ledger: &mut Ledger,
+    outline: &Outline,
+    import: Option<&Import>,
+    warnings: &mut Vec<String>,
+) -> Result<Published> {
+    let reporter = Reporter {
+        ledger,
+        outline,
+        reports: ledger.store.reports(),
+        decisions: ledger.decisions.iter().into_group_map_by(|decision| decision.student.as_deref()),
+        tally: Mutex::new(Tally::new(outline)),
+    };
+    let students = ledger.class.as_deref().unwrap_or_default();
+    let mut staged: Vec<Staged> =
+        students.par_iter().map(|student| reporter.stage(student)).collect::<Result<_>>()?;
+    let numbers = staged.iter().map(|each| (&*each.row.id, &each.numbers)).collect_vec();
+    let coincidences = classmates::coincidences(outline, &numbers);
+    let unmarked = staged.iter().flat_map(|each| &each.unmarked).collect::<HashSet<_>>().len();
+    let listed = staged.iter_mut().flat_map(|each| std::mem::take(&mut each.listed)).collect_vec();
+    let class = Class {
+        title: outline.pack.title.clone(),
+        max_score: outline.pack.max_score(),
+        exercises: outline.pack.exercises.iter().map(|exercise| exercise.id.clone()).collect(),
+        rows: staged.into_iter().map(|each| each.row).collect(),
+        parts: reporter.tally.into_inner().unwrap_or_else(PoisonError::into_inner).finish(),
+        coincidences,
+    };
+    let above =
+        class.rows.iter().filter(|row| row.score > Some(class.max_score)).map(|row| &row.id).collect_vec();
+    if !above.is_empty() && import.is_some() {
+        warnings
+            .push(format!("above the points possible, which an LMS may refuse or cap: {}", some_of(&above)));
+    }
+
+    sheets::stage_marks(ledger, outline, &listed, warnings)?;
+    let Ledger { store, results, class: students, .. } = ledger;
+    let (students, reports) = (students.as_deref().unwrap_or_default(), store.reports());
+    store.stage(GRADEBOOK, |file| gradebook(&class)?.write(file))?;
+    store.stage(CLASS_PAGE, |file| Ok(file.write_all(render::html::class(&class).as_bytes())?))?;
+    store
+        .stage(FEEDBACK, |file| feedback::write(file, students, &class.rows, &reports, results, warnings))?;
+    let export = |import: &Import| -> Result<Exported> {
+        let (table, scores) = import.table(students, &class.rows)?;
+        store.stage(import.file(), |file| table.write(file))?;
+        Ok(Exported { file: import.file(), heading: import.heading.clone(), out_of: import.out_of, scores })
+    };
+    let exported = import.map(export).transpose()?;
+    ledger.stage_class()?;
+    Ok(Published { class, unmarked, exported })
+}
+
+impl Reporter<'_> {
+    fn stage(&self, student: &Student) -> Result<Staged> {
+        let read = |key: &String| {
+            self.ledger
+                .results
+                .get::<Findings>(key)
+                .with_context(|| format!("cannot read back the result of {}; run again", student.id))
+        };
+        let mut findings = student.result.as_ref().map(read).transpose()?;
+        let decisions = [None, Some(&*student.id)]
+            .iter()
+            .filter_map(|id| self.decisions.get(id))
+            .flatten()
+            .copied()
+            .collect_vec();
+        let Settled { mut row, report, listed } =
+            settle(student, findings.as_mut(), self.outline, &self.ledger.marks, &decisions)?;
+        let open = report
+            .iter()
+            .flat_map(|report| report.parts().positions(|(_, part)| part.status == Status::Pending))
+            .collect_vec();
+        let unmarked = listed
+            .iter()
+            .filter(|answer| open.contains(&answer.part))
+            .map(|answer| answer.key.clone())
+            .collect();
+        let who = if row.name.is_empty() { row.id.clone() } else { format!("{} ({})", row.name, row.id) };
+        let pages = match report {
+            Some(mut report) => {
+                if row.standing != Standing::Held && findings.is_some() {
+                    locked(&self.tally).add(&report);
+                }
+                let json = serde_json::to_string(&report)?;
+                report.title = format!("{} · {who}", report.title);
+                Some((json, render::html::report(&report)))
+            }
+            None if row.standing == Standing::Absent => None,
+            None => {
+                let why = format!(
+                    "The submission of {who} is {}: {}.",
+                    row.standing.meaning(),
+                    row.causes.iter().join("; ")
+                );
+                Some((
+                    serde_json::to_string(&self.outline.blank_report(Status::Ungraded, &why))?,
+                    render::html::failure(&why),
+                ))
+            }
+        };
+        if let Some((json, html)) = pages {
+            self.reports.stage(row.folder.insert(folder_name(&student.id)), &(json + "\n"), &html)?;
+        }
+        Ok(Staged {
+            row,
+            listed,
+            unmarked,
+            numbers: findings.map(|findings| findings.numbers).unwrap_or_default(),
+        })
+    }
+}
+
+fn gradebook(class: &Class) -> Result<Table> {
+    let exercises = class.exercises.iter().map(String::as_str);
+    let details = ["status", "name", "late", "lab_source", "files", "note"];
+    let mut table =
+        Table::new(["student", "score", "max_score", "pending"].into_iter().chain(exercises).chain(details))?;
+    for row in &class.rows {
+        let totals = [row.id.clone(), cell(row.score), class.max_score.to_string(), cell(row.pending)];
+        let exercises = (0..class.exercises.len()).map(|at| cell(row.exercises.get(at).copied().flatten()));
+        let late = cell(row.late.map(|late| if late { "yes" } else { "no" }));
+        let source =
+            cell(row.lab_source.map(|source| if source == LabSource::Code { "code" } else { "outputs" }));
+        let details =
+            [row.standing.to_string(), row.name.clone(), late, source, row.files.join("; "), row.remarks()];
+        table.row(totals.into_iter().chain(exercises).chain(details))?;
+    }
+    Ok(table)
+}

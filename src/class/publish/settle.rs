@@ -1,0 +1,181 @@
+//! Brings people's marks and decisions into one student's report, and says where the student stands.
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+
+use crate::class::ledger::decisions::{Decision, Ruling};
+use crate::class::ledger::marks::Marks;
+use crate::class::ledger::results::Findings;
+use crate::class::outline::Outline;
+use crate::class::sheets::Listed;
+use crate::class::student::Student;
+use crate::class::{MARKS, OVERRIDES};
+use crate::report::class::{Row, Standing};
+use crate::report::points::Points;
+use crate::report::{Kind, PartReport, Report, Status};
+
+/// One student, with all that people have said of their work.
+pub struct Settled {
+    pub row: Row,
+    /// `None` when there is nothing to show but the row's causes.
+    pub report: Option<Report>,
+    pub listed: Vec<Listed>,
+}
+
+/// `decisions` are those for everyone, and then the student's own.
+pub fn settle(
+    student: &Student,
+    findings: Option<&mut Findings>,
+    outline: &Outline,
+    marks: &Marks,
+    decisions: &[&Decision],
+) -> Result<Settled> {
+    let row = Row {
+        id: student.id.clone(),
+        name: student.name.clone(),
+        late: student.late,
+        notes: student.notes.clone(),
+        ..Row::default()
+    };
+    let mut settled = Settled { row, report: None, listed: Vec::new() };
+    let is_accepted = accept(student, decisions, &mut settled.row);
+    let mut failure = None;
+    if let Some(findings) = findings {
+        settled.row.standing = Standing::Held;
+        settled.row.notes.append(&mut findings.notes);
+        settled.report = findings.report.take().filter(|_| is_accepted || !findings.disputes_numbers);
+        settled.mark(student, findings, outline, marks);
+        failure = findings.failure.take();
+    } else if decisions
+        .iter()
+        .any(|own| own.student.is_some() && !matches!(own.ruling, Ruling::Accept { .. }))
+    {
+        settled.row.notes.push("handed in nothing".to_owned());
+        settled.report = Some(outline.blank_report(Status::Missing, "Nothing was handed in."));
+    }
+    let Settled { row, report, .. } = &mut settled;
+    if let Some(report) = report {
+        overrule(report, row, outline, decisions)?;
+        fill_in(row, report, is_accepted);
+    }
+    if let Some(cause) = failure.filter(|_| report.as_ref().is_none_or(|report| report.has(Status::Ungraded)))
+    {
+        row.causes.insert(0, cause.into());
+        (row.standing, row.score) = (Standing::Ungraded, None);
+    }
+    Ok(settled)
+}
+
+/// Puts each doubt into the row as a cause, or as a note if it was accepted. Says whether all were.
+fn accept(student: &Student, decisions: &[&Decision], row: &mut Row) -> bool {
+    let accepts = decisions.iter().filter_map(|own| {
+        if let Ruling::Accept { covers } = &own.ruling { Some((&own.reason, covers)) } else { None }
+    });
+    let mut open = student.doubts.iter().collect_vec();
+    for (reason, covers) in accepts.clone() {
+        let covered = open
+            .extract_if(.., |doubt| covers.contains(&doubt.key(student)))
+            .map(|doubt| &doubt.cause)
+            .join(", and ");
+        row.notes.extend((!covered.is_empty()).then(|| format!("accepted ({reason}) though {covered}")));
+    }
+    if !open.is_empty()
+        && decisions.iter().any(|own| own.student.is_some() && matches!(own.ruling, Ruling::Accept { .. }))
+    {
+        row.notes.push("its `accept` was given before this was shown, so add another".to_owned());
+    }
+    row.causes = open.into_iter().map(|doubt| doubt.cause.clone()).collect();
+    row.causes.is_empty()
+}
+
+impl Settled {
+    fn mark(&mut self, student: &Student, findings: &Findings, outline: &Outline, marks: &Marks) {
+        for (at, part) in self.report.iter_mut().flat_map(Report::parts_mut).enumerate() {
+            let unread = findings.unread_answers.iter().find(|(own, _)| *own == at);
+            if unread.is_none() && (part.kind, part.status) != (Kind::Written, Status::Pending) {
+                continue;
+            }
+            let text = part.answer.clone().unwrap_or_else(|| part.message.clone());
+            let key = marks.key_of(student, &outline.name(at), &text);
+            let guidance =
+                unread.map(|(_, right)| format!("Not read: {} Right answer: {right}", part.message));
+            match marks.entries.get(&key).and_then(|entry| Some((entry.mark.score?, &entry.mark.comment))) {
+                Some((score, comment)) => set(part, score, comment.clone()),
+                None if unread.is_some() => {
+                    (part.status, part.is_unread, part.score) = (Status::Pending, true, Some(Points::ZERO));
+                    part.message += " A marker will read it.";
+                }
+                None => {}
+            }
+            self.listed.push(Listed { key, student: student.id.clone(), part: at, text, guidance });
+        }
+    }
+}
+
+fn overrule(report: &mut Report, row: &mut Row, outline: &Outline, decisions: &[&Decision]) -> Result<()> {
+    let marked =
+        report.parts().map(|(_, part)| part.score.filter(|_| part.status == Status::Marked)).collect_vec();
+    for Decision { student, reason, ruling, row: number } in decisions.iter().copied() {
+        match ruling {
+            Ruling::Score { exercise, part, score, out_of, .. } => {
+                let span = outline.span(exercise, part)?;
+                let name = if part.is_empty() { exercise.clone() } else { outline.name(span.start) };
+                ensure!(
+                    part.is_empty()
+                        || student.is_none()
+                        || marked[span.start].is_none_or(|mark| mark == *score),
+                    "{OVERRIDES}, row {number}: {name} of {} has another score in {MARKS}; keep one",
+                    row.id
+                );
+                let mut parts = report.parts_mut().take(span.end).skip(span.start).collect_vec();
+                let open =
+                    parts.iter().find(|part| matches!(part.status, Status::Pending | Status::Ungraded));
+                let was = open
+                    .map_or(parts.iter().filter_map(|part| part.score).sum::<Points>().to_string(), |part| {
+                        part.status.to_string()
+                    });
+                row.notes.push(format!("{name} overridden from {was} to {score}"));
+                // Each part gets its share, and rounding loses nothing.
+                let (mut left, mut left_out_of) = (*score, *out_of);
+                for part in &mut parts {
+                    let is_last = part.max_score >= left_out_of;
+                    let share = if is_last {
+                        left
+                    } else {
+                        part.max_score.share(left.as_f64() / left_out_of.as_f64())
+                    };
+                    (left, left_out_of) = (left - share, left_out_of - part.max_score);
+                    set(part, share, format!("Your instructor set this score: {reason}"));
+                }
+            }
+            Ruling::Adjust(points) => {
+                report.adjustment = report.adjustment + *points;
+                row.notes.push(format!("total changed by {points} ({reason})"));
+                report.notes.push(format!("Your instructor changed the total by {points}: {reason}"));
+            }
+            Ruling::Accept { .. } => {}
+        }
+    }
+    report.total();
+    Ok(())
+}
+
+fn set(part: &mut PartReport, score: Points, message: String) {
+    (part.status, part.score, part.message) = (Status::Marked, Some(score), message);
+    (part.mistake, part.mistake_title, part.is_unread) = (None, None, false);
+}
+
+/// Nothing that is in doubt or ungraded gets a score.
+fn fill_in(row: &mut Row, report: &mut Report, is_accepted: bool) {
+    (row.files, row.lab_source) = (report.files.clone(), report.lab_source);
+    if !is_accepted {
+        return report
+            .notes
+            .push("This submission is held for review, so the score does not count yet.".to_owned());
+    }
+    let is_ungraded = |parts: &[PartReport]| parts.iter().any(|part| part.status == Status::Ungraded);
+    row.exercises =
+        report.exercises.iter().map(|each| (!is_ungraded(&each.parts)).then_some(each.score)).collect();
+    (row.score, row.pending) = (Some(report.score), Some(report.pending));
+    row.standing = if report.has(Status::Pending) { Standing::Pending } else { Standing::Final };
+}

@@ -1,0 +1,236 @@
+//! One run of `grade`: take in the downloads and the sheets, grade what is new, and publish.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+
+use super::grading::{self, Examiner, Failure};
+use super::ids::{Ids, without_zeros};
+use super::intake::{self, Intake, Roster};
+use super::ledger::store::{REPORT_JSON, Store, folder_name};
+use super::ledger::{ChangedPoints, Ledger, Setup};
+use super::lms::import::{self, Import};
+use super::outline::Outline;
+use super::publish::{self, Exported, Published};
+use super::sheets::{self, MarkSheets, Overrides};
+use super::student::{Doubt, Student};
+use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, digest, is_same_file, some_of};
+use crate::grade::{Grader, Settings};
+use crate::report::class::Class;
+use crate::report::{Report, Status};
+use crate::spec::{Course, Pack};
+use crate::submission::work;
+use crate::text::count;
+
+/// The fingerprint of the grader that made the last results.
+const GRADER: &str = ".labcheck/grader";
+/// Copies of the last roster, and of the last list of groups.
+const LISTS: [&str; 2] = [".labcheck/roster.csv", ".labcheck/groups.csv"];
+
+/// What to grade, and how. An option that is not given stays as it was in the folder's last run.
+pub struct Job<'a> {
+    pub course: &'a Course,
+    /// Folders or zips of submissions.
+    pub downloads: &'a [PathBuf],
+    /// The output folder.
+    pub out: &'a Path,
+    /// A plain list, or an LMS's gradebook or worksheet.
+    pub roster: Option<&'a Path>,
+    /// A list of who is in which team.
+    pub groups: Option<&'a Path>,
+    /// The assignment's column in the gradebook.
+    pub column: Option<&'a str>,
+    /// Whether each student must use their own numbers, whatever the rubric says.
+    pub variants: Option<bool>,
+    pub changed_points: Option<ChangedPoints>,
+    /// Whether to grade unchanged submissions again.
+    pub fresh: bool,
+    /// Called with the size of the class each time a submission is done.
+    pub progress: &'a (dyn Fn(usize) + Sync),
+}
+
+/// What a run published.
+pub struct Summary {
+    pub class: Class,
+    pub submissions: usize,
+    /// How many answers await a mark.
+    pub unmarked: usize,
+    /// The file for the LMS, if there is one.
+    pub exported: Option<Exported>,
+    /// What the instructor should know that belongs to no one row.
+    pub warnings: Vec<String>,
+}
+
+/// Grades a class on rayon's current pool. After an error the earlier results stand.
+pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> Result<Summary> {
+    ensure_apart(job)?;
+    let mut warnings = Vec::new();
+    settings.private.push(job.out.to_owned());
+    let lists = read_lists(job)?;
+    let roster = roster(&lists)?;
+    let Intake { downloads, handins, absent } =
+        intake::read(job.downloads, &settings.private, &work::wanted(&pack), roster.as_ref(), &mut warnings)?;
+    let people = handins.iter().map(|handin| &handin.student).chain(&absent).cloned().collect_vec();
+    // The column is one of the roster's, so another roster may lack it.
+    let sheet = roster.as_ref().map(|roster| (roster.origin, &roster.sheet));
+    let mut import = Import::plan(&pack, sheet, &people, job.column.or(setup.column.as_deref()));
+    if job.column.is_some() || import.is_err() {
+        setup.column = job.column.map(str::to_owned);
+        import = Import::plan(&pack, sheet, &people, job.column);
+    }
+    let import = import?;
+
+    let mut ledger = Ledger::open(job.out, &pack.name)?;
+    setup.set_course(job.course, &pack, job.out, &mut warnings)?;
+    setup.variants = job.variants.unwrap_or(setup.variants);
+    note_downloads(&mut setup, job.downloads, &mut warnings);
+    settings.private.extend(
+        job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups).map(PathBuf::from),
+    );
+    let variants = setup.variants || pack.variants;
+    let grader =
+        Grader::new(pack, Settings { hidden_seed: Some(ledger.store.seed()?), many: true, ..settings });
+    let outline = Outline::new(grader.pack());
+
+    let old_notes = ledger.class.is_none().then(|| sheets::notes_in_gradebook(&ledger.store)).flatten();
+    if ledger.class.is_none() {
+        sheets::give_marks_revisions(&mut ledger)?;
+    }
+    let ids = Ids::new(&people);
+    let mark_sheets = MarkSheets::read(&mut ledger, &outline, &ids, &mut warnings)?;
+    let overrides = Overrides::read(&mut ledger, &outline, &ids, old_notes.as_ref())?;
+    ledger.follow_points(&outline, job.changed_points)?;
+
+    let fingerprint = digest([this_build(), grader.fingerprint()]);
+    let examiner = Examiner {
+        grader: &grader,
+        outline: &outline,
+        downloads: &downloads,
+        results: &ledger.results,
+        fingerprint: &fingerprint,
+        variants,
+        fresh: job.fresh,
+    };
+    let (class, mut failures) =
+        grading::grade_all(&examiner, &handins, absent, || (job.progress)(handins.len()))?;
+    // With the same grader only new work is graded, and that must not hold up the class.
+    let is_same_grader = fs::read_to_string(ledger.store.path(GRADER)).is_ok_and(|last| last == fingerprint);
+    failures.retain(|failure| failure.is_total || job.fresh || !is_same_grader);
+    ensure_nothing_lost(&failures, &ledger.store, job.out)?;
+
+    let shown: Option<HashSet<String>> =
+        ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
+    overrides.bind_accepts(&mut ledger.decisions, &class, |student: &Student, doubt: &Doubt| {
+        match (&shown, &old_notes) {
+            (Some(shown), _) => shown.contains(&doubt.key(student)),
+            (_, Some(notes)) => notes
+                .get(&without_zeros(&student.download_id))
+                .is_some_and(|note| note.contains(&doubt.cause.to_string())),
+            (None, None) => true,
+        }
+    });
+    ledger.class = Some(class);
+
+    setup.stage(&mut ledger.store)?;
+    for (list, name) in lists.iter().zip(LISTS) {
+        list.iter().try_for_each(|(_, bytes)| ledger.store.stage(name, |file| Ok(file.write_all(bytes)?)))?;
+    }
+    let Published { class, unmarked, exported } =
+        publish::stage(&mut ledger, &outline, import.as_ref(), &mut warnings)?;
+    ledger.store.stage(GRADER, |file| Ok(file.write_all(fingerprint.as_bytes())?))?;
+    mark_sheets.ensure_unedited(&ledger.store)?;
+    let Ledger { store, .. } = ledger;
+    let folders = class.rows.iter().filter_map(|row| row.folder.as_deref()).collect();
+    let mut removed = store.commit(&folders, &[&import::FILES[..], &[OLD_MARKS]].concat())?;
+    // A roster gives a student's reports another folder.
+    removed
+        .retain(|folder| !handins.iter().any(|handin| folder_name(&handin.student.download_id) == *folder));
+    if !removed.is_empty() {
+        warnings
+            .push(format!("graded before and not now, so their reports were removed: {}", some_of(&removed)));
+    }
+    Ok(Summary { class, submissions: handins.len(), unmarked, exported, warnings })
+}
+
+type List = Option<(PathBuf, Vec<u8>)>;
+
+/// The roster and the list of groups: those given, or else the folder's copies.
+fn read_lists(job: &Job) -> Result<[List; 2]> {
+    let read = |given: Option<&Path>, copy: &str| -> Result<List> {
+        let path = given.map_or_else(|| job.out.join(copy), Path::to_owned);
+        let bytes = csv_file::read_file(&path)?;
+        given
+            .map(|_| bytes.as_ref().with_context(|| format!("there is no roster at {}", path.display())))
+            .transpose()?;
+        Ok(bytes.map(|bytes| (path, bytes)))
+    };
+    Ok([read(job.roster, LISTS[0])?, read(job.groups, LISTS[1])?])
+}
+
+fn roster([people, groups]: &[List; 2]) -> Result<Option<Roster>> {
+    let parse =
+        |list: Option<&(PathBuf, Vec<u8>)>| list.map(|(path, bytes)| Roster::parse(path, bytes)).transpose();
+    let mut roster = parse(people.as_ref().or(groups.as_ref()))?;
+    if let Some((roster, groups)) = roster.as_mut().zip(parse(groups.as_ref())?) {
+        roster.take_groups(&groups)?;
+    }
+    Ok(roster)
+}
+
+fn note_downloads(setup: &mut Setup, given: &[PathBuf], warnings: &mut Vec<String>) {
+    let left_out = setup
+        .downloads
+        .iter()
+        .filter(|last| last.exists() && !given.iter().any(|path| is_same_file(path, last)));
+    let left_out = left_out.map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect_vec();
+    if !left_out.is_empty() {
+        warnings.push(format!(
+            "graded last time and left out now; to count it, name it too: {}",
+            some_of(&left_out)
+        ));
+    }
+    setup.downloads = given.iter().filter_map(|path| path.canonicalize().ok()).collect();
+}
+
+/// Two builds of one version may grade differently.
+fn this_build() -> String {
+    let built = std::env::current_exe().and_then(fs::metadata).and_then(|program| program.modified());
+    format!("{} {:?}", env!("CARGO_PKG_VERSION"), built.ok())
+}
+
+/// Refuses to write over what the run reads.
+fn ensure_apart(job: &Job) -> Result<()> {
+    let ours = ["", GRADEBOOK, FEEDBACK, MARKS, "students"]
+        .into_iter()
+        .chain(import::FILES)
+        .map(|name| job.out.join(name))
+        .collect_vec();
+    for input in job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups) {
+        let is_ours = ours.iter().any(|path| is_same_file(path, input));
+        ensure!(!is_ours, "the results would be written over {}; choose another --out", input.display());
+    }
+    Ok(())
+}
+
+/// Refuses to replace a grade with a failure of ours.
+fn ensure_nothing_lost(failures: &[Failure], store: &Store, out: &Path) -> Result<()> {
+    let was_graded = |failure: &&Failure| {
+        let earlier = store.reports().earlier(&folder_name(&failure.student), REPORT_JSON).ok();
+        earlier
+            .and_then(|json| serde_json::from_slice(&json).ok())
+            .is_some_and(|old: Report| !old.has(Status::Ungraded))
+    };
+    let lost = failures.iter().filter(was_graded).collect_vec();
+    let Some(first) = lost.first() else { return Ok(()) };
+    bail!(
+        "this run could not grade {} that an earlier run did ({}), so {} is unchanged\n{}",
+        count(lost.len(), "submission"),
+        some_of(&lost.iter().map(|failure| &failure.student).collect_vec()),
+        out.display(),
+        first.cause
+    )
+}

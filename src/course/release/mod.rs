@@ -1,0 +1,99 @@
+//! The students' copy of a pack: all that they need in order to work, with no solutions and nothing that the rubric hides.
+
+mod attempts;
+mod exercise;
+mod needs;
+mod rubric;
+
+use anyhow::{Context, Result, anyhow};
+use indexmap::IndexMap;
+use toml::Table;
+
+use crate::grade::Grader;
+use crate::kinds::kind::Trouble;
+use crate::spec::course::{NewFiles, write_new};
+use crate::spec::{Course, Exercise, Pack, Problem, Problems};
+use crate::text::decode;
+
+/// A pack as the students get it.
+pub struct Release {
+    pub files: NewFiles,
+    pub withheld: usize,
+    pub parts: usize,
+    /// The rubric accepts `outputs.jsonl`, and the copy cannot, having no cases to give out.
+    pub refuses_outputs: bool,
+}
+
+pub fn pack(grader: &Grader) -> Result<Release> {
+    copy(grader, true)
+}
+
+/// Fails as [`pack`] would, but without drawing every student's numbers or running the solution.
+pub fn rehearse(grader: &Grader) -> Result<()> {
+    copy(grader, false).map(drop)
+}
+
+fn copy(grader: &Grader, is_kept: bool) -> Result<Release> {
+    let pack = grader.pack();
+    pack.require_answers()?;
+    Problems::check(pack.exercises.iter().flat_map(needs::unmet).collect())?;
+    let mut files: NewFiles = pack.sources.iter().cloned().collect();
+    for exercise in pack.exercises.iter().filter(|exercise| !ships_solutions(pack, exercise)) {
+        let mut spec = table(&files, &exercise.path)?;
+        files.extend(exercise::release(&grader.context, exercise, &mut spec, is_kept).map_err(
+            |trouble| match trouble {
+                Trouble::Course(problem) => anyhow!(problem),
+                Trouble::Machine(cause) => {
+                    anyhow!("the solution must run once for the copy to store its results, but {cause}")
+                }
+            },
+        )?);
+        files.insert(exercise.path.clone(), toml::to_string(&spec)?.into_bytes());
+    }
+    let parts = || pack.exercises.iter().flat_map(|exercise| &exercise.parts);
+    let withheld = parts().filter(|part| part.rule.hidden).count();
+    let refuses_outputs = pack.lab_rules.outputs && pack.exercises.iter().any(needs::hides_lab);
+    if withheld > 0 || !pack.ships_solutions {
+        let path = format!("rubrics/{}.toml", pack.name);
+        let mut rules = table(&files, &path)?;
+        rubric::withhold(pack, &mut rules, refuses_outputs);
+        files.insert(path, toml::to_string(&rules)?.into_bytes());
+    }
+    Ok(Release { files: named_files(pack, &files)?, withheld, parts: parts().count(), refuses_outputs })
+}
+
+/// The solutions of an exercise would give its hidden parts away.
+fn ships_solutions(pack: &Pack, exercise: &Exercise) -> bool {
+    pack.ships_solutions && !needs::hides_some(exercise)
+}
+
+/// Writing a parsed file out again leaves its comments behind.
+fn table(files: &NewFiles, path: &str) -> Result<Table> {
+    decode(&files[path]).parse().with_context(|| format!("cannot read {path}"))
+}
+
+/// Loading the copy shows that it is sound, and which of the files it still names.
+fn named_files(pack: &Pack, files: &NewFiles) -> Result<NewFiles> {
+    let draft = tempfile::tempdir().context("cannot make a temporary folder")?;
+    write_new(draft.path(), files)?;
+    let copy = Course::Folder(draft.path().to_owned()).load(&pack.name);
+    let copy = copy.map_err(|problems| anyhow!("the students' copy would not load: {problems}"))?;
+    let named: IndexMap<_, _> = copy.sources.into_iter().collect();
+    Problems::check(
+        pack.exercises
+            .iter()
+            .filter(|exercise| !ships_solutions(pack, exercise))
+            .filter_map(|exercise| leaked_solution(exercise, &named))
+            .collect(),
+    )?;
+    Ok(named)
+}
+
+fn leaked_solution(exercise: &Exercise, files: &NewFiles) -> Option<Problem> {
+    let lab = exercise.lab.as_ref()?;
+    let solution = lab.solution.as_ref()?;
+    let (path, _) = files.iter().find(|(_, bytes)| decode(bytes) == *solution)?;
+    Some(lab.at.problem(format!(
+        "the students' copy needs {path}, which is this lab's solution; give the solution a file of its own"
+    )))
+}

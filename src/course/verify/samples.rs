@@ -1,0 +1,39 @@
+//! Sample submissions, each with the verdicts that it must get.
+
+use super::Outcome;
+use crate::grade::Grader;
+use crate::kinds::kind::verdict_name;
+use crate::report::Status;
+use crate::spec::sample::{self, Sample};
+use crate::spec::{Course, Problem};
+use crate::submission::files::Files;
+
+pub fn test(course: &Course, grader: &Grader, outcome: &mut Outcome) {
+    for folder in sample::folders(course, grader.pack()) {
+        outcome.samples += 1;
+        let (sample, problems) = Sample::read(course, grader.pack(), &folder);
+        outcome.problems.extend(problems);
+        match unmet(grader, sample) {
+            Ok(unmet) => outcome.problems.extend(unmet),
+            Err(problem) if outcome.problems.iter().any(|known| known.at == problem.at) => {}
+            Err(problem) => outcome.problems.push(problem),
+        }
+    }
+}
+
+fn unmet(grader: &Grader, sample: Sample) -> Result<Vec<Problem>, Problem> {
+    let files = Files::from_memory(sample.files);
+    let submission = grader.read(&files);
+    let report = grader.grade(&submission, sample.student.as_deref().or(submission.student.as_deref()))?;
+    // Why a lab could not be run has been said already.
+    let graded = report.parts().filter(|(_, part)| part.status != Status::Ungraded);
+    let unmet = graded.filter_map(|(exercise, part)| {
+        let id = format!("{}.{}", exercise.id, part.id);
+        let expected = sample.verdicts.iter().find(|expected| expected.part == id)?;
+        let got = verdict_name(part.status, part.mistake.as_deref());
+        let cause =
+            format!("{id} is graded `{got}`, not `{}`; correct either. {}", expected.verdict, part.message);
+        (got != expected.verdict).then(|| expected.at.problem(cause))
+    });
+    Ok(unmet.collect())
+}

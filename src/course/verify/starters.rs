@@ -1,0 +1,46 @@
+//! What is handed out earns nothing.
+
+use crate::course::handout;
+use crate::kinds::kind::Trial;
+use crate::report::Status;
+use crate::report::points::Points;
+
+impl Trial<'_> {
+    pub(super) fn starters(&mut self) {
+        let exercise = self.instance.exercise;
+        let blank =
+            handout::blank_answers(&self.context.pack, self.student, std::slice::from_ref(self.instance));
+        // A text that fails is reported where it is written.
+        let Ok(blank) = blank else { return };
+        let blank = (crate::submission::answers::TOML_FILE.to_owned(), blank);
+        // An untouched starter is never run, so only a touched one shows what it would earn.
+        for is_touched in [false, true] {
+            let starters = exercise.work_files().map(|file| {
+                let touch = if is_touched { idle_line(&file.name) } else { "" };
+                (file.name.clone(), format!("{}\n{touch}\n", file.starter))
+            });
+            for (part, report) in exercise.parts.iter().zip(self.grade(starters.chain([blank.clone()]))) {
+                match report.score {
+                    None => self.could_not_run(report.our_failure.as_ref().unwrap_or(&report.message)),
+                    Some(score) if score == Points::ZERO && report.status != Status::Pending => {}
+                    Some(_) => self.problems.push(part.at.problem(format!(
+                        "the starter earns points on `{}`; take its work out, or add a case that it fails",
+                        part.id
+                    ))),
+                }
+            }
+        }
+    }
+}
+
+/// A line that does nothing. In Python and SQL a comment will not do: it leaves the starter a starter.
+fn idle_line(file: &str) -> &'static str {
+    match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
+        "py" => "pass",
+        "sql" => ";",
+        "lua" | "hs" => "--",
+        "js" | "mjs" | "ts" | "java" | "php" => "//",
+        "m" => "%",
+        _ => "#",
+    }
+}

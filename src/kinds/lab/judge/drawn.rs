@@ -1,0 +1,105 @@
+//! Lab parts written wholly in a spec: drawn calls, judged by a formula, conditions or a solution.
+
+use super::{Case, Fault, Test, shape, unchanged};
+use crate::compare::{Comparison, Difference, Mismatch, Shape, items};
+use crate::kinds::lab::spec::{DrawnCalls, LabPart, RESULT};
+use crate::run::call::{Call, Returned};
+use crate::spec::{CaseSpec, Part, Problem, Symptom};
+use crate::submission::answers::matching::renumbered;
+use crate::value::{Dict, Value};
+
+/// A case that the spec judges.
+#[derive(Clone)]
+pub struct Expectation {
+    /// What the case drew.
+    pub values: Dict,
+    /// The part's `answer`, or the solution's result once that has been run.
+    pub result: Option<Value>,
+    pub also: Vec<Value>,
+}
+
+pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Result<Vec<Case>, Problem> {
+    let mut cases = Vec::new();
+    for (spec, values) in CaseSpec::draw_all(&calls.cases, seed, fixed)? {
+        let Some((function, arguments)) = &spec.call else { continue };
+        let mut call =
+            Call::new(function, arguments.eval(&[&values, fixed])?.as_list().unwrap_or_default().to_vec());
+        call.is_bad_input = calls.raises.is_some();
+        let test = match &calls.raises {
+            Some(kind) => Test::Raises { kind: kind.clone(), good_calls: [].into() },
+            None => {
+                let result = part.answer.as_ref().map(|answer| answer.eval(&[&values, fixed])).transpose()?;
+                let also =
+                    part.also.iter().map(|also| also.eval(&[&values, fixed])).collect::<Result<_, _>>()?;
+                Test::Drawn(Expectation { values, result, also })
+            }
+        };
+        cases.push(Case { calls: vec![call], test });
+    }
+    Ok(cases)
+}
+
+/// `shown` holds the exercise's values. `is_plain` says that the result came as plain JSON.
+pub fn judge(
+    part: &Part,
+    call: &Call,
+    returned: &Returned,
+    expected: &Expectation,
+    shown: &Dict,
+    is_plain: bool,
+) -> Result<(), Fault> {
+    let Some(LabPart::Drawn(spec)) = part.details.downcast_ref() else { return Ok(()) };
+    let values = &expected.values;
+    let result = || {
+        let like = expected.result.as_ref().map(Value::to_plain).unwrap_or_default();
+        Dict::from([(RESULT.to_owned(), shape::plain_like(&returned.value, &like))])
+    };
+    let is_given_by = |formulas_value: &Value| compare(part, spec, returned, formulas_value, true).is_ok();
+    let known_mistake = || {
+        let mistake = part.mistakes.iter().find(|mistake| match &mistake.symptom {
+            Symptom::Answer(formula) => {
+                formula.eval(&[values, shown]).is_ok_and(|faulty| is_given_by(&faulty))
+            }
+            Symptom::When(formula) => formula.holds(&[&result(), values, shown]) == Ok(true),
+            _ => false,
+        });
+        mistake.map(|mistake| mistake.id.as_str())
+    };
+    if let Some(due) = &expected.result
+        && let Err(difference) = compare(part, spec, returned, due, is_plain || part.answer.is_some())
+        && !expected.also.iter().any(is_given_by)
+    {
+        return Err(Fault::of(difference, known_mistake()).expecting(due.clone()));
+    }
+    for condition in &part.conditions {
+        let holds = condition.holds.holds(&[&result(), values, shown]);
+        if holds == Ok(true) {
+            continue;
+        }
+        let broke =
+            condition.otherwise.as_ref().and_then(|text| text.render(&[shown]).ok()).unwrap_or_default();
+        return Err(match (holds, &condition.mistake) {
+            (Err(_), _) => Fault::bad_shape(format!("The result is not in the form asked for. {broke}")),
+            (_, Some(mistake)) => Fault::new(broke).named(mistake),
+            (_, None) => Fault { mistake: known_mistake().map(str::to_owned), ..Fault::new(broke) },
+        });
+    }
+    if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
+}
+
+fn compare(
+    part: &Part,
+    spec: &DrawnCalls,
+    returned: &Returned,
+    expected: &Value,
+    is_plain: bool,
+) -> Result<(), Difference> {
+    let Some(labels) = items(expected).filter(|_| spec.grouping) else {
+        let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
+        return Comparison { tolerance, any_order, extra_keys: spec.extra_keys, is_plain, in_table: false }
+            .check(&returned.value, expected);
+    };
+    let own = items(&returned.value).filter(|own| own.len() == labels.len());
+    let own = own.ok_or_else(|| Difference::shape(Shape::ListOf(labels.len()), &returned.value))?;
+    if renumbered(&own) == renumbered(&labels) { Ok(()) } else { Err(Mismatch::Unequal.into()) }
+}

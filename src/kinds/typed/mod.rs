@@ -1,0 +1,78 @@
+//! Numbers, lists, choices and groupings that are typed in the answers file.
+
+mod judge;
+mod reading;
+mod self_test;
+mod spec;
+
+use include_dir::{Dir, include_dir};
+
+use self::judge::TypedJudge;
+pub use self::spec::Typed;
+use self::spec::{Form, TypedKeys};
+use super::kind::{Job, Judged, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses};
+use crate::report::Kind;
+use crate::spec::instance::Instance;
+use crate::spec::{Part, Problem};
+use crate::submission::answers::spelling::accepted;
+
+impl PartKind for Typed {
+    type Keys = TypedKeys;
+
+    fn templates() -> &'static Dir<'static> {
+        static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/kinds/typed/templates");
+        &TEMPLATES
+    }
+
+    fn load(source: &Source<'_>, keys: &TypedKeys) -> Part {
+        source.part(Kind::Typed, Self::read(source, keys), source.formulas(Recognition::ByFormula))
+    }
+
+    fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {
+        let mut judge = TypedJudge::new(job.instance, |part| job.answer(part));
+        // A part that is not reported on may still be carried from.
+        for (position, part, typed) in job.instance.exercise.parts_of() {
+            let answer = job.answer(part);
+            judged.verdicts[position] = Some(judge.judge(part, typed, answer)?.about(answer));
+        }
+        Ok(())
+    }
+
+    fn self_test(trial: &mut Trial<'_>) {
+        if trial.has_new_numbers() {
+            trial.typed_answers();
+        }
+    }
+
+    fn uses(&self) -> Uses<'_> {
+        let to_ask = match &self.form {
+            Form::Number | Form::List { .. } => Vec::new(),
+            Form::Choice { options } => vec![options],
+            Form::Grouping { items, numbered } => [items].into_iter().chain(numbered).collect(),
+        };
+        let to_judge = self.routes.iter().chain(&self.possible).collect();
+        Uses { to_ask, to_judge, figures: &self.figures, is_carried_from: true, ..Uses::default() }
+    }
+
+    fn blank(&self) -> Option<String> {
+        Some(
+            if matches!(self.form, Form::List { .. } | Form::Grouping { .. }) { "[]" } else { "\"\"" }
+                .to_owned(),
+        )
+    }
+
+    fn solution(&self, part: &Part, instance: &Instance<'_>) -> Option<Solution> {
+        Some(Solution::Typed(accepted(instance.answers.get(&part.id)?, part)))
+    }
+
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+        if copy.hide_all_but(&["options", "items", "numbered"]) && matches!(self.form, Form::Number) {
+            // Only the answer showed that a list is wanted.
+            let textbook = Instance::new(&copy.context.pack, copy.exercise, None)?;
+            if textbook.answers.get(&copy.part.id).is_some_and(|answer| answer.as_list().is_some()) {
+                copy.table.insert("kind".to_owned(), "list".into());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Prose, which a person marks.
+
+use include_dir::{Dir, include_dir};
+
+use super::kind::{
+    Job, Judged, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses, Verdict, keys,
+};
+use crate::report::{Kind, Status};
+use crate::spec::instance::Instance;
+use crate::spec::{Part, Problem};
+
+keys! {
+    /// A written part has no keys of its own; its criteria are in the rubric.
+    pub struct WrittenKeys {}
+}
+
+pub struct Written;
+
+impl PartKind for Written {
+    type Keys = WrittenKeys;
+
+    fn templates() -> &'static Dir<'static> {
+        static TEMPLATES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/kinds/written/templates");
+        &TEMPLATES
+    }
+
+    fn load(source: &Source<'_>, _: &WrittenKeys) -> Part {
+        source.allow_only(&[]);
+        source.part(Kind::Written, Self, source.formulas(Recognition::ByFormula))
+    }
+
+    fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {
+        for (position, part, Self) in job.parts() {
+            let answer = job.answer(part);
+            let verdict = match answer.text().is_empty() {
+                true => Verdict::new(Status::Missing, "Not answered yet."),
+                false => Verdict::new(Status::Pending, "A person will mark this."),
+            };
+            judged.verdicts[position] = Some(verdict.about(answer));
+        }
+        Ok(())
+    }
+
+    fn self_test(trial: &mut Trial<'_>) {
+        for (_, part, Self) in
+            trial.instance.exercise.parts_of().filter(|(_, part, _)| part.rule.criteria.is_empty())
+        {
+            let cause =
+                format!("a marker has nothing to go by; give `{}` its `criteria` in the rubric", part.id);
+            trial.problems.push(part.at.problem(cause));
+        }
+    }
+
+    fn uses(&self) -> Uses<'_> {
+        Uses::default()
+    }
+
+    fn blank(&self) -> Option<String> {
+        Some("\"\"".to_owned())
+    }
+
+    fn solution(&self, part: &Part, _: &Instance<'_>) -> Option<Solution> {
+        let criteria: String =
+            part.rule.criteria.iter().map(|criterion| format!("- {criterion}\n")).collect();
+        let text = format!("A person marks `{}`. A full answer says that:\n\n{criteria}", part.id);
+        (!criteria.is_empty()).then_some(Solution::Markdown(text))
+    }
+
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+        copy.hide_all_but(&[]);
+        Ok(())
+    }
+}

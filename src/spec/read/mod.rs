@@ -1,0 +1,81 @@
+//! Tools for reading a course's TOML files, and reporting each fault with its line.
+//!
+//! In a struct of keys, every key is optional to serde, so that loading can go on and report all that are
+//! missing. Its doc comments are the descriptions in the JSON Schemas.
+
+pub mod draws;
+pub mod given;
+mod reader;
+
+use std::borrow::Cow;
+use std::ops::Deref;
+
+use indexmap::IndexMap;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use toml::Spanned;
+
+pub use self::reader::{Findings, Reader};
+
+/// A value with its offset in the file.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(transparent)]
+pub struct At<T>(Spanned<T>);
+
+pub type Text = At<String>;
+
+/// A table whose keys the author chooses.
+pub type Table = IndexMap<String, At<toml::Value>>;
+
+/// How the schemas describe a [`Table`].
+pub type AnyTable = std::collections::BTreeMap<String, serde_json::Value>;
+
+impl<T> At<T> {
+    pub fn offset(&self) -> usize {
+        self.0.span().start
+    }
+}
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.get_ref()
+    }
+}
+
+impl<T: JsonSchema> JsonSchema for At<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::schema_name()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        generator.subschema_for::<T>()
+    }
+}
+
+/// The program that the lab parts call.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["file", "starter"]))]
+pub struct LabTable {
+    /// The name of the student's file.
+    pub file: Option<Text>,
+    /// The file, beside this spec, that `init` copies to `file`.
+    pub starter: Option<Text>,
+    /// The author's solution, beside this spec. It judges parts with no `answer`, `condition` or `raises`.
+    pub solution: Option<Text>,
+    /// A program and its arguments that speak the calls protocol, in place of Python.
+    pub command: Option<At<Vec<String>>>,
+    /// Files beside this spec to put beside the student's when the lab runs.
+    pub support: Vec<Text>,
+    /// Folders that the command must read, beyond its installation.
+    pub readable: Vec<String>,
+    /// What the built-in checks ask for: `seed`, `shares`, `keys`, `groups`, `rows_per_group`, `slope`, `effect` and `noise`.
+    #[schemars(with = "AnyTable")]
+    pub checks: Table,
+}
