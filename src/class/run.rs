@@ -9,14 +9,14 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::grading::{self, Examiner, Failure};
-use super::ids::{Ids, without_zeros};
+use super::ids::Ids;
 use super::intake::{self, Intake, Roster};
 use super::ledger::store::{REPORT_JSON, Store, folder_name};
 use super::ledger::{ChangedPoints, Ledger, Setup};
 use super::lms::import::{self, Import};
 use super::outline::Outline;
 use super::publish::{self, Exported, Published};
-use super::sheets::{self, MarkSheets, Overrides};
+use super::sheets::{self, LastRun, MarkSheets, Overrides};
 use super::student::{Doubt, Student};
 use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, digest, is_same_file, some_of};
 use crate::grade::{Grader, Settings};
@@ -86,7 +86,10 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
 
     let mut ledger = Ledger::open(job.out, &pack.name)?;
     setup.set_course(job.course, &pack, job.out, &mut warnings)?;
-    setup.variants = job.variants.unwrap_or(setup.variants);
+    let last_run = ledger.class.is_none().then(|| LastRun::read(&ledger.store)).flatten();
+    setup.variants = job.variants.unwrap_or(
+        setup.variants || last_run.as_ref().is_some_and(|last| last.used_variants && !pack.variants),
+    );
     note_downloads(&mut setup, job.downloads, &mut warnings);
     settings.private.extend(
         job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups).map(PathBuf::from),
@@ -96,13 +99,12 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         Grader::new(pack, Settings { hidden_seed: Some(ledger.store.seed()?), many: true, ..settings });
     let outline = Outline::new(grader.pack());
 
-    let old_notes = ledger.class.is_none().then(|| sheets::notes_in_gradebook(&ledger.store)).flatten();
     if ledger.class.is_none() {
         sheets::give_marks_revisions(&mut ledger)?;
     }
     let ids = Ids::new(&people);
     let mark_sheets = MarkSheets::read(&mut ledger, &outline, &ids, &mut warnings)?;
-    let overrides = Overrides::read(&mut ledger, &outline, &ids, old_notes.as_ref())?;
+    let overrides = Overrides::read(&mut ledger, &outline, &ids, last_run.as_ref())?;
     ledger.follow_points(&outline, job.changed_points)?;
 
     let fingerprint = digest([this_build(), grader.fingerprint()]);
@@ -125,11 +127,9 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     let shown: Option<HashSet<String>> =
         ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
     overrides.bind_accepts(&mut ledger.decisions, &class, |student: &Student, doubt: &Doubt| {
-        match (&shown, &old_notes) {
+        match (&shown, &last_run) {
             (Some(shown), _) => shown.contains(&doubt.key(student)),
-            (_, Some(notes)) => notes
-                .get(&without_zeros(&student.download_id))
-                .is_some_and(|note| note.contains(&doubt.cause.to_string())),
+            (_, Some(last)) => last.note(student).contains(&doubt.cause.to_string()),
             (None, None) => true,
         }
     });

@@ -67,6 +67,11 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let setup = Setup::read(&args.out)?;
     let course = if shared.course.is_some() { shared.course()? } else { setup.course(&args.out)? };
     let name = shared.pack.clone().or(setup.pack.clone()).unwrap_or_else(|| shared.pack_name(&course));
+    ensure!(
+        shared.course.is_some() || setup.pack.as_ref() != Some(&name) || course.packs().contains(&name),
+        "{} holds results for the pack {name}; give its course as --course",
+        args.out.display()
+    );
     let pack = course.load(&name)?;
     pack.require_answers()?;
     let isolation = if args.no_sandbox { Isolation::Off } else { Isolation::Required };

@@ -28,7 +28,7 @@ impl Scratch {
             let path = folder.path().join(name);
             let made_parent = path.parent().filter(|_| name.contains('/')).map_or(Ok(()), fs::create_dir_all);
             match made_parent.and_then(|()| fs::write(&path, bytes)) {
-                // An archive can hold names that no folder can, and those are the student's to mend.
+                // An archive can hold names that no folder can, and that is the student's fault.
                 Err(error) if is_bad_name(&error) => continue,
                 written => written?,
             }

@@ -40,6 +40,9 @@ const NOT_CODE: [&str; 18] = [
     "csv", "tsv", "json", "jsonl", "xls", "xlsx", "parquet", "npy", "npz", "pkl", "db", "sqlite", "dat",
     "gz", "log", "pyc", "zip", "xml",
 ];
+/// Words with which people name a later version of a file.
+const LATER_WORDS: [&str; 8] =
+    ["final", "new", "fixed", "revised", "updated", "corrected", "latest", "resubmission"];
 /// Tools' settings, which share a type with the answers.
 const SETTINGS: [&str; 4] = ["pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml"];
 
@@ -112,14 +115,16 @@ pub fn find(files: &Files, wanted: Wanted<'_>) -> Found {
     slight.or(untouched).unwrap_or(Found::Absent)
 }
 
-/// A numbered copy beside the file that was found, with other work in it: `data (1).py` beside `data.py`.
+/// A copy beside the file that was found, with other work in it: `data (1).py` beside `data.py`.
 pub fn later_copy(files: &Files, wanted: Wanted<'_>, found: &Found) -> Option<String> {
     let Found::File { path: graded, text: own, .. } = found else { return None };
     let is_copy = |path: &&str| {
-        *path != graded
-            && depth(path) <= depth(graded)
+        let is_numbered = depth(path) <= depth(graded)
             && could_be(path, wanted.name)
-            && original_name(file_name(path)).is_some()
+            && original_name(file_name(path)).is_some();
+        *path != graded
+            && (is_numbered
+                || (is_named_as_later(path, wanted.name) && !is_named_as_later(graded, wanted.name)))
     };
     let has_other_work = |path: &&str| {
         read(files, path, wanted.name).is_ok_and(|(text, _)| {
@@ -127,6 +132,22 @@ pub fn later_copy(files: &Files, wanted: Wanted<'_>, found: &Found) -> Option<St
         })
     };
     files.list().map(|(path, _)| path).filter(is_copy).find(has_other_work).map(str::to_owned)
+}
+
+/// `answers_v2.toml`, `answers final.toml` or `new/answers.toml`.
+fn is_named_as_later(path: &str, wanted: &str) -> bool {
+    let (path, wanted) = (path.to_lowercase(), wanted.to_lowercase());
+    let (name, folder) = (file_name(&path), path.rsplit('/').nth(1).unwrap_or_default());
+    let ((stem, kind), (wanted_stem, wanted_kind)) = (stem_and_type(name), stem_and_type(&wanted));
+    let is_later = |word: &str| {
+        let word = word.trim_matches(['_', '-', ' ', '.']);
+        let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        LATER_WORDS.contains(&letters) || (letters != word && ["", "v"].contains(&letters))
+    };
+    kind == wanted_kind
+        && stem
+            .strip_prefix(wanted_stem)
+            .is_some_and(|ending| is_later(if ending.is_empty() { folder } else { ending }))
 }
 
 fn unclear(wanted: &str, mut names: Vec<&str>) -> Found {

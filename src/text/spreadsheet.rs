@@ -108,6 +108,15 @@ impl Sheet {
         Ok(sheet)
     }
 
+    /// Whether a file has this heading, even if it has faulty rows.
+    pub fn has_heading(bytes: &[u8], heading: &str) -> bool {
+        let text = text::decode(bytes);
+        text.lines()
+            .take(MAX_TITLE_ROWS)
+            .flat_map(|line| line.split([',', ';', '\t', '|']))
+            .any(|cell| plain(cell) == heading)
+    }
+
     /// The columns with any of these headings, whatever their case, spaces and punctuation.
     pub fn columns(&self, names: &[&str]) -> Vec<usize> {
         let at = |name| (0..self.headings.len()).filter(move |&at| plain(&self.headings[at]) == plain(name));

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, has_modules, page, parts, verdict};
+use crate::support::{Folder, page, parts, verdict};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -122,7 +122,7 @@ fn verdict_differences(case: &Case, report: &Value) -> Vec<String> {
         expected.extend(matching.into_iter().map(|(id, part)| (id, (verdict(part), verdicts))));
     }
     let accepts = |allowed: &str, got: &str| {
-        allowed == "*" || allowed.trim_end_matches(':') == got || got.split(':').next() == Some(allowed)
+        allowed.trim_end_matches(':') == got || got.split(':').next() == Some(allowed)
     };
     let wrong =
         expected.into_iter().filter(|(_, (got, allowed))| !allowed.split('|').any(|one| accepts(one, got)));
@@ -134,7 +134,8 @@ fn verdict_differences(case: &Case, report: &Value) -> Vec<String> {
         .collect()
 }
 
-fn run(file: &str) {
+/// Runs the cases that need modules beyond the standard library, or else those that do not.
+fn run(file: &str, with_modules: bool) {
     let corpus: toml::Table = page(&format!("tests/acceptance/{file}")).parse().unwrap();
     let with_defaults = |own: &toml::Value| {
         let mut keys = corpus.get("defaults").and_then(toml::Value::as_table).cloned().unwrap_or_default();
@@ -142,37 +143,46 @@ fn run(file: &str) {
         keys.try_into().unwrap()
     };
     let cases: Vec<Case> = corpus["case"].as_array().unwrap().iter().map(with_defaults).collect();
-    let can_run = |case: &&Case| case.needs.iter().all(|module| has_modules(&[module]));
+    let can_run = |case: &&Case| case.needs.is_empty() != with_modules;
+    assert!(cases.iter().any(|case| can_run(&case)));
     let found: Vec<String> = cases.par_iter().filter(can_run).flat_map(differences).collect();
     assert!(found.is_empty(), "{}", found.join("\n"));
 }
 
 #[test]
 fn typed_answers() {
-    run("answers.toml");
+    run("answers.toml", false);
 }
 
 #[test]
 fn queries() {
-    run("sql.toml");
+    run("sql.toml", false);
 }
 
 #[test]
 fn labs() {
-    run("lab.toml");
+    run("lab.toml", false);
 }
 
 #[test]
+#[ignore = "needs IPython, numpy, pandas, matplotlib"]
 fn labs_among_other_code() {
-    run("running.toml");
+    run("running.toml", true);
 }
 
 #[test]
 fn results_beyond_json() {
-    run("values.toml");
+    run("values.toml", false);
 }
 
 #[test]
 fn answers_as_people_type_them() {
-    run("spellings.toml");
+    run("spellings.toml", false);
+}
+
+#[test]
+#[ignore = "needs numpy, pandas, scipy, sklearn"]
+fn labs_and_results_that_use_libraries() {
+    run("lab.toml", true);
+    run("values.toml", true);
 }

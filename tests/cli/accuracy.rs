@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::programs::outputs;
-use crate::support::{Folder, Run, edited, has_modules, parts, python, repository, verdict};
+use crate::support::{Folder, Run, edited, parts, python, repository, verdict};
 
 const REPAIR: &str = "G15.02.repair";
 
@@ -75,10 +75,9 @@ fn each_fault_in_a_plain_lab_is_named_and_costs_its_own_part() {
 }
 
 #[test]
+#[ignore = "needs numpy"]
 fn each_fault_in_a_numpy_lab_is_named_and_costs_its_own_part() {
-    if has_modules(&["numpy"]) {
-        assert_costs("arrays");
-    }
+    assert_costs("arrays");
 }
 
 #[test]
@@ -113,19 +112,19 @@ fn outputs_are_judged_as_code_is() {
 }
 
 fn assert_passes(script: &str, args: &[&str]) {
-    if has_modules(&["numpy", "pandas", "scipy", "sklearn", "tomllib"]) {
-        let mut command = Command::new(python());
-        command.arg(repository().join("tests/accuracy").join(script)).arg(env!("CARGO_BIN_EXE_labcheck"));
-        Run::of(command.args(args)).exits(0);
-    }
+    let mut command = Command::new(python());
+    command.arg(repository().join("tests/accuracy").join(script)).arg(env!("CARGO_BIN_EXE_labcheck"));
+    Run::of(command.args(args)).exits(0);
 }
 
 #[test]
+#[ignore = "needs numpy, pandas, scipy, sklearn, tomllib"]
 fn right_solutions_in_every_style_get_full_marks() {
     assert_passes("fairness.py", &["--seeds", "1", "--load", "0"]);
 }
 
 #[test]
+#[ignore = "needs numpy, pandas, scipy, sklearn, tomllib"]
 fn a_sample_of_mutants_is_caught_or_known_to_be_equivalent() {
     assert_passes("mutants.py", &["--sample", "40"]);
 }

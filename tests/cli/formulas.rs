@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Folder, Run, has_modules, python, repository};
+use crate::support::{Folder, Run, python, repository};
 
 #[test]
 fn a_value_is_printed_as_json() {
@@ -47,15 +47,13 @@ fn run_differential(script: &str) {
 }
 
 #[test]
+#[ignore = "needs numpy"]
 fn formulas_agree_with_python_and_numpy() {
-    if has_modules(&["numpy"]) {
-        run_differential("formulas.py");
-    }
+    run_differential("formulas.py");
 }
 
 #[test]
+#[ignore = "needs scipy, sklearn"]
 fn references_agree_with_scipy_and_scikit_learn() {
-    if has_modules(&["scipy", "sklearn"]) {
-        run_differential("clustering.py");
-    }
+    run_differential("clustering.py");
 }

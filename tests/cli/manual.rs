@@ -79,21 +79,63 @@ fn imports_point_down_the_layers() {
             .position(|row| row.contains(&format!("`{module}`")))
             .unwrap_or_else(|| panic!("{module} is in no layer"))
     };
+    for (from, to) in imports().iter().filter(|(from, to)| from[0] != to[0] && from[0] != "lib") {
+        assert!(layer(&to[0]) > layer(&from[0]), "{from:?} imports {to:?}");
+    }
+}
+
+#[test]
+fn no_modules_of_one_folder_import_each_other() {
+    // An import joins the two modules at which its ends part ways.
+    let mut edges: Vec<(Vec<String>, Vec<String>)> = imports()
+        .into_iter()
+        .filter_map(|(from, to)| {
+            let shared = from.iter().zip(&to).position(|(a, b)| a != b)?;
+            Some((from[..=shared].to_vec(), to[..=shared].to_vec()))
+        })
+        .collect();
+    assert!(edges.len() > 100);
+    // Taking away the imports that no circle can pass through leaves only circles.
+    loop {
+        let before = edges.clone();
+        edges.retain(|(from, to)| {
+            before.iter().any(|edge| edge.0 == *to) && before.iter().any(|edge| edge.1 == *from)
+        });
+        if edges.len() == before.len() {
+            break;
+        }
+    }
+    edges.dedup();
+    assert!(edges.is_empty(), "{edges:?}");
+}
+
+/// Each module's path, with the path of each module that it names.
+fn imports() -> Vec<(Vec<String>, Vec<String>)> {
     let source = repository().join("src");
+    let is_module = |path: &[String]| {
+        source.join(path.join("/")).is_dir() || source.join(path.join("/") + ".rs").is_file()
+    };
+    let mut found = Vec::new();
     for entry in walkdir::WalkDir::new(&source).into_iter().map(Result::unwrap) {
         let path = entry.path().strip_prefix(&source).unwrap().to_string_lossy().into_owned();
-        let module = path.split(['/', '\\', '.']).next().unwrap();
-        if !path.ends_with(".rs") || ["lib", "main"].contains(&module) {
-            continue;
-        }
-        for rest in read_to_string(entry.path()).unwrap().split("crate::").skip(1) {
-            let names = match rest.strip_prefix('{') {
-                Some(list) => list.split('}').next().unwrap(),
-                None => rest.split(|c: char| !c.is_alphanumeric()).next().unwrap(),
-            };
-            for used in names.split(',').map(str::trim).filter(|used| *used != module) {
-                assert!(layer(used) > layer(module), "{path} imports {used}");
+        let Some(path) = path.strip_suffix(".rs") else { continue };
+        let own: Vec<String> =
+            path.split(['/', '\\']).filter(|name| *name != "mod").map(str::to_owned).collect();
+        let text = read_to_string(entry.path()).unwrap();
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        for (start, base) in [("crate::", &own[..0]), ("super::", &own[..own.len() - 1])] {
+            for rest in code.split(start).skip(1) {
+                let end = rest.find(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).unwrap();
+                let listed = rest[end..].strip_prefix('{').map_or("", |list| list.split('}').next().unwrap());
+                for item in listed.split(',') {
+                    let mut used = base.to_vec();
+                    used.extend(format!("{}{}", &rest[..end], item.trim()).split("::").map(str::to_owned));
+                    let module =
+                        (1..=used.len()).rev().map(|length| &used[..length]).find(|path| is_module(path));
+                    found.extend(module.map(|module| (own.clone(), module.to_vec())));
+                }
             }
         }
     }
+    found
 }

@@ -5,7 +5,7 @@ use proptest::test_runner::TestRunner;
 use serde_json::Value;
 
 use crate::programs::failures;
-use crate::support::{Folder, LAB, edited, has_modules, notebook, parts, verdict};
+use crate::support::{Folder, LAB, edited, notebook, parts, verdict};
 
 const USES_EXTRA: &str =
     "right = fixture\ndef fixture(*arguments):\n    return [right(*arguments), extra][0]";
@@ -20,10 +20,8 @@ fn grade(folder: &Folder) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs IPython"]
 fn a_part_lost_to_this_machine_holds_the_submission_and_the_page_groups_the_causes() {
-    if !has_modules(&["IPython"]) {
-        return;
-    }
     let folder = Folder::new();
     for (student, cell) in [
         ("a", "import absent_kit as extra"),
@@ -41,37 +39,33 @@ fn a_part_lost_to_this_machine_holds_the_submission_and_the_page_groups_the_caus
 }
 
 #[test]
+#[ignore = "needs IPython"]
 fn a_report_gives_the_cell_and_the_line() {
-    if has_modules(&["IPython"]) {
-        let cells = [
-            LAB,
-            "%%capture\nx = 1\nextra = {}['rides']\nlater = extra",
-            "\n\nx = 1\nfor y in",
-            "\n\ndef fixture(*a):\n    return later",
-        ];
-        let folder = Folder::with(&[("data.ipynb", &notebook(&cells))]);
-        insta::assert_snapshot!(folder.run(&["check", "--only", "G15.06.fixture"]).exits(1).stdout);
-    }
+    let cells = [
+        LAB,
+        "%%capture\nx = 1\nextra = {}['rides']\nlater = extra",
+        "\n\nx = 1\nfor y in",
+        "\n\ndef fixture(*a):\n    return later",
+    ];
+    let folder = Folder::with(&[("data.ipynb", &notebook(&cells))]);
+    insta::assert_snapshot!(folder.run(&["check", "--only", "G15.06.fixture"]).exits(1).stdout);
 }
 
 #[test]
+#[ignore = "needs IPython"]
 fn the_lab_may_stand_in_a_cell_that_writes_its_file() {
-    if has_modules(&["IPython"]) {
-        let folder = Folder::with(&[(
-            "data.ipynb",
-            &notebook(&[&format!("%%writefile data.py\n{LAB}"), "%%bash\ntouch ran"]),
-        )]);
-        let report = folder.check(&["--no-sandbox"]).json();
-        assert_eq!(failures(&report), "");
-        assert!(!report["notes"].to_string().contains("Skipped"), "{report}");
-    }
+    let folder = Folder::with(&[(
+        "data.ipynb",
+        &notebook(&[&format!("%%writefile data.py\n{LAB}"), "%%bash\ntouch ran"]),
+    )]);
+    let report = folder.check(&["--no-sandbox"]).json();
+    assert_eq!(failures(&report), "");
+    assert!(!report["notes"].to_string().contains("Skipped"), "{report}");
 }
 
 #[test]
+#[ignore = "needs IPython"]
 fn a_finished_notebook_beats_a_starter_and_a_half_done_script_is_held() {
-    if !has_modules(&["IPython"]) {
-        return;
-    }
     let (folder, starter) = (Folder::new(), include_str!("../../exercises/g15/starter.py"));
     for (student, script) in [
         ("a", format!("import math\n{starter}")),
@@ -105,8 +99,8 @@ fn without_ipython_a_notebook_is_ungraded_with_the_remedy() {
 
 /// Things that differ between a new interpreter and a warm one, unless care is taken.
 #[test]
+#[ignore = "needs IPython, pandas"]
 fn check_and_grade_agree_on_random_submissions() {
-    let is_rich = has_modules(&["IPython", "pandas"]);
     let mut runner = TestRunner::deterministic();
     let mut below = |limit: usize| (0..limit).new_tree(&mut runner).unwrap().current();
     let names = ["signal", "json", "socket", "random", "ctypes", "numpy", "ast", "string", "helpers"];
@@ -123,7 +117,7 @@ fn check_and_grade_agree_on_random_submissions() {
         let (name, extra, lab) = (names[below(names.len())], extras[below(extras.len())], &faults[below(2)]);
         folder.write(&format!("class/s{student}/{name}.py"), "own = 1");
         let cells = [lab, &format!("from {name} import own\nif own: {extra}"), USES_EXTRA];
-        match is_rich && below(3) == 0 {
+        match below(3) == 0 {
             true => folder.write(&format!("class/s{student}/data.ipynb"), notebook(&cells)),
             false => folder.write(&format!("class/s{student}/data.py"), cells.join("\n")),
         }

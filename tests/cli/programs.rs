@@ -6,7 +6,7 @@ use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
-use crate::support::{Folder, LAB, Run, edited, has_modules, parts, python, verdict};
+use crate::support::{Folder, LAB, Run, edited, parts, python, verdict};
 
 /// The lab's solution with more code after it, under short time limits.
 pub fn lab_with(tail: &str) -> Folder {
@@ -195,6 +195,7 @@ fn a_crash_shows_the_call_and_only_the_students_frames() {
 }
 
 #[test]
+#[ignore = "needs pandas"]
 fn numpy_and_pandas_values_are_plain_numbers() {
     let tail = "import numpy as np, pandas as pd
 fit, apply, run, rows = fit_scaler, transform, kmeans, fixture
@@ -205,10 +206,8 @@ def fixture(seed=21, n_groups=30): return pd.DataFrame(rows(seed, n_groups))
 def kmeans(X, initial, steps=50):
     result = run(X, initial, steps)
     return {**result, 'labels': [np.int64(n) for n in result['labels']], 'sse': np.array(result['sse']), 'history': pd.Series(result['history'])}";
-    if has_modules(&["pandas"]) {
-        let folder = Folder::with(&[("data.py", &format!("{LAB}\n{tail}\n"))]);
-        assert_eq!(failures(&folder.check(&[]).json()), "");
-    }
+    let folder = Folder::with(&[("data.py", &format!("{LAB}\n{tail}\n"))]);
+    assert_eq!(failures(&folder.check(&[]).json()), "");
 }
 
 #[test]
@@ -390,4 +389,44 @@ fn a_pasted_query_may_use_all_of_sqlites_mathematics() {
     let query = "```sql\n\u{200b}SELECT\u{a0}ceil(x) * round(sin(pi() / 2) * degrees(atan2(1, 1)) / 45 * cosh(0)), 'a\u{a0}b' FROM t\n```";
     folder.write("hw/answers.toml", format!("[e]\np = '''{query}'''"));
     folder.check(&["hw", "--course", "course"]).exits(0);
+}
+
+#[test]
+fn the_built_in_checks_take_their_numbers_and_keys_from_the_spec() {
+    let settings = "[lab.checks]\nseed = 7\nshares = { fit = 70, tune = 15, test = 15 }\n\
+                    keys = { centers = 'centroids', y = 'label' }\nslope = -1.5\nnoise = 0.2\nrows_per_group = 3\n";
+    let other = "
+import random
+def split_groups(groups, seed=7):
+    names = sorted(set(groups))
+    random.Random(seed).shuffle(names)
+    cuts = [0, int(0.7 * len(names)), int(0.85 * len(names)), len(names)]
+    return {key: [i for i, g in enumerate(groups) if g in names[a:b]] for key, a, b in zip(['fit', 'tune', 'test'], cuts, cuts[1:])}
+usual = kmeans
+def kmeans(*arguments):
+    return {key.replace('centers', 'centroids'): value for key, value in usual(*arguments).items()}
+def fixture(seed=7, n_groups=30):
+    draw, rows = random.Random(seed).uniform, []
+    for group in range(n_groups):
+        effect = draw(-0.3, 0.3)
+        for x in [[draw(-2, 2), draw(-2, 2)] for _ in range(3)]:
+            rows.append({'group': str(group), 'x': x, 'label': int(x[0] - 1.5 * x[1] + effect + draw(-0.2, 0.2) > 0)})
+    return rows
+";
+    let failed = |tail: &str| {
+        let folder = lab_with(tail);
+        let spec = "course/exercises/g15/06-lab.toml";
+        folder.write(spec, format!("{}\n{settings}", folder.read(spec)));
+        failures(&folder.check(&["hw", "--course", "course"]).json())
+    };
+    assert_eq!(failed(other), "");
+    for (old, new, part) in [
+        ("0.85", "0.72", "split_proportions"),
+        ("- 1.5 * x", "- 1.0 * x", "fixture"),
+        ("+ effect", "", "fixture"),
+    ] {
+        let failures = failed(&edited(other, old, new));
+        assert!(failures.contains(part) && failures.matches("wrong").count() == 1, "{new}: {failures}");
+    }
+    assert!(["split_disjoint", "kmeans_update", "fixture"].iter().all(|part| failed("").contains(part)));
 }

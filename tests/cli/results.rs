@@ -4,7 +4,7 @@ use itertools::Itertools;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
 
-use crate::support::{Folder, has_modules, parts};
+use crate::support::{Folder, parts};
 
 const STANDARD: &str = "import collections, datetime as dt, decimal, enum, fractions\n";
 const LIBRARIES: &str = "import numpy as np, pandas as pd, polars as pl, pyarrow as pa\n";
@@ -119,10 +119,8 @@ fn a_difference_is_seen_at_any_depth() {
 }
 
 #[test]
+#[ignore = "needs pandas, polars, pyarrow"]
 fn a_value_is_the_same_whichever_library_holds_it() {
-    if !has_modules(&["pandas", "polars", "pyarrow"]) {
-        return;
-    }
     assert_equal_only_within(
         &format!("{STANDARD}{LIBRARIES}"),
         &[
@@ -163,10 +161,8 @@ fn a_value_is_the_same_whichever_library_holds_it() {
 }
 
 #[test]
+#[ignore = "needs pandas"]
 fn tables_match_by_their_labels_and_columns() {
-    if !has_modules(&["pandas"]) {
-        return;
-    }
     let imports = "import pandas as pd\nS, T = pd.Series, pd.DataFrame\nt = T({'k': ['b', 'a', 'b'], 'n': [1, 2, 3]})\nsums = t.groupby('k').n.sum()\n";
     // The student's value, the solution's, and whether it passes in order and in any order.
     let table = [
@@ -205,10 +201,8 @@ fn tables_match_by_their_labels_and_columns() {
 }
 
 #[test]
+#[ignore = "needs pandas"]
 fn a_wrong_table_is_told_by_what_differs() {
-    if !has_modules(&["pandas"]) {
-        return;
-    }
     let folder = Folder::new();
     let program = |table: &str| {
         format!(

@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use crate::programs::{check, failures, lab_with};
-use crate::support::{Folder, LAB, Run, available, has_modules, without_landlock};
+use crate::support::{Folder, LAB, Run, without_landlock};
 
 /// A lab whose `fit_scaler` is right only if the probe, a statement, runs without an exception.
 fn probing(probe: &str) -> String {
@@ -16,20 +16,13 @@ fn probing(probe: &str) -> String {
     )
 }
 
-fn isolates() -> bool {
-    let report = Folder::with(&[("data.py", "x = 1")]).check(&[]).json();
-    available("Landlock", report["protections"].as_array().unwrap().contains(&"files".into()))
-}
-
 fn class_report(folder: &Folder, student: &str) -> serde_json::Value {
     serde_json::from_str(&folder.read(&format!("out/students/{student}/report.json"))).unwrap()
 }
 
 #[test]
+#[ignore = "needs Landlock"]
 fn each_probe_is_stopped_and_would_succeed_unguarded() {
-    if !isolates() {
-        return;
-    }
     let folder = Folder::with(&[
         ("class/zoe/answers.toml", "[G15.01]\nmean = 1"),
         ("outside.txt", "secret"),
@@ -145,6 +138,7 @@ fn wait_until(what: &str, is_so: impl Fn() -> bool) {
 }
 
 #[test]
+#[ignore = "needs Landlock"]
 fn no_process_outlives_us() {
     let scratch = Folder::new();
     let folder = Folder::with(&[("class/ana/data.py", "import time\ntime.sleep(99)")]);
@@ -153,9 +147,6 @@ fn no_process_outlives_us() {
         &["grade", "class", "--out", "out", "--no-sandbox"],
         &["grade", "class", "--out", "out"],
     ] {
-        if args.last() == Some(&"out") && !isolates() {
-            continue;
-        }
         let mut labcheck = folder.command(args).env("TMPDIR", scratch.path()).spawn().unwrap();
         wait_until("both interpreters run", || processes_in(&scratch) == 2);
         labcheck.kill().unwrap();
@@ -168,27 +159,26 @@ fn no_process_outlives_us() {
 }
 
 #[test]
+#[ignore = "needs Landlock, NumPy, pandas and other libraries"]
 fn the_scientific_libraries_work_inside() {
     let modules = ["IPython", "pandas", "sklearn", "pyarrow", "polars", "seaborn", "statsmodels", "openpyxl"];
-    if isolates() && has_modules(&modules) {
-        let cells = [
-            LAB,
-            "import numpy as np, pandas as pd, polars as pl, seaborn as sns, statsmodels.formula.api as smf",
-            "table = pd.DataFrame({'k': ['a', 'b'] * 50, 'x': range(100), 'y': (np.eye(100) @ np.eye(100))[0]})",
-            "table.to_parquet('t.parquet'); pl.read_parquet('t.parquet').group_by('k').sum()",
-            "table.to_excel('t.xlsx'); pd.read_excel('t.xlsx')",
-            "%matplotlib inline\nsns.histplot(table.x).figure.savefig('t.png')",
-            "smf.ols('y ~ x', table).fit().summary()",
-            "pd.Timestamp('2020-01-01', tz='America/Lima').tz_convert('Asia/Tokyo')",
-            "from sklearn import cluster, model_selection\nmodel_selection.cross_validate(cluster.KMeans(2), table[['x']], n_jobs=-1)",
-            "import asyncio, pathlib, shutil\nasyncio.run(asyncio.sleep(0))\npathlib.Path('a').touch()\nshutil.copy2('a', 'b')",
-        ];
-        let folder = Folder::with(&[("class/ana/data.ipynb", &crate::support::notebook(&cells))]);
-        folder.run(&["grade", "class", "--out", "out"]).exits(0);
-        for report in [folder.check(&["class/ana"]).json(), class_report(&folder, "ana")] {
-            assert_eq!(failures(&report), "");
-            assert_eq!(report["notes"], serde_json::json!(["data.ipynb was graded as data.py."]));
-        }
+    let cells = [
+        LAB,
+        "import numpy as np, pandas as pd, polars as pl, seaborn as sns, statsmodels.formula.api as smf",
+        "table = pd.DataFrame({'k': ['a', 'b'] * 50, 'x': range(100), 'y': (np.eye(100) @ np.eye(100))[0]})",
+        "table.to_parquet('t.parquet'); pl.read_parquet('t.parquet').group_by('k').sum()",
+        "table.to_excel('t.xlsx'); pd.read_excel('t.xlsx')",
+        "%matplotlib inline\nsns.histplot(table.x).figure.savefig('t.png')",
+        "smf.ols('y ~ x', table).fit().summary()",
+        "pd.Timestamp('2020-01-01', tz='America/Lima').tz_convert('Asia/Tokyo')",
+        "from sklearn import cluster, model_selection\nmodel_selection.cross_validate(cluster.KMeans(2), table[['x']], n_jobs=-1)",
+        "import asyncio, pathlib, shutil\nasyncio.run(asyncio.sleep(0))\npathlib.Path('a').touch()\nshutil.copy2('a', 'b')",
+    ];
+    let folder = Folder::with(&[("class/ana/data.ipynb", &crate::support::notebook(&cells))]);
+    folder.run(&["grade", "class", "--out", "out"]).exits(0);
+    for report in [folder.check(&["class/ana"]).json(), class_report(&folder, "ana")] {
+        assert_eq!(failures(&report), "");
+        assert_eq!(report["notes"], serde_json::json!(["data.ipynb was graded as data.py."]));
     }
 }
 
@@ -212,10 +202,8 @@ fn without_isolation_check_goes_ahead_and_grade_refuses() {
 }
 
 #[test]
+#[ignore = "needs Landlock"]
 fn hidden_cases_fail_memorised_work_and_never_show() {
-    if !isolates() {
-        return;
-    }
     let folder = lab_with("");
     let cases = folder.run(&["cases"]).stdout;
     let memoriser = format!(

@@ -24,23 +24,6 @@ pub fn python() -> &'static Path {
     &PYTHON
 }
 
-/// Whether a test that needs `what` can run. Under `LABCHECK_TEST_ALL` nothing may be skipped.
-pub fn available(what: &str, is_there: bool) -> bool {
-    if !is_there {
-        assert!(std::env::var_os("LABCHECK_TEST_ALL").is_none(), "{what} is not installed");
-        eprintln!("skipped: {what} is not installed");
-    }
-    is_there
-}
-
-pub fn has_modules(modules: &[&str]) -> bool {
-    let find = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))";
-    available(
-        &modules.join(" or "),
-        Command::new(python()).args(["-c", find]).args(modules).status().unwrap().success(),
-    )
-}
-
 /// `text` with its one `old` replaced.
 pub fn edited(text: &str, old: &str, new: &str) -> String {
     assert_eq!(text.matches(old).count(), 1, "{old:?} must occur exactly once");

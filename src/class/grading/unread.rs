@@ -20,6 +20,11 @@ const DOCUMENTS: [&str; 16] = [
 /// Types that lie beside ordinary work too, and so count only when nothing was answered.
 const NOTES: [&str; 3] = ["txt", "html", "gz"];
 
+/// Types in which a written answer may be, and the starts of names of those that lie in any project.
+const PROSE: [&str; 4] = ["md", "txt", "html", "tex"];
+const NOT_ANSWERS: [&str; 6] =
+    ["problems.", "readme", "license", "requirements", "changelog", "contributing"];
+
 /// Why a person should look before the score counts.
 pub fn doubts(submission: &Submission<'_>, pack: &Pack, report: &Report) -> Vec<String> {
     let answers = &submission.answers;
@@ -50,16 +55,21 @@ fn in_other_files(files: &Files, strays: &[String], report: &Report) -> Option<S
     }
     let is_blank = report.parts().all(|(_, part)| is_missing(part));
     let has_hole = has_hole(report);
+    let lacks_writing = report.parts().any(|(_, part)| part.kind == Kind::Written && is_missing(part));
     let may_hold_work = |path: &&str| {
         let name = file_name(path).to_lowercase();
         let kind = name.rsplit_once('.').map_or("", |(_, kind)| kind);
         let is_document = DOCUMENTS.contains(&kind) || archive::stem(&name).is_some();
         (has_hole && is_document)
+            || (lacks_writing
+                && PROSE.contains(&kind)
+                && !NOT_ANSWERS.iter().any(|start| name.starts_with(start)))
             || (is_blank && NOTES.contains(&kind) && name != SHEET_PAGE)
             || (kind == "txt" && lacks_lab(report) && files.read(path).is_ok_and(|bytes| is_python(&bytes)))
             || is_named_for_missing_answers(&name, report)
     };
-    let others = visible(files).filter(|path| !is_zip(path) && !strays.iter().any(|stray| stray == path));
+    let others = visible(files)
+        .filter(|path| !is_zip(path) && !strays.iter().chain(&report.files).any(|known| known == path));
     let suspects: Vec<&str> = strays.iter().map(String::as_str).chain(others.filter(may_hold_work)).collect();
     match files.gap() {
         Some(gap) if strays.is_empty() => Some(gap.to_owned()),

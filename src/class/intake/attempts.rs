@@ -82,12 +82,19 @@ pub fn latest(mut uploads: Vec<(Label, Item)>, download: usize, is_work: &dyn Fn
 
 /// Leaves one hand-in for each student: the latest by its date or, without dates, from the download named last.
 pub fn one_each(handins: Vec<Handin>) -> Vec<Handin> {
+    // Dates decide first, so that an upload that has been replaced cannot win by being named last.
+    let dated =
+        latest_by(handins, |handin| format!("{:?} {}", handin.student.origin, ids::key(&handin.student.id)));
+    latest_by(dated, |handin| ids::key(&handin.student.id))
+}
+
+fn latest_by(handins: Vec<Handin>, key: impl Fn(&Handin) -> String) -> Vec<Handin> {
     let (mut kept, mut places) = (Vec::<Handin>::new(), HashMap::<String, usize>::new());
     for handin in handins {
-        match places.get(&ids::key(&handin.student.id)) {
+        match places.get(&key(&handin)) {
             Some(&at) => kept[at] = later(kept[at].clone(), handin),
             None => {
-                places.insert(ids::key(&handin.student.id), kept.len());
+                places.insert(key(&handin), kept.len());
                 kept.push(handin);
             }
         }

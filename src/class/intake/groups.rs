@@ -7,9 +7,9 @@ use itertools::Itertools;
 use super::download::Download;
 use super::roster::{Person, Roster};
 use super::{Handin, attempts, matching};
-use crate::class::digest;
 use crate::class::lms::moodle;
 use crate::class::student::{Group, Origin, Student};
+use crate::class::{digest, some_of};
 
 /// A larger group on a roster is taken for a tutorial or a section.
 const MAX_TEAM: usize = 8;
@@ -21,13 +21,15 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
         .enumerate()
         .filter_map(|(at, handin)| Some((handin.student.roster_row.or(handin.claims)?, at)))
         .collect();
-    let mut groups: BTreeMap<&str, Vec<&Person>> = BTreeMap::new();
+    let mut groups: BTreeMap<String, Vec<&Person>> = BTreeMap::new();
     for person in roster
         .people
         .iter()
         .filter(|person| !person.group.is_empty() && !moodle::is_default_group(&person.group))
     {
-        groups.entry(&person.group).or_default().push(person);
+        // Each section may number its teams from 1.
+        let name = format!("{} {}", if roster.has_teams { "" } else { &person.section }, person.group);
+        groups.entry(name.trim().to_owned()).or_default().push(person);
     }
     let uploads = |members: &[&Person]| -> Vec<usize> {
         let all = members.iter().filter_map(|member| rows.get(&member.row).copied());
@@ -48,6 +50,7 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
         }
         return;
     }
+    let uploaded = handins.len();
     for (name, uploads, members) in groups {
         let Some(&first) = uploads.first() else { continue };
         for member in members {
@@ -65,9 +68,16 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
                 handins.push(Handin { student, ..handins[first].clone() });
                 handins.len() - 1
             });
-            handins[at].student.group = Some(Group::named(name));
+            handins[at].student.group = Some(Group::named(&name));
         }
-        attempts::share_latest(handins, name);
+        attempts::share_latest(handins, &name);
+    }
+    let members = handins[uploaded..].iter().map(|handin| &handin.student.id).collect_vec();
+    if !roster.has_teams && !members.is_empty() {
+        warnings.push(format!(
+            "scored on a teammate's work, going by the roster's groups: {}",
+            some_of(&members)
+        ));
     }
 }
 

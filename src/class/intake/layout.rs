@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::download::{Download, Item};
-use crate::class::lms::{Label, blackboard, brightspace, canvas, gradescope, moodle};
+use crate::class::lms::{self, Label, canvas, gradescope};
 use crate::class::some_of;
 use crate::submission::archive::{self, is_zip};
 use crate::submission::find::could_be;
@@ -96,9 +96,7 @@ impl Layout<'_> {
 
     /// What an LMS says in each item's name.
     pub fn labels(&self, items: &[Item]) -> Vec<Option<Label>> {
-        let sure = |item: &Item| {
-            [moodle::label, blackboard::label, brightspace::label].iter().find_map(|read| read(&item.name))
-        };
+        let sure = |item: &Item| lms::label(&item.name);
         let may_be_canvas = |item: &Item| !item.is_folder() && !item.is_skipped() && sure(item).is_none();
         let names =
             canvas::Names::new(items.iter().filter(|item| may_be_canvas(item)).map(|item| &*item.name));

@@ -94,7 +94,20 @@ fn gradescope_uploads(download: &Download, items: &[Item]) -> Result<BTreeMap<St
         return Ok(BTreeMap::new());
     };
     let bytes = download.read(file, MAX_METADATA_BYTES).map_err(|why| anyhow!("{} {why}", file.name))?;
-    gradescope::uploads(&text::decode(&bytes)).with_context(|| format!("cannot read {}", file.name))
+    let mut uploads =
+        gradescope::uploads(&text::decode(&bytes)).with_context(|| format!("cannot read {}", file.name))?;
+    // Students type their own numbers, so one that several share names none of them.
+    let people = uploads
+        .values()
+        .flat_map(|upload| &upload.submitters)
+        .unique_by(|own| (&own.sid, own.email.to_lowercase()));
+    let holders = people.map(|person| person.sid.clone()).counts();
+    uploads
+        .values_mut()
+        .flat_map(|upload| &mut upload.submitters)
+        .filter(|own| holders[&own.sid] > 1)
+        .for_each(|own| own.sid.clear());
+    Ok(uploads)
 }
 
 fn from_gradescope(person: &Submitter, folder: &str) -> Student {
@@ -115,7 +128,13 @@ fn name_blackboard_users(download: &Download, labelled: &mut [(Label, Item)]) {
             Some((label.id.clone(), text::decode(&download.read(item, MAX_RECEIPT_BYTES).ok()?)))
         })
         .collect();
-    for (label, _) in &mut own {
+    for (label, item) in &mut own {
+        let read = || download.read(item, MAX_RECEIPT_BYTES).map(|bytes| text::decode(&bytes));
+        if label.file == blackboard::RECEIPT
+            && read().is_ok_and(|receipt| blackboard::has_typed_text(&receipt))
+        {
+            label.file = blackboard::TYPED_TEXT.to_owned();
+        }
         let (name, signed) =
             receipts.get(&label.id).and_then(|receipt| blackboard::signature(receipt)).unzip();
         label.person = name.unwrap_or_default().to_owned();

@@ -105,6 +105,13 @@ impl<'a> Index<'a> {
                 _ => {
                     let people = some_of(&people.iter().map(describe).collect_vec());
                     student.doubt(format!("it matches several people on the roster: {people}"));
+                    student.notes.push(
+                        "to say whose it is, add a download that has it in a folder named by their id"
+                            .to_owned(),
+                    );
+                    if self.people.contains_key(&(Clue::Id, normal_id(&student.id))) {
+                        student.id += " (whose?)";
+                    }
                 }
             }
         }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::class::csv_file::{Line, Sheet, decimal, intact};
+use crate::class::csv_file::{Line, Sheet, decimal, intact, plain};
 use crate::class::ids::{whole, without_zeros};
 use crate::class::lms::moodle::{self, Worksheet};
-use crate::class::lms::{blackboard, brightspace, canvas};
+use crate::class::lms::{self, canvas};
 use crate::class::student::{IdKind, Origin};
 use crate::spec::instance::normal_id;
 
@@ -29,6 +29,25 @@ const FIRST_NAME_HEADINGS: &[&str] = &["first name", "given name"];
 const LAST_NAME_HEADINGS: &[&str] = &["last name", "surname", "family name"];
 const GROUP_HEADINGS: &[&str] = &["team", "team name", "group", "group name"];
 
+/// What people write for someone who is in no group, as [`plain`] gives it.
+const NO_GROUP: [&str; 15] = [
+    "",
+    "0",
+    "na",
+    "nan",
+    "null",
+    "none",
+    "no",
+    "tba",
+    "tbd",
+    "alone",
+    "solo",
+    "individual",
+    "unassigned",
+    "nogroup",
+    "noteam",
+];
+
 /// Someone on the roster.
 pub struct Person {
     /// Never empty; the first is the one that the roster's LMS uses.
@@ -36,6 +55,7 @@ pub struct Person {
     pub name: String,
     /// Empty if they are in none.
     pub group: String,
+    pub section: String,
     /// Their place in the sheet's rows.
     pub row: usize,
     pub late: Option<bool>,
@@ -73,16 +93,11 @@ impl Roster {
             _ => Sheet::parse(path, bytes, &[&any_heading])?,
         };
         let worksheet = Worksheet::of(&sheet);
-        let origin = match worksheet {
-            Some(_) => Origin::Moodle,
-            None if canvas::is_gradebook(&sheet) => Origin::Canvas,
-            None if brightspace::is_gradebook(&sheet) => Origin::Brightspace,
-            None if blackboard::is_gradebook(&sheet) => Origin::Blackboard,
-            None => Origin::Plain,
-        };
+        let origin = lms::of_gradebook(&sheet);
         let first = |names| sheet.columns(names).first().copied();
         let name = worksheet.as_ref().map_or(first(NAME_HEADINGS), |worksheet| worksheet.name);
-        let [given, family, group] = [FIRST_NAME_HEADINGS, LAST_NAME_HEADINGS, GROUP_HEADINGS].map(first);
+        let [given, family, group, section] =
+            [FIRST_NAME_HEADINGS, LAST_NAME_HEADINGS, GROUP_HEADINGS, &["section"]].map(first);
         let id_columns = id_columns(&sheet, origin, worksheet.as_ref());
 
         let (mut people, mut rows_seen, mut first_rows) = (Vec::new(), 0, HashMap::new());
@@ -113,11 +128,8 @@ impl Roster {
                 people.push(Person {
                     ids,
                     name,
-                    group: if group.contains(char::is_alphanumeric) {
-                        group.to_owned()
-                    } else {
-                        String::new()
-                    },
+                    group: if !NO_GROUP.contains(&&*plain(group)) { group.to_owned() } else { String::new() },
+                    section: line.get(section).to_owned(),
                     row: rows_seen - 1,
                     late: worksheet.as_ref().and_then(|worksheet| worksheet.is_late(line)),
                     is_draft: worksheet.as_ref().is_some_and(|worksheet| worksheet.is_draft(line)),

@@ -23,3 +23,14 @@ pub enum Ruling {
     /// Added to the total.
     Adjust(Points),
 }
+
+impl Ruling {
+    /// Whether it scores an absent student. A penalty alone must not export a zero for them.
+    pub fn gives_points(&self) -> bool {
+        match self {
+            Self::Accept { .. } => false,
+            Self::Score { .. } => true,
+            Self::Adjust(points) => *points >= Points::ZERO,
+        }
+    }
+}

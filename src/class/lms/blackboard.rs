@@ -10,6 +10,8 @@ use crate::class::student::{IdKind, Origin};
 pub const IMPORT: &str = "blackboard.csv";
 /// What stands for the student's own name of a file in the label of an attempt's receipt.
 pub const RECEIPT: &str = "";
+/// The name that a receipt has among the student's files, if they typed text into it.
+pub const TYPED_TEXT: &str = "typed-text.txt";
 const EXEMPT: &str = "exempt";
 
 /// Reads `Lab 6_alee_attempt_2027-01-30-09-00-00_answers.toml`. The id is all that stands before
@@ -34,6 +36,13 @@ pub fn signature(receipt: &str) -> Option<(&str, &str)> {
     let (_, who) = receipt.lines().next()?.split_once(':')?;
     let (name, username) = who.trim().strip_suffix(')')?.rsplit_once('(')?;
     Some((name.trim(), username))
+}
+
+/// Whether the student typed something in place of, or beside, their files.
+pub fn has_typed_text(receipt: &str) -> bool {
+    receipt.split_once("Submission Field:").is_some_and(|(_, text)| {
+        !["There is no", "Comments:"].iter().any(|start| text.trim_start().starts_with(start))
+    })
 }
 
 /// The username at the end of `stem`. Both it and the assignment's name may hold underscores, so it is

@@ -7,9 +7,25 @@ pub mod gradescope;
 pub mod import;
 pub mod moodle;
 
-use super::csv_file::Line;
+use super::csv_file::{Line, Sheet};
 use super::student::{Origin, Student};
 use crate::report::points::Points;
+
+/// What a file's name says, if its form is surely an LMS's. Canvas's is not, and is read by [`canvas::Names`].
+pub fn label(name: &str) -> Option<Label> {
+    [moodle::label, blackboard::label, brightspace::label].iter().find_map(|read| read(name))
+}
+
+/// The LMS that a roster came from.
+pub fn of_gradebook(sheet: &Sheet) -> Origin {
+    match sheet {
+        _ if moodle::Worksheet::of(sheet).is_some() => Origin::Moodle,
+        _ if canvas::is_gradebook(sheet) => Origin::Canvas,
+        _ if brightspace::is_gradebook(sheet) => Origin::Brightspace,
+        _ if blackboard::is_gradebook(sheet) => Origin::Blackboard,
+        _ => Origin::Plain,
+    }
+}
 
 /// An LMS's name for one file or folder, taken apart.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -30,6 +30,7 @@ use crate::render;
 use crate::report::class::{Class, Row, Standing};
 use crate::report::points::Points;
 use crate::report::{LabSource, Status};
+use crate::text::count;
 
 /// An LMS's import file.
 pub struct Exported {
@@ -113,6 +114,14 @@ pub fn stage(
         .stage(FEEDBACK, |file| feedback::write(file, students, &class.rows, &reports, results, warnings))?;
     let export = |import: &Import| -> Result<Exported> {
         let (table, scores) = import.table(students, &class.rows)?;
+        let left_out = class.with(Standing::Final).count() - scores;
+        if left_out > 0 {
+            warnings.push(format!(
+                "{} leaves out {}, of students who are excused or not on the roster",
+                import.file(),
+                count(left_out, "final score")
+            ));
+        }
         store.stage(import.file(), |file| table.write(file))?;
         Ok(Exported { file: import.file(), heading: import.heading.clone(), out_of: import.out_of, scores })
     };

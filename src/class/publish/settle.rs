@@ -12,7 +12,7 @@ use crate::class::student::Student;
 use crate::class::{MARKS, OVERRIDES};
 use crate::report::class::{Row, Standing};
 use crate::report::points::Points;
-use crate::report::{Kind, PartReport, Report, Status};
+use crate::report::{Evidence, Kind, PartReport, Report, Status};
 
 /// One student, with all that people have said of their work.
 pub struct Settled {
@@ -46,10 +46,7 @@ pub fn settle(
         settled.report = findings.report.take().filter(|_| is_accepted || !findings.disputes_numbers);
         settled.mark(student, findings, outline, marks);
         failure = findings.failure.take();
-    } else if decisions
-        .iter()
-        .any(|own| own.student.is_some() && !matches!(own.ruling, Ruling::Accept { .. }))
-    {
+    } else if decisions.iter().any(|own| own.student.is_some() && own.ruling.gives_points()) {
         settled.row.notes.push("handed in nothing".to_owned());
         settled.report = Some(outline.blank_report(Status::Missing, "Nothing was handed in."));
     }
@@ -95,8 +92,13 @@ impl Settled {
             if unread.is_none() && (part.kind, part.status) != (Kind::Written, Status::Pending) {
                 continue;
             }
-            let text = part.answer.clone().unwrap_or_else(|| part.message.clone());
+            let mut text = part.answer.clone().unwrap_or_else(|| part.message.clone());
             let key = marks.key_of(student, &outline.name(at), &text);
+            for evidence in part.evidence.iter().filter(|_| unread.is_none()) {
+                if let Evidence::Code { label, text: more } = evidence {
+                    text += &format!("\n\n[{label}]\n{more}");
+                }
+            }
             let guidance =
                 unread.map(|(_, right)| format!("Not read: {} Right answer: {right}", part.message));
             match marks.entries.get(&key).and_then(|entry| Some((entry.mark.score?, &entry.mark.comment))) {

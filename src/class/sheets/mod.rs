@@ -8,7 +8,7 @@ mod write_marks;
 
 pub use self::overrides::{ACCEPT, Overrides};
 pub use self::read_marks::MarkSheets;
-pub use self::upgrade::{give_marks_revisions, notes_in_gradebook};
+pub use self::upgrade::{LastRun, give_marks_revisions};
 pub use self::write_marks::{Listed, stage as stage_marks};
 
 const MARK_HEADINGS: [&str; 11] = [

@@ -1,13 +1,12 @@
 //! `overrides.csv`: the instructor's own scores, and held rows that they accept. labcheck makes the file
 //! once and afterwards only reads it.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
+use super::upgrade::LastRun;
 use crate::class::csv_file::{self, Sheet, Table, decimal, intact};
-use crate::class::ids::{Ids, without_zeros};
+use crate::class::ids::Ids;
 use crate::class::ledger::Ledger;
 use crate::class::ledger::decisions::{Decision, Ruling};
 use crate::class::outline::Outline;
@@ -31,8 +30,8 @@ struct Reader<'a> {
     outline: &'a Outline<'a>,
     /// The last run's decisions that no row has yet been found to repeat.
     earlier: Vec<Decision>,
-    /// The notes of a gradebook that is older than the ledger's decisions.
-    old_notes: Option<&'a HashMap<String, String>>,
+    /// For a folder whose ledger has no decisions yet.
+    last_run: Option<&'a LastRun>,
     /// Whether some exercise's id shows that no spreadsheet has read these as numbers.
     ids_are_intact: bool,
 }
@@ -43,7 +42,7 @@ impl Overrides {
         ledger: &mut Ledger,
         outline: &Outline,
         ids: &Ids,
-        old_notes: Option<&HashMap<String, String>>,
+        last_run: Option<&LastRun>,
     ) -> Result<Self> {
         let (path, earlier) = (ledger.store.path(OVERRIDES), std::mem::take(&mut ledger.decisions));
         let mut new_accepts = Vec::new();
@@ -56,7 +55,7 @@ impl Overrides {
         let columns = sheet.named(HEADINGS)?;
         let keeps_zero = |cell: &str| cell.contains('.') && cell.ends_with('0') && decimal(cell).is_some();
         let ids_are_intact = sheet.rows.iter().any(|line| keeps_zero(line.get(columns[1])));
-        let mut reader = Reader { sheet: &sheet, outline, earlier, old_notes, ids_are_intact };
+        let mut reader = Reader { sheet: &sheet, outline, earlier, last_run, ids_are_intact };
         sheet.each(|line| {
             let [student, exercise, part, score, reason] = columns.map(|column| line.get(column));
             let student = (student != EVERYONE).then(|| ids.find(intact(student)?)).transpose()?;
@@ -174,7 +173,14 @@ impl Reader<'_> {
             return Ok(earlier);
         }
         let name = if part.is_empty() { exercise.clone() } else { self.outline.name(span.start) };
-        let out_of = self.outline.sum(span);
+        let was_applied = |(student, last): &(&Student, &LastRun)| {
+            last.note(student).contains(&format!("{name} overridden"))
+        };
+        let last_report =
+            student.zip(self.last_run).filter(was_applied).and_then(|(_, last)| last.report.as_ref());
+        let then =
+            last_report.and_then(|report| report.parts().find(|(a, b)| a.id == exercise && b.id == part));
+        let out_of = then.map_or(self.outline.sum(span), |(_, part)| part.max_score);
         let given = csv_file::score(self.sheet, cell, &name, out_of)?;
         Ok(Ruling::Score { exercise, part, given, score: given, out_of })
     }
@@ -205,9 +211,7 @@ impl Reader<'_> {
             });
             exercises.collect_vec()
         };
-        let notes = student
-            .zip(self.old_notes)
-            .and_then(|(student, notes)| student.ids().find_map(|id| notes.get(&without_zeros(id))));
+        let notes = student.zip(self.last_run).map(|(student, last)| last.note(student));
         let noted = candidates.iter().filter(|id| {
             notes.is_some_and(|notes| {
                 notes.split("; ").any(|note| note.starts_with(&format!("{id}.{part} overridden")))

@@ -50,11 +50,11 @@ impl MarkSheets {
     ) -> Result<Self> {
         let (mut seen, mut rows) = (None, Vec::new());
         let reader = Reader::new(&ledger.marks.entries, outline, ids);
-        for name in sheet_names(&ledger.store)? {
+        for name in sheet_names(&ledger.store, warnings)? {
             let path = ledger.store.path(&name);
             let Some(bytes) = csv_file::read_file(&path)? else { continue };
             let sheet = Sheet::parse(&path, &bytes, NEEDED_MARK_HEADINGS);
-            if name != MARKS && sheet.as_ref().is_ok_and(|sheet| sheet.columns(&["key"]).is_empty()) {
+            if name != MARKS && !Sheet::has_heading(&bytes, "key") {
                 warnings.push(format!("{name} has no `key` column, so its marks were not read"));
                 continue;
             }
@@ -91,13 +91,19 @@ impl MarkSheets {
 }
 
 /// `marks.csv`, and copies such as `marks-bo.csv` or `marks (1).csv`.
-fn sheet_names(store: &Store) -> Result<Vec<String>> {
+fn sheet_names(store: &Store, warnings: &mut Vec<String>) -> Result<Vec<String>> {
     let names = fs::read_dir(store.path(""))?.filter_map(|file| file.ok()?.file_name().into_string().ok());
     let is_copy = |name: &String| {
-        let name = name.to_lowercase();
-        name.starts_with("marks") && name.ends_with(".csv") && name != MARKS
+        name.to_lowercase().contains("marks")
+            && ![MARKS, OLD_MARKS].contains(&&**name)
+            && !name.starts_with(['.', '~'])
     };
-    Ok([MARKS.to_owned()].into_iter().chain(names.filter(is_copy).sorted()).collect())
+    let (copies, others): (Vec<_>, Vec<_>) =
+        names.filter(is_copy).sorted().partition(|name| name.to_lowercase().ends_with(".csv"));
+    if !others.is_empty() {
+        warnings.push(format!("not read; save any marks in them as CSV UTF-8: {}", some_of(&others)));
+    }
+    Ok([MARKS.to_owned()].into_iter().chain(copies).collect())
 }
 
 fn merge(

@@ -13,7 +13,9 @@ use crate::class::csv_file::{self, Sheet, decimal};
 use crate::class::ids::without_zeros;
 use crate::class::ledger::Ledger;
 use crate::class::ledger::marks::Mark;
-use crate::class::ledger::store::{STATE, Store};
+use crate::class::ledger::store::{REPORT_JSON, STATE, Store, folder_name};
+use crate::class::student::Student;
+use crate::report::Report;
 
 fn read(path: &Path, needed: &[&[&str]]) -> Option<Sheet> {
     Sheet::parse(path, &csv_file::read_file(path).ok()??, needed).ok()
@@ -50,11 +52,38 @@ pub fn give_marks_revisions(ledger: &mut Ledger) -> Result<()> {
     Ok(())
 }
 
-/// The `note` of each row, by its id without leading zeros; `None` if there is no gradebook.
-pub fn notes_in_gradebook(store: &Store) -> Option<HashMap<String, String>> {
-    let sheet = read(&store.path(GRADEBOOK), &[&["student"], &["note"]])?;
-    let [student, note] = sheet.named(["student", "note"]).ok()?;
-    Some(
-        sheet.rows.iter().map(|line| (without_zeros(line.get(student)), line.get(note).to_owned())).collect(),
-    )
+/// What the published files show of the last run.
+pub struct LastRun {
+    /// The `note` of each row, by its id without leading zeros.
+    notes: HashMap<String, String>,
+    /// One student's report, for the points that each part had.
+    pub report: Option<Report>,
+    pub used_variants: bool,
+}
+
+impl LastRun {
+    /// `None` if there is no gradebook.
+    pub fn read(store: &Store) -> Option<Self> {
+        let sheet = read(&store.path(GRADEBOOK), &[&["student"], &["note"]])?;
+        let [student, note, score] = sheet.named(["student", "note", "score"]).ok()?;
+        let scored = sheet.rows.iter().filter(|line| !line.get(score).is_empty());
+        let first = scored.into_iter().find_map(|line| {
+            let json = store.reports().earlier(&folder_name(line.get(student)), REPORT_JSON).ok()?;
+            Some((serde_json::from_slice::<Report>(&json).ok()?, line.get(note)))
+        });
+        // Without variants, a student had numbers of their own only by their `student` line, which was noted.
+        let used_variants = first.as_ref().is_some_and(|(report, note)| {
+            report.student.is_some() && !note.contains("as its student line says")
+        });
+        let notes = sheet
+            .rows
+            .iter()
+            .map(|line| (without_zeros(line.get(student)), line.get(note).to_owned()))
+            .collect();
+        Some(Self { notes, report: first.map(|(report, _)| report), used_variants })
+    }
+
+    pub fn note(&self, student: &Student) -> &str {
+        self.notes.get(&without_zeros(&student.download_id)).map_or("", String::as_str)
+    }
 }

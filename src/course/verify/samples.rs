@@ -31,8 +31,10 @@ fn unmet(grader: &Grader, sample: Sample) -> Result<Vec<Problem>, Problem> {
         let id = format!("{}.{}", exercise.id, part.id);
         let expected = sample.verdicts.iter().find(|expected| expected.part == id)?;
         let got = verdict_name(part.status, part.mistake.as_deref());
-        let cause =
-            format!("{id} is graded `{got}`, not `{}`; correct either. {}", expected.verdict, part.message);
+        let cause = format!(
+            "{id} is graded `{got}`, not `{}`; fix the sample or the part. {}",
+            expected.verdict, part.message
+        );
         (got != expected.verdict).then(|| expected.at.problem(cause))
     });
     Ok(unmet.collect())

@@ -24,6 +24,9 @@ pub fn verdict(
     let verdict = match finding {
         Finding::Passed if part.withheld => Verdict::withheld(),
         Finding::Passed => Verdict::correct(),
+        Finding::Differs(_) if let Some(foreign) = dialects::misread(query) => {
+            Verdict::new(Status::Invalid, respell(query, &foreign))
+        }
         Finding::Differs(failure) if failure.is_hidden => {
             Verdict::from_hidden_case(instance, part, failure.mistake.as_deref())?
         }
@@ -79,15 +82,8 @@ fn refusal(query: &str, message: &str, offset: Option<usize>, file: Option<&Loca
     let named = all.iter().find(|token| query[(*token).clone()].eq_ignore_ascii_case(name));
     let blamed = named.or(if message.starts_with("incomplete") { all.last() } else { all.first() });
     let offset = offset.or(blamed.map(|token| token.start)).unwrap_or(0);
-    let line_of = |offset: usize| query.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1;
-    let (line, file) = (line_of(offset), file.map_or("the query", |location| &location.file));
-    let advice = dialects::foreign(query, offset).map(|Foreign { offset, written, instead }| {
-        format!(
-            " Line {} has `{}`, which is another database's spelling. In SQLite, write {instead}.",
-            line_of(offset),
-            clip(written, 40)
-        )
-    });
+    let (line, file) = (line_of(query, offset), file.map_or("the query", |location| &location.file));
+    let advice = dialects::foreign(query, offset).map(|foreign| " ".to_owned() + &respell(query, &foreign));
     (
         line,
         format!(
@@ -96,6 +92,15 @@ fn refusal(query: &str, message: &str, offset: Option<usize>, file: Option<&Loca
             advice.unwrap_or_default()
         ),
     )
+}
+
+fn line_of(query: &str, offset: usize) -> usize {
+    query.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+fn respell(query: &str, Foreign { offset, written, instead }: &Foreign<'_>) -> String {
+    let (line, written) = (line_of(query, *offset), clip(written, 40));
+    format!("Line {line} has `{written}`, which is another database's spelling. In SQLite, write {instead}.")
 }
 
 fn shown_table(label: &str, columns: &[String], rows: &[Row]) -> Evidence {

@@ -133,6 +133,20 @@ impl<'a> TypedJudge<'a> {
             }
             verdict.detail = cause;
         }
+        let without_points = answer.text().replace('.', "");
+        let has_thousands = answer
+            .text()
+            .split_once('.')
+            .is_some_and(|(head, tail)| !head.trim_start_matches(['-', '0']).is_empty() && tail.len() == 3);
+        if verdict.status == Status::Wrong
+            && has_thousands
+            && spelling::number(&without_points).is_ok_and(|whole| whole.as_f64() == reference.as_f64())
+        {
+            return Ok(Verdict::unreadable(
+                answer,
+                "the point may mark decimals or thousands; write thousands with no mark",
+            ));
+        }
         verdict.forfeits_credit = self.is_one_number;
         if verdict.status == Status::Wrong {
             verdict.evidence = self.figures(&attempt, typed);

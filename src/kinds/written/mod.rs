@@ -5,9 +5,13 @@ use include_dir::{Dir, include_dir};
 use super::kind::{
     Job, Judged, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses, Verdict, keys,
 };
-use crate::report::{Kind, Status};
+use crate::report::{Evidence, Kind, Status};
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
+use crate::text::clip;
+
+/// The most characters of the stray lines below an answer that its marker sees.
+const MAX_TEXT_BELOW: usize = 10_000;
 
 keys! {
     /// A written part has no keys of its own; its criteria are in the rubric.
@@ -36,7 +40,13 @@ impl PartKind for Written {
                 true => Verdict::new(Status::Missing, "Not answered yet."),
                 false => Verdict::new(Status::Pending, "A person will mark this."),
             };
-            judged.verdicts[position] = Some(verdict.about(answer));
+            let below = Some(answer.below.join("\n")).filter(|text| !text.is_empty());
+            let below = below.map(|text| Evidence::Code {
+                label: "text below it".to_owned(),
+                text: clip(&text, MAX_TEXT_BELOW).into_owned(),
+            });
+            judged.verdicts[position] =
+                Some(Verdict { evidence: below.into_iter().collect(), ..verdict.about(answer) });
         }
         Ok(())
     }

@@ -2,8 +2,13 @@
 
 use super::tokens::tokens;
 
-/// Each entry has alternatives, parted by `|`, of tokens that SQLite lacks. `*` is any token, and `9` any number.
-const FOREIGN: [(&str, &str); 30] = [
+/// Each entry has alternatives, parted by `|`, of tokens that SQLite lacks. `*` is any token, `9` any number,
+/// `''` any text, and `'[` a text that holds that character.
+const FOREIGN: &[(&str, &str)] = &[
+    ("DATE ''|TIMESTAMP ''|N ''|# 9", "the text alone in quotes, as in '2024-01-01'"),
+    ("& &", "AND"),
+    ("~ ''|REGEXP *|RLIKE *|SIMILAR TO", "LIKE or GLOB"),
+    ("DBO .|PUBLIC .", "the table's name alone"),
     (": :", "CAST(x AS REAL) or CAST(x AS INTEGER)"),
     ("ISNULL (|NVL (", "COALESCE(x, 0)"),
     ("TOP 9|TOP (|FETCH FIRST|FETCH NEXT|ROWNUM <", "LIMIT n at the end of the query"),
@@ -45,6 +50,14 @@ const FOREIGN: [(&str, &str); 30] = [
     ("‘|’|“|”", "straight quotes, as in 'text'"),
 ];
 
+/// The same, for what SQLite runs with another meaning.
+const MISREAD: &[(&str, &str)] = &[
+    ("AS DATE )|AS DATETIME )|AS TIMESTAMP )|AS TIME )", "date(d) or datetime(d)"),
+    ("+ ''|'' +", "a || b to join texts"),
+    ("FORMAT ( * , ''", "strftime('%Y', d)"),
+    ("LIKE '[", "GLOB, with * for any text"),
+];
+
 /// Something of another dialect in a query.
 pub struct Foreign<'q> {
     /// The byte at which it starts.
@@ -55,19 +68,29 @@ pub struct Foreign<'q> {
 
 /// The foreign spelling that is nearest to the byte `near`.
 pub fn foreign(query: &str, near: usize) -> Option<Foreign<'_>> {
+    nearest(FOREIGN, query, near)
+}
+
+/// The first spelling that SQLite takes, and does not read as other databases do.
+pub fn misread(query: &str) -> Option<Foreign<'_>> {
+    nearest(MISREAD, query, 0)
+}
+
+fn nearest<'q>(spellings: &[(&str, &'static str)], query: &'q str, near: usize) -> Option<Foreign<'q>> {
     let tokens = tokens(query);
     let fits = |wanted: &str, token: &str| match wanted {
         "*" => !["FROM", ",", ")", "."].iter().any(|word| word.eq_ignore_ascii_case(token)),
         "9" => token.starts_with(|c: char| c.is_ascii_digit()),
+        "''" | "'[" => token.starts_with('\'') && token.contains(&wanted[1..]),
         _ => wanted.eq_ignore_ascii_case(token),
     };
     let mut found = Vec::new();
-    for (patterns, instead) in FOREIGN {
+    for (patterns, instead) in spellings {
         for pattern in patterns.split('|').map(|pattern| pattern.split(' ').collect::<Vec<_>>()) {
             let is_match = |run: &&[std::ops::Range<usize>]| {
                 pattern.iter().zip(*run).all(|(wanted, at)| fits(wanted, &query[at.clone()]))
             };
-            let named = pattern.iter().take_while(|wanted| !["(", "*", "9"].contains(wanted)).count();
+            let named = pattern.iter().take_while(|wanted| !["(", ")", "*", "9"].contains(wanted)).count();
             found.extend(tokens.windows(pattern.len()).filter(is_match).map(|run| Foreign {
                 offset: run[0].start,
                 written: &query[run[0].start..run[named - 1].end],

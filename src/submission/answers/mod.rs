@@ -22,6 +22,7 @@ const SIGNATURES: [&str; 9] =
     ["name", "names", "author", "title", "date", "id", "email", "course", "section"];
 /// A longer line above the first heading is more than a name or a title.
 const MAX_TITLE_BYTES: usize = 100;
+const MAX_TITLE_WORDS: usize = 12;
 /// More lines than this that fit no part are not slips, and are not looked at one by one.
 const MAX_UNKNOWN_KEYS: usize = 40;
 
@@ -34,6 +35,8 @@ pub struct Answer {
     pub damage: Option<String>,
     /// Lines that fit no part and look most like this one.
     pub remarks: Vec<String>,
+    /// For writing: the lines below it that fit no part, which its marker should see.
+    pub below: Vec<String>,
     pub location: Option<Location>,
     is_written: bool,
 }
@@ -115,15 +118,49 @@ impl Answers {
             answers.strays.push(location(file, last));
         }
         let mut unknown = Vec::new();
-        for entry in &entries {
+        let (mut last, mut last_written) = (None::<(&Key, usize)>, None::<&Key>);
+        for (at, entry) in entries.iter().enumerate() {
             match keys.part_of(&entry.path.to_lowercase()) {
                 Some((key, field)) => {
+                    last = Some((key, entry.line));
+                    last_written = Some(key)
+                        .filter(|key| key.is_written)
+                        .or(last_written.filter(|own| own.section == key.section));
                     add(answers.parts.entry(key.path.clone()).or_default(), file, entry, key, field)
                 }
                 None if is_setting(entry, "pack") => answers.pack = answers.pack.take().or(setting(entry)),
                 None if is_setting(entry, "student") => answers.add_student(setting(entry)),
                 None if spelling::is_blank(&entry.text) && entry.damage.is_none() => {}
-                None => unknown.push(entry),
+                None => {
+                    let typed = last.filter(|(key, line)| !key.is_written && line + 1 == entry.line);
+                    if let Some((key, _)) =
+                        typed.filter(|_| entry.loose.as_deref().is_some_and(goes_on_with_a_number))
+                    {
+                        let cause = format!(
+                            "`{}` seems to go on in line {} of {}; put it on one line.",
+                            key.name(),
+                            entry.line,
+                            file.path
+                        );
+                        answers.parts.entry(key.path.clone()).or_default().damage.get_or_insert(cause);
+                    } else if let Some(key) = last_written.filter(|_| unknown.len() < MAX_UNKNOWN_KEYS) {
+                        let end =
+                            entries.get(at + 1).map_or(usize::MAX, |next| next.line.max(entry.line + 1));
+                        let lines = file.text.lines().take(end - 1).skip(entry.line - 1);
+                        let own = lines
+                            .take_while(|line| !keys.is_section(line.trim_matches(['[', ']', '"', ' '])));
+                        let own = own.filter(|line| {
+                            !line.trim().is_empty() && !line.starts_with('#') && !file.is_json
+                        });
+                        answers
+                            .parts
+                            .entry(key.path.clone())
+                            .or_default()
+                            .below
+                            .extend(own.map(str::to_owned));
+                    }
+                    unknown.push(entry);
+                }
             }
         }
         let has_answers = !answers.parts.is_empty();
@@ -236,13 +273,23 @@ impl Answers {
     }
 }
 
+/// `/2` or `or 2`, which would change the number on the line above.
+fn goes_on_with_a_number(line: &str) -> bool {
+    let rest = line.trim().strip_prefix(['/', '*', '+', '^', '×']).or(line.trim().strip_prefix("or "));
+    rest.is_some_and(|rest| spelling::number(rest).is_ok())
+}
+
 /// Whether a line that fits no part is a name or a title above the first heading.
 fn is_title(entry: &Entry, keys: &Keys, has_answers: bool) -> bool {
     let resembles_a_part = keys
         .0
         .iter()
         .any(|key| likeness(entry.path.rsplit('.').next().unwrap_or_default(), key.name()) > 0.7);
-    let is_short = entry.loose.as_ref().unwrap_or(&entry.text).len() <= MAX_TITLE_BYTES;
+    let text = entry.loose.as_ref().unwrap_or(&entry.text).trim();
+    let is_sentence =
+        text.ends_with(['.', '?', '!', ',']) && text.split_whitespace().count() > MAX_TITLE_WORDS / 2;
+    let is_short =
+        text.len() <= MAX_TITLE_BYTES && text.split_whitespace().count() <= MAX_TITLE_WORDS && !is_sentence;
     entry.is_above_headings
         && is_short
         && (SIGNATURES.contains(&&*entry.path.to_lowercase()) || (has_answers && !resembles_a_part))

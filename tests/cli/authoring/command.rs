@@ -1,18 +1,14 @@
 //! A lab whose program is not Python.
 
-use std::process::Command;
-
 use super::verify;
-use crate::support::{Folder, available, edited};
+use crate::support::{Folder, edited};
 
 const SOLUTION: &str = include_str!("../../../examples/perl/exercises/words/solution.pl");
 
-fn perl_course() -> Option<Folder> {
-    let has_perl =
-        Command::new("perl").args(["-MJSON::PP", "-e1"]).output().is_ok_and(|run| run.status.success());
+fn perl_course() -> Folder {
     let folder = Folder::new();
     folder.copy("examples/perl", "course");
-    available("Perl with JSON::PP", has_perl).then_some(folder)
+    folder
 }
 
 fn verdicts(folder: &Folder, code: &str) -> [String; 2] {
@@ -22,8 +18,9 @@ fn verdicts(folder: &Folder, code: &str) -> [String; 2] {
 }
 
 #[test]
+#[ignore = "needs Perl"]
 fn a_perl_lab_is_graded() {
-    let Some(folder) = perl_course() else { return };
+    let folder = perl_course();
     verify(&folder).exits(0);
     for (old, new, expected) in [
         ("my %counts;", "my %counts; print 'thinking';", ["correct", "correct"]),
@@ -38,15 +35,14 @@ fn a_perl_lab_is_graded() {
 }
 
 #[test]
+#[ignore = "needs Perl, Landlock"]
 #[cfg(target_os = "linux")]
 fn the_command_runs_inside_the_sandbox() {
-    let Some(folder) = perl_course() else { return };
+    let folder = perl_course();
     let solution = folder.path().join("course/exercises/words/solution.pl");
     folder.write("hw/words.pl", format!("do '{}';\n", solution.display()));
     let run = folder.check(&["hw", "--course", "course"]);
-    if available("Landlock", run.json()["protections"].as_array().unwrap().contains(&"files".into())) {
-        assert_eq!(run.verdict("words.counts"), "missing");
-    }
+    assert_eq!(run.verdict("words.counts"), "missing");
     assert_eq!(
         folder.check(&["hw", "--course", "course", "--no-sandbox"]).verdict("words.counts"),
         "correct"
@@ -54,8 +50,9 @@ fn the_command_runs_inside_the_sandbox() {
 }
 
 #[test]
+#[ignore = "needs Perl"]
 fn a_command_that_cannot_start_is_not_the_students_zero() {
-    let Some(folder) = perl_course() else { return };
+    let folder = perl_course();
     folder.edit("course/exercises/words/calls.pl", "use JSON::PP;", "use Not::Installed;");
     assert_eq!(verdicts(&folder, SOLUTION), ["ungraded", "ungraded"]);
     assert!(verify(&folder).exits(2).stderr.contains("`perl calls.pl` gives no reply"));

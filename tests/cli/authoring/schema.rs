@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use crate::support::{Folder, Run, has_modules, python, repository};
+use crate::support::{Folder, Run, python, repository};
 
 const COUNT_ERRORS: &str = "import json, sys, jsonschema
 schema = json.load(open('schema.json', encoding='utf-8'))
@@ -20,10 +20,8 @@ fn validity(kind: &str, documents: &[String]) -> Vec<bool> {
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn our_own_files_are_valid_and_an_unknown_key_is_not() {
-    if !has_modules(&["jsonschema"]) {
-        return;
-    }
     for (kind, folder, depth) in [("exercise", "exercises", 2), ("rubric", "rubrics", 1)] {
         let courses =
             [".", "examples/course", "examples/perl"].map(|course| repository().join(course).join(folder));

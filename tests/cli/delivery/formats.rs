@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use super::{ANSWERS, attempt, json_in};
-use crate::support::{Folder, Run, available};
+use crate::support::{Folder, Run};
 
 fn check(folder: &Folder, options: &str) -> Run {
     folder.run(&format!("check hw {options}").split_whitespace().collect::<Vec<_>>())
@@ -81,16 +81,14 @@ fn a_pass_mark_decides_the_status_and_leaves_written_answers_out() {
 }
 
 #[test]
+#[ignore = "needs xmllint"]
 fn xmllint_reads_junit_that_quotes_control_characters() {
-    if available("xmllint", which::which("xmllint").is_ok()) {
-        let raises = "def fit_scaler(X):\n    raise KeyError('\\0\\x1b[2J]]><a>&\\uffff' * 100_000)\n";
-        let folder =
-            Folder::with(&[("hw/data.py", raises), ("hw/answers.toml", "[G15.01]\nmean = \x01<b>\n")]);
-        check(&folder, "--output report.xml").exits(1);
-        let mut xmllint = Command::new("xmllint");
-        xmllint.args(["--xpath", "count(//testcase/failure)", "report.xml"]).current_dir(folder.path());
-        assert_eq!(Run::of(&mut xmllint).exits(0).stdout.trim(), "41");
-    }
+    let raises = "def fit_scaler(X):\n    raise KeyError('\\0\\x1b[2J]]><a>&\\uffff' * 100_000)\n";
+    let folder = Folder::with(&[("hw/data.py", raises), ("hw/answers.toml", "[G15.01]\nmean = \x01<b>\n")]);
+    check(&folder, "--output report.xml").exits(1);
+    let mut xmllint = Command::new("xmllint");
+    xmllint.args(["--xpath", "count(//testcase/failure)", "report.xml"]).current_dir(folder.path());
+    assert_eq!(Run::of(&mut xmllint).exits(0).stdout.trim(), "41");
 }
 
 #[test]

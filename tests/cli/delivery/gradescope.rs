@@ -8,7 +8,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::{ANSWERS, X86_64, json_in, linux_header};
-use crate::support::{Folder, LAB, Run, available, without_landlock};
+use crate::support::{Folder, LAB, Run, without_landlock};
 
 fn export(folder: &Folder, options: &[&str]) -> Run {
     folder.run(&[&["export", "gradescope", "--binary", "program"], options].concat())
@@ -25,10 +25,8 @@ fn script(folder: &Folder, name: &str) -> Command {
     command
 }
 
-/// A built autograder, or `None` if the system's Python cannot make a virtual environment.
-fn autograder() -> Option<Folder> {
-    let has_venv = Command::new("/usr/bin/python3").args(["-c", "import ensurepip"]).output();
-    available("python3-venv", has_venv.is_ok_and(|output| output.status.success())).then_some(())?;
+/// A built autograder.
+fn autograder() -> Folder {
     let metadata = r#"{"users": [{"email": "ana@example.edu"}]}"#;
     let folder =
         Folder::with(&[("submission_metadata.json", metadata), ("submission/answers.toml", ANSWERS)]);
@@ -43,7 +41,7 @@ fn autograder() -> Option<Folder> {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_labcheck"), folder.path().join("source/labcheck"))
         .unwrap();
     Run::of(&mut script(&folder, "setup.sh")).exits(0);
-    Some(folder)
+    folder
 }
 
 fn test_of(folder: &Folder, name: &str) -> Value {
@@ -52,8 +50,9 @@ fn test_of(folder: &Folder, name: &str) -> Value {
 }
 
 #[test]
+#[ignore = "needs python3-venv"]
 fn it_grades_with_hidden_cases_and_keeps_code_from_its_files() {
-    let Some(folder) = autograder() else { return };
+    let folder = autograder();
     folder.write("submission/data.py", LAB);
     Run::of(&mut script(&folder, "run_autograder")).exits(0);
     assert_eq!(test_of(&folder, "G15.01.scale")["score"], 3);

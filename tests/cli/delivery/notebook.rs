@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::attempt;
-use crate::support::{Run, has_modules, python, repository};
+use crate::support::{Run, python, repository};
 
 fn printed(script: &str) -> String {
     let folder = attempt();
@@ -34,11 +34,10 @@ fn a_failure_of_ours_is_raised() {
 }
 
 #[test]
+#[ignore = "needs nbclient, ipykernel, numpy"]
 fn a_kernel_shows_the_page() {
-    if has_modules(&["nbclient", "ipykernel", "numpy"]) {
-        let script = "import nbclient, nbformat.v4 as v4\n\
+    let script = "import nbclient, nbformat.v4 as v4\n\
             cell = v4.new_code_cell(\"import labcheck, numpy; labcheck.check({'G15.03': {'centers': numpy.array([1., 9])}})\")\n\
             print(nbclient.execute(v4.new_notebook(cells=[cell])).cells[0].outputs[0].data['text/html'])";
-        assert!(printed(script).contains("<li class=\"correct\">"));
-    }
+    assert!(printed(script).contains("<li class=\"correct\">"));
 }

@@ -1,7 +1,7 @@
 use std::process::Command;
 
 use super::{X86_64, linux_header};
-use crate::support::{Folder, LAB, Run, available, has_modules, python, repository};
+use crate::support::{Folder, LAB, Run, python, repository};
 
 const AWKWARD_SOURCE: &str = "wheels: #1/it's labcheck.whl";
 
@@ -14,10 +14,8 @@ fn exported(service: &str, options: &[&str]) -> Folder {
 }
 
 #[test]
+#[ignore = "needs actionlint"]
 fn actionlint_accepts_every_workflow() {
-    if !available("actionlint", which::which("actionlint").is_ok()) {
-        return;
-    }
     for options in [
         ["--binary", "program", "--variants"].as_slice(),
         &["--install", AWKWARD_SOURCE, "--course", "course"],
@@ -25,20 +23,19 @@ fn actionlint_accepts_every_workflow() {
         let folder = exported("github", options);
         let workflows = ["student", "course"].map(|name| format!("ci/{name}/.github/workflows/labcheck.yml"));
         let mut lint = Command::new("actionlint");
-        lint.args(workflows).arg(repository().join(".github/workflows/release.yml"));
+        lint.args(workflows)
+            .args(["release", "test"].map(|name| repository().join(format!(".github/workflows/{name}.yml"))));
         Run::of(lint.current_dir(folder.path())).exits(0);
     }
 }
 
 #[test]
+#[ignore = "needs check_jsonschema"]
 fn gitlabs_schema_accepts_both_pipelines() {
-    if has_modules(&["check_jsonschema"]) {
-        let folder = exported("gitlab", &["--install", AWKWARD_SOURCE]);
-        let mut lint = Command::new(python());
-        lint.args(["-m", "check_jsonschema", "--builtin-schema", "vendor.gitlab-ci"])
-            .current_dir(folder.path());
-        Run::of(lint.args(["ci/student/.gitlab-ci.yml", "ci/course/.gitlab-ci.yml"])).exits(0);
-    }
+    let folder = exported("gitlab", &["--install", AWKWARD_SOURCE]);
+    let mut lint = Command::new(python());
+    lint.args(["-m", "check_jsonschema", "--builtin-schema", "vendor.gitlab-ci"]).current_dir(folder.path());
+    Run::of(lint.args(["ci/student/.gitlab-ci.yml", "ci/course/.gitlab-ci.yml"])).exits(0);
 }
 
 #[test]

@@ -42,12 +42,10 @@ fn the_page_counts_mistakes_and_shared_answers() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
 fn the_table_sorts_and_filters_offline_and_markup_stays_text() {
     let browser =
         ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok());
-    if !crate::support::available("Chromium", browser.is_some()) {
-        return;
-    }
     let desk = Desk::new(&[
         ("ana/answers.toml", SUMS),
         ("ana/lab.py", super::LAB),

@@ -69,6 +69,7 @@ fn new_work_that_cannot_be_graded_does_not_hold_up_the_class() {
 }
 
 #[test]
+#[ignore = "needs Landlock"]
 fn by_default_code_reads_neither_a_classmate_nor_the_secret_seed() {
     let desk = Desk::new(&[("ana/lab.py", LAB)]);
     for (student, target) in [("bo", "class/ana/lab.py"), ("cy", "out/.labcheck/seed")] {
@@ -77,10 +78,8 @@ fn by_default_code_reads_neither_a_classmate_nor_the_secret_seed() {
             format!("def double(x):\n    return open({:?}).read() and 2 * x", desk.path(target)),
         );
     }
-    let isolated = desk.0.run(&["grade", "class", "--out", "out", "--course", COURSE]);
-    if crate::support::available("isolation", !isolated.stdout.contains("--no-sandbox")) {
-        assert_eq!(desk.scores(), ["ana|final|4", "bo|held|", "cy|held|"]);
-    }
+    desk.0.run(&["grade", "class", "--out", "out", "--course", COURSE]).exits(0);
+    assert_eq!(desk.scores(), ["ana|final|4", "bo|held|", "cy|held|"]);
     desk.grade(&[]);
     assert_eq!(desk.scores(), ["ana|final|4", "bo|final|4", "cy|final|4"]);
 }

@@ -237,3 +237,41 @@ fn a_results_folder_keeps_its_course_even_when_both_move() {
     bare(&["--course", "elsewhere"]).exits(0);
     assert_eq!(desk.0.table("moved/out/gradebook.csv")[0]["score"], "6");
 }
+
+#[test]
+fn work_that_may_be_elsewhere_is_held_and_stray_prose_reaches_the_marker() {
+    let desk = Desk::new(&[
+        ("ana/answers.toml", SUMS),
+        ("ana/writeup.md", "Rows turn into columns."),
+        ("bo/answers.toml", SUMS),
+        ("bo/README.md", "Lab 1"),
+        ("cy/answers.toml", SUMS),
+        ("cy/answers_v2.toml", &with_essay("More.")),
+        ("di/answers.toml", &format!("Turning the grid makes its rows into its columns.\n{SUMS}")),
+        ("ed/answers.toml", &(with_essay("First.") + "essay2 = 'Second.'\n")),
+        ("ed/lab.py", LAB),
+        ("fay/answers.toml", &SUMS.replace("= 20", "= 20\n/2")),
+    ]);
+    desk.grade(&[]);
+    assert_eq!(desk.gradebook(&["status"]), ["held", "final", "held", "held", "pending", "held"]);
+    let answers: Vec<String> = desk.table("marks.csv").iter().map(|row| row["answer"].clone()).collect();
+    assert_eq!(answers, ["20", "First.\n\n[text below it]\nessay2 = 'Second.'"]);
+}
+
+#[test]
+fn nobody_is_scored_on_a_strangers_work_or_by_a_penalty_alone() {
+    let person = |folder: u8, name: &str| {
+        format!(
+            "s{folder}:\n  :created_at: 2027-01-0{folder} 10:00:00 Z\n  :submitters:\n  - :sid: N/A\n    :email: {name}@x.org\n"
+        )
+    };
+    let desk = Desk::new(&[
+        ("s1/answers.toml", SUMS),
+        ("s2/lab.py", LAB),
+        ("submission_metadata.yml", &(person(1, "ana") + &person(2, "bo"))),
+    ]);
+    desk.write("roster.csv", "id,email,section,team\n1,ana@x.org,A,none\n2,bo@x.org,A,1\n3,cy@x.org,A,none\n4,di@x.org,B,1\n5,ed@x.org,A,1\n");
+    desk.overrule("3,,,-10%,Late");
+    desk.grade(&["--roster", "roster.csv"]);
+    assert_eq!(desk.scores(), ["1|final|6", "2|final|4", "5|final|4", "3|absent|", "4|absent|"]);
+}

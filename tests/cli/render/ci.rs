@@ -37,11 +37,12 @@ fn total(result: &Value, key: &str) -> f64 {
 }
 
 #[test]
+#[ignore = "needs junitparser"]
 fn junitparser_finds_each_verdict() {
     let cases = "[[c.classname, c.name, [type(r).__name__ for r in c.result]] \
                  for suite in junitparser.JUnitXml.fromstring(text) for c in suite]";
     let read = |xml: String| readers::read("junitparser", cases, &xml);
-    let Some(attempt) = read(junit::report(&samples::attempt())) else { return };
+    let attempt = read(junit::report(&samples::attempt()));
     assert_eq!(
         attempt.as_array().unwrap()[..6],
         [
@@ -53,10 +54,10 @@ fn junitparser_finds_each_verdict() {
             json!(["g15.G15_02", "true_sum", ["Failure"]]),
         ]
     );
-    assert_eq!(read(junit::report(&samples::ungraded())).unwrap()[1], json!(["g15.E_1", "fit", ["Error"]]));
-    assert_eq!(read(junit::failure(samples::AWKWARD)).unwrap(), json!([["labcheck", "grading", ["Error"]]]));
+    assert_eq!(read(junit::report(&samples::ungraded()))[1], json!(["g15.E_1", "fit", ["Error"]]));
+    assert_eq!(read(junit::failure(samples::AWKWARD)), json!([["labcheck", "grading", ["Error"]]]));
     for report in samples::awkward() {
-        assert_eq!(read(junit::report(&report)).unwrap().as_array().unwrap().len(), 40);
+        assert_eq!(read(junit::report(&report)).as_array().unwrap().len(), 40);
     }
 }
 
@@ -88,14 +89,13 @@ fn a_students_text_issues_no_workflow_command() {
 }
 
 #[test]
+#[ignore = "needs markdown_it"]
 fn a_students_text_is_no_markdown_in_the_summary() {
     let tags = "sorted({t.tag for b in markdown_it.MarkdownIt('js-default', {'html': True}).parse(text.decode()) \
                 for t in [b, *(b.children or [])] if t.type != 'html_block'})";
-    let Some(expected) = readers::read("markdown_it", tags, &github::summary(&samples::quoting("a"))) else {
-        return;
-    };
+    let expected = readers::read("markdown_it", tags, &github::summary(&samples::quoting("a")));
     for summary in samples::awkward().iter().map(github::summary) {
-        assert_eq!(readers::read("markdown_it", tags, &summary).unwrap(), expected);
+        assert_eq!(readers::read("markdown_it", tags, &summary), expected);
         assert!(!summary.contains("<script>") && summary.len() < 1 << 20);
     }
 }
@@ -142,6 +142,7 @@ fn an_unreadable_submission_costs_no_attempt_on_prairielearn() {
 }
 
 #[test]
+#[ignore = "needs jsonschema"]
 fn results_fit_their_platforms_schemas_and_a_megabyte() {
     let [small, large, wide] = samples::awkward();
     let reports = [samples::attempt(), small, large, wide];
@@ -157,7 +158,7 @@ fn results_fit_their_platforms_schemas_and_a_megabyte() {
         let input = format!("[{{\"items\": {schema}}}, [{}]]", results.join(","));
         let faults = "[e.message[:200] for s, r in [json.loads(text)] \
                       for e in jsonschema.Draft202012Validator(s).iter_errors(r)]";
-        let Some(faults) = readers::read("jsonschema", faults, &input) else { return };
+        let faults = readers::read("jsonschema", faults, &input);
         assert_eq!(faults, json!([]), "{name}");
     }
 }

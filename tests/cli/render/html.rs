@@ -11,10 +11,11 @@ fn an_attempt() {
 }
 
 #[test]
+#[ignore = "needs html5lib"]
 fn a_students_text_adds_no_element() {
-    let Some(expected) = readers::elements(&html::report(&samples::quoting("`a`"))) else { return };
+    let expected = readers::elements(&html::report(&samples::quoting("`a`")));
     for report in samples::awkward() {
-        assert_eq!(readers::elements(&html::report(&report)).unwrap(), expected);
+        assert_eq!(readers::elements(&html::report(&report)), expected);
     }
 }
 

@@ -5,11 +5,10 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::{has_modules, python};
+use crate::support::python;
 
-/// What `expression` gives with `module` imported and `input` in `text`; `None` if the module is absent.
-pub fn read(module: &str, expression: &str, input: &str) -> Option<Value> {
-    has_modules(&[module]).then_some(())?;
+/// What `expression` gives with `module` imported and `input` in `text`.
+pub fn read(module: &str, expression: &str, input: &str) -> Value {
     let script = format!(
         "import json, sys, {module}\ntext = sys.stdin.buffer.read()\nprint(json.dumps({expression}))"
     );
@@ -22,11 +21,11 @@ pub fn read(module: &str, expression: &str, input: &str) -> Option<Value> {
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{module} refused the input");
-    Some(serde_json::from_slice(&output.stdout).unwrap())
+    serde_json::from_slice(&output.stdout).unwrap()
 }
 
 /// The names of the elements that a browser's parser finds in a page.
-pub fn elements(page: &str) -> Option<Value> {
+pub fn elements(page: &str) -> Value {
     read(
         "html5lib",
         "sorted({e.tag for e in html5lib.HTMLParser(strict=True, namespaceHTMLElements=False).parse(text.decode()).iter()})",

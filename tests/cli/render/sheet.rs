@@ -66,10 +66,11 @@ fn as_a_page() {
 }
 
 #[test]
+#[ignore = "needs html5lib"]
 fn a_page_runs_and_fetches_nothing() {
     let markdown = "<script>alert(1)</script>\n\nx <b>y</b> ![a cat](https://example.org/c.png) [z](javascript:alert(1)) $\\bad<i>$";
     let page = sheet::html(&sheet_of(markdown));
     assert!(page.contains("&lt;script&gt;") && page.contains("a cat") && !page.contains("javascript:"));
-    let Some(expected) = readers::elements(&sheet::html(&sheet_of("[z](#) `x`"))) else { return };
-    assert_eq!(readers::elements(&page).unwrap(), expected);
+    let expected = readers::elements(&sheet::html(&sheet_of("[z](#) `x`")));
+    assert_eq!(readers::elements(&page), expected);
 }

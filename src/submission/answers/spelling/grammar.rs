@@ -17,7 +17,8 @@ use crate::text::number::{self, Unreadable};
 use crate::value::Value;
 
 /// Words that keep the text before an `=` from being a mere name.
-const QUALIFIERS: [&str; 8] = ["not", "no", "or", "if", "than", "least", "most", "never"];
+const QUALIFIERS: [&str; 12] =
+    ["log", "ln", "sqrt", "exp", "not", "no", "or", "if", "than", "least", "most", "never"];
 
 /// A form's value, or why its digits have none.
 type Amount = Result<f64, Unreadable>;

@@ -28,6 +28,14 @@ pub fn list_of(text: &str, commas: Commas, has_texts: bool) -> Result<Value, Str
     }
     let text = text.lines().map(|line| line.split('#').next().unwrap_or(line)).collect::<Vec<_>>().join("\n");
     let text = tidied(&text);
+    let named =
+        text.split([',', ';', '\n']).filter_map(|item| item.split_once('=')).map(|(name, _)| name.trim());
+    let numbers =
+        named.filter_map(|name| name.trim_start_matches(|c: char| !c.is_ascii_digit()).parse::<u32>().ok());
+    if !has_texts && !numbers.is_sorted() {
+        return Err("the items are named in another order than they stand; give the numbers alone, in order"
+            .to_owned());
+    }
     let text = if has_texts { text } else { without_and(grammar::without_name(&text)) };
     let mut open: Vec<Vec<Value>> = vec![Vec::new()];
     let (mut start, mut in_quotes) = (0, false);

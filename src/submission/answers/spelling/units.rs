@@ -5,7 +5,8 @@ const UNITS: &str = "usd eur gbp chf cad aud inr jpy dollar euro pound $ € £ 
                      day week month months year row unit point pt time times x × people children feet °c °f ° kb mb gb bit";
 /// Plurals and other words that change a number's size, or make it a guess.
 const NOT_UNITS: &str = "tens hundreds thousands millions billions trillions dozens lakhs crores halves thirds quarters cents \
-                         pairs percents minus plus less unless perhaps towards upwards downwards squares roots hundred squared cubed";
+                         pairs percents minus plus less unless perhaps towards upwards downwards squares roots hundred squared cubed \
+                         millones milhões miles milliers milliards centaines cientos centavos centimes";
 /// Words that may stand before the unit, beside those that end in "ed".
 const ADJECTIVES: &str = "total us square distinct unique data standard";
 
