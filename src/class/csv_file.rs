@@ -11,7 +11,7 @@ use crate::report::points::Points;
 use crate::submission::files::read_bounded;
 use crate::text;
 use crate::text::spreadsheet::is_formula;
-pub use crate::text::spreadsheet::{Line, Sheet, decimal, intact, plain};
+pub use crate::text::spreadsheet::{Line, Spreadsheet, decimal, intact, plain};
 
 /// The largest roster or sheet of marks, in bytes.
 const MAX_SHEET_BYTES: u64 = 256 << 20;
@@ -27,7 +27,7 @@ pub fn read_file(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// Reads a score that a person gave to `name`, which is worth `most`.
-pub fn score(sheet: &Sheet, cell: &str, name: &str, most: Points) -> Result<Points> {
+pub fn score(sheet: &Spreadsheet, cell: &str, name: &str, most: Points) -> Result<Points> {
     // `1.125` marks no thousands where the part is worth less than that.
     let number =
         if most.as_f64() < 1000.0 { decimal(cell) } else { decimal(&sheet.without_thousands(cell)?) };
@@ -47,13 +47,13 @@ pub fn guard(cell: &str) -> Cow<'_, str> {
 }
 
 /// Builds a CSV file.
-pub struct Table {
+pub struct CsvFile {
     writer: csv::Writer<Vec<u8>>,
     /// Excel garbles anything but ASCII unless a byte-order mark comes first, and some importers trip on one.
     pub marks_encoding: bool,
 }
 
-impl Table {
+impl CsvFile {
     pub fn new<T: AsRef<str>>(headings: impl IntoIterator<Item = T>) -> Result<Self> {
         Self::styled(headings, csv::QuoteStyle::Necessary)
     }

@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{OUR_FAILURE, Shared, output};
 use crate::class::{self, ChangedPoints, Exported, Job, Setup, Summary, some_of};
 use crate::grade::Settings;
-use crate::report::class::{Row, Standing, by_cause};
+use crate::report::class::{Standing, StudentRow, by_cause};
 use crate::run::Isolation;
 use crate::text::{clip, count, printable};
 
@@ -113,7 +113,7 @@ fn summary(outcome: &Summary, out: &Path) -> Result<String> {
     let path = |name: &str| out.join(name).display().to_string();
     let mut text = format!("{}: {}\n\n", class.title, count(*submissions, "submission"));
     for standing in Standing::ALL {
-        let rows: Vec<&Row> = class.with(standing).collect();
+        let rows: Vec<&StudentRow> = class.with(standing).collect();
         if !rows.is_empty() {
             writeln!(text, "{:>6} {}", rows.len(), standing.meaning())?;
             details(standing, &rows).iter().try_for_each(|line| writeln!(text, "{}", wrapped(line, 9)))?;
@@ -151,7 +151,7 @@ fn summary(outcome: &Summary, out: &Path) -> Result<String> {
 }
 
 /// Who is absent, or who shares each cause.
-fn details(standing: Standing, rows: &[&Row]) -> Vec<String> {
+fn details(standing: Standing, rows: &[&StudentRow]) -> Vec<String> {
     if standing == Standing::Absent {
         let names: Vec<String> =
             rows.iter().map(|row| format!("{} {}", row.id, row.name).trim().replace(',', "")).collect();

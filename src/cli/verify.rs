@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::grade::thread_pool;
 use super::{Shared, output};
-use crate::course::verify::{self, CLASS_SIZE, Measures, Outcome};
+use crate::course::verify::{self, CLASS_SIZE, Measures, SelfTest};
 use crate::grade::Settings;
 use crate::run::Isolation;
 use crate::spec::Problems;
@@ -53,7 +53,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn summary(name: &str, variants: usize, outcome: &Outcome) -> Result<String> {
+fn summary(name: &str, variants: usize, outcome: &SelfTest) -> Result<String> {
     let mut text = format!("{name}: {}, {}\n", count(variants, "variant"), count(outcome.samples, "sample"));
     let width = outcome.exercises.iter().map(|exercise| exercise.id.len()).fold("exercise".len(), usize::max);
     writeln!(

@@ -33,7 +33,7 @@ pub struct Comparison {
     pub in_table: bool,
 }
 
-type Outcome = Result<(), Difference>;
+type Checked = Result<(), Difference>;
 
 /// A value's items, if it can stand for a list.
 pub fn items(value: &Value) -> Option<Arc<[Value]>> {
@@ -45,7 +45,7 @@ impl Comparison {
         self.check(got, expected).is_ok()
     }
 
-    pub fn check(&self, got: &Value, expected: &Value) -> Outcome {
+    pub fn check(&self, got: &Value, expected: &Value) -> Checked {
         // Where the result holds a table, it is the order of that table's rows that is free.
         let holds_table = |due: &[Value]| due.iter().any(|item| item.as_table().is_some());
         match (expected, got.as_object()) {
@@ -61,7 +61,7 @@ impl Comparison {
         }
     }
 
-    fn value(&self, got: &Value, expected: &Value) -> Outcome {
+    fn value(&self, got: &Value, expected: &Value) -> Checked {
         if !self.in_table && got.as_table().or(expected.as_table()).is_some() {
             return Self { in_table: true, ..*self }.value(got, expected);
         }
@@ -84,7 +84,7 @@ impl Comparison {
         verdict(is_equal)
     }
 
-    fn number(&self, got: &Value, expected: &Value) -> Outcome {
+    fn number(&self, got: &Value, expected: &Value) -> Checked {
         match (Number::of(got).zip(Number::of(expected)), got.as_object()) {
             (Some((got, expected)), _) => verdict(self.tolerance.accepts(got, expected)),
             (_, Some(Object::Complex(real, imaginary))) if self.tolerance.accepts(*imaginary, 0.0) => {
@@ -94,7 +94,7 @@ impl Comparison {
         }
     }
 
-    fn object(&self, got: &Value, expected: &Value, object: &Object) -> Outcome {
+    fn object(&self, got: &Value, expected: &Value, object: &Object) -> Checked {
         match (object, got.as_object()) {
             (Object::BigInt(_), _) => self.number(got, expected),
             (Object::Complex(real, imaginary), own) => {
@@ -124,7 +124,7 @@ impl Comparison {
     }
 
     /// The same items, as often, in any order.
-    fn members(&self, got: &[Value], expected: &[Value]) -> Outcome {
+    fn members(&self, got: &[Value], expected: &[Value]) -> Checked {
         let fits = |a: usize, b: usize| self.value(&got[a], &expected[b]).is_ok();
         // An extra key would change an item's outline, so then every pair is tried.
         let outline = |item: &Value| if self.extra_keys { Value::None } else { pairing::outline(item) };
@@ -138,7 +138,7 @@ impl Comparison {
         Err(mismatch.into())
     }
 
-    fn dict(&self, got: &Value, expected: &[[Value; 2]]) -> Outcome {
+    fn dict(&self, got: &Value, expected: &[[Value; 2]]) -> Checked {
         let own = entries(got, expected.first().map(|[key, _]| key));
         let own = own.ok_or_else(|| Difference::shape(Shape::Dict, got))?;
         let name = |key: &Value| if self.is_plain { key.to_key() } else { key_name(key) };
@@ -210,12 +210,12 @@ fn list(value: &Value, length: usize) -> Result<Arc<[Value]>, Difference> {
     }
 }
 
-fn verdict(is_equal: bool) -> Outcome {
+fn verdict(is_equal: bool) -> Checked {
     if is_equal { Ok(()) } else { Err(Mismatch::Unequal.into()) }
 }
 
 /// The first difference of shape, or else the first of any kind.
-fn first(outcomes: impl Iterator<Item = Outcome>) -> Outcome {
+fn first(outcomes: impl Iterator<Item = Checked>) -> Checked {
     let mut found = Ok(());
     for outcome in outcomes {
         match outcome {

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::difference::brief;
-use super::{Comparison, Difference, Mismatch, Outcome, Shape, pairing};
+use super::{Checked, Comparison, Difference, Mismatch, Shape, pairing};
 use crate::text::count;
 use crate::value::{Column, Table, Value};
 
@@ -65,7 +65,7 @@ type Pair<'a> = (Candidate<'a>, Candidate<'a>);
 type Rule<'a> = dyn Fn(&Candidate<'_>, &Candidate<'_>) -> bool + 'a;
 
 impl Comparison {
-    pub(super) fn table(&self, got: &Value, expected: &Table) -> Outcome {
+    pub(super) fn table(&self, got: &Value, expected: &Table) -> Checked {
         let Some(table) = got.as_table() else {
             return match got {
                 Value::List(_) => {

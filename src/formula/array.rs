@@ -112,7 +112,7 @@ fn stretch<const N: usize>(
 
 /// An axis as counted from the front, given that -1 is the last.
 pub fn axis(axis: i64, rank: usize) -> Result<usize> {
-    match super::index::from_either_end(axis, rank) {
+    match from_either_end(axis, rank) {
         Some(axis) => Ok(axis),
         None => {
             fail!("there is no axis {axis} in {}; axes count from 0", crate::text::count(rank, "dimension"))
@@ -167,4 +167,10 @@ pub fn matrix_product(a: &Value, b: &Value, budget: &mut Budget) -> Result<Value
             _ => Binary::Add.on_numbers(&total, &Binary::Multiply.on_numbers(a, b)?),
         })
     })
+}
+
+/// A position among `length` items, where -1 is the last.
+pub fn from_either_end(position: i64, length: usize) -> Option<usize> {
+    let position = if position < 0 { position + length as i64 } else { position };
+    usize::try_from(position).ok().filter(|position| *position < length)
 }

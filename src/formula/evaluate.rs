@@ -2,8 +2,10 @@
 
 use super::budget::{Budget, check_size};
 use super::functions::Call;
+use super::functions::Format;
+use super::index::Subscript;
 use super::scalar::{self, Binary};
-use super::tree::{Clause, Comprehension, Format, Node, Subscript, Target, Test, Tree};
+use super::tree::{Clause, Comprehension, Node, Target, Test, Tree};
 use super::{Result, array, describe, fail, index, truth};
 use crate::reference::random::Stream;
 use crate::value::{Dict, Value};

@@ -1,10 +1,17 @@
 //! Indexing and slicing, as NumPy does it. Ragged lists work wherever the items exist.
 
+use super::array::from_either_end;
 use super::budget::{Budget, check_nesting, check_size};
-use super::tree::Subscript;
 use super::{Result, array, describe, fail, quote, scalar};
 use crate::text;
 use crate::value::Value;
+
+#[derive(Debug)]
+pub enum Subscript<T> {
+    Item(T),
+    /// Start, stop and step.
+    Slice([T; 3]),
+}
 
 pub fn index(target: &Value, subscripts: &[Subscript<Value>], budget: &mut Budget) -> Result<Value> {
     check_nesting(subscripts.len())?;
@@ -22,12 +29,6 @@ pub fn index(target: &Value, subscripts: &[Subscript<Value>], budget: &mut Budge
     let selected = Selection { budget, items: 0 }.select(target, subscripts)?;
     budget.weigh(&selected)?;
     Ok(selected)
-}
-
-/// A position among `length` items, where -1 is the last.
-pub fn from_either_end(position: i64, length: usize) -> Option<usize> {
-    let position = if position < 0 { position + length as i64 } else { position };
-    usize::try_from(position).ok().filter(|position| *position < length)
 }
 
 fn item<'a>(target: &'a Value, key: &Value) -> Result<&'a Value> {

@@ -3,8 +3,10 @@
 use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, UnaryOp};
 use ruff_text_size::Ranged;
 
+use super::functions::Format;
+use super::index::Subscript;
 use super::scalar::{self, Binary, Comparison, Unary};
-use super::tree::{Clause, Comprehension, Format, Node, Subscript, Target, Test, Tree};
+use super::tree::{Clause, Comprehension, Node, Target, Test, Tree};
 use super::{Error, Result, fail, functions, quote};
 use crate::value::Value;
 

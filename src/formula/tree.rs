@@ -1,6 +1,7 @@
 //! A parsed formula, with its names resolved and its arguments matched to parameters.
 
-use super::functions::Function;
+use super::functions::{Format, Function};
+use super::index::Subscript;
 use super::scalar::{Binary, Comparison, Unary};
 use crate::value::Value;
 
@@ -51,20 +52,6 @@ pub enum Test {
     Elementwise(Comparison),
     In { negated: bool },
     IsNone { negated: bool },
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Format {
-    Plain,
-    Fixed(usize),
-    Percent(usize),
-}
-
-#[derive(Debug)]
-pub enum Subscript<T> {
-    Item(T),
-    /// Start, stop and step.
-    Slice([T; 3]),
 }
 
 #[derive(Debug)]

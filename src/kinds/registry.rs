@@ -5,7 +5,7 @@ macro_rules! kinds {
     ($($folder:ident::$kind:ident: $($name:ident),+;)*) => {
         use serde::de::{Deserialize, Deserializer, Error, MapAccess, Visitor};
 
-        use self::kind::{CommonKeys, Job, Judged, Keys, PartKind, Source, Surroundings, Trial};
+        use self::kind::{CommonKeys, Job, Judged, Keys, PartKind, PartSource, Surroundings, Trial};
         use crate::spec::read::At;
         use crate::spec::{Part, Problem};
 
@@ -83,7 +83,7 @@ macro_rules! kinds {
             let name = table.kind.unwrap_or(KindName::Number);
             let given = [table.common.given(), $(table.$folder.given()),*].concat();
             let at = around.reader.at(table);
-            let source = Source { around, name: &name.text(), id, keys: &table.common, given, at };
+            let source = PartSource { around, name: &name.text(), id, keys: &table.common, given, at };
             match name {
                 $($(KindName::$name)|+ => $folder::$kind::load(&source, &table.$folder),)*
             }

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 pub use self::exercise_keys::ExerciseFile;
 pub use self::rubric_keys::RubricFile;
-use crate::spec::read::{Findings, Reader};
+use crate::spec::read::{LoadLog, Reader};
 use crate::spec::{Course, Exercise, Pack, Problems};
 use crate::text::suggest;
 
@@ -30,31 +30,31 @@ fn pack(course: &Course, name: &str) -> Result<Pack, Problems> {
         };
         return Err(course.place("rubrics").problem(format!("there is no pack `{name}`; {remedy}")).into());
     };
-    let findings = Findings::default();
+    let log = LoadLog::default();
     let folder = format!("exercises/{name}");
     let specs: Vec<String> =
         course.list(&folder).into_iter().filter(|file| file.ends_with(".toml")).collect();
     let mut exercises: Vec<Exercise> = specs
         .iter()
-        .filter_map(|file| exercise::read(&Reader::open(course, format!("{folder}/{file}"), &findings)?))
+        .filter_map(|file| exercise::read(&Reader::open(course, format!("{folder}/{file}"), &log)?))
         .collect();
     if specs.is_empty() {
-        findings.add(course.place(&folder).problem("the pack has no exercises; add one with `labcheck new`"));
+        log.add(course.place(&folder).problem("the pack has no exercises; add one with `labcheck new`"));
     }
-    refuse_repeats(course, &exercises, &findings);
+    refuse_repeats(course, &exercises, &log);
     let all_read = exercises.len() == specs.len();
-    let pack = Reader::open(course, format!("rubrics/{name}.toml"), &findings)
+    let pack = Reader::open(course, format!("rubrics/{name}.toml"), &log)
         .and_then(|reader| rubric::read(&reader, name, &mut exercises, all_read));
-    Problems::check(findings.problems.take())?;
+    Problems::check(log.problems.take())?;
     let pack = pack.ok_or_else(|| course.place(&folder).problem("the pack could not be read"))?;
-    Ok(Pack { exercises, sources: findings.sources.take(), ..pack })
+    Ok(Pack { exercises, sources: log.sources.take(), ..pack })
 }
 
-fn refuse_repeats(course: &Course, exercises: &[Exercise], findings: &Findings) {
+fn refuse_repeats(course: &Course, exercises: &[Exercise], log: &LoadLog) {
     let (mut ids, mut files) = (HashSet::new(), HashSet::new());
     for exercise in exercises {
         let repeated = |what: String| {
-            findings.add(
+            log.add(
                 course.place(&exercise.path).problem(format!("{what} is used twice in the pack; rename one")),
             );
         };

@@ -19,7 +19,7 @@ pub struct Class {
     /// The exercises' ids.
     pub exercises: Vec<String>,
     /// The submissions by id, then the people who handed in nothing.
-    pub rows: Vec<Row>,
+    pub rows: Vec<StudentRow>,
     /// Every part, in the pack's order.
     pub parts: Vec<PartSummary>,
     /// Wrong answers that are right for a classmate's numbers.
@@ -28,7 +28,7 @@ pub struct Class {
 
 impl Class {
     /// The rows with this standing.
-    pub fn with(&self, standing: Standing) -> impl Iterator<Item = &Row> {
+    pub fn with(&self, standing: Standing) -> impl Iterator<Item = &StudentRow> {
         self.rows.iter().filter(move |row| row.standing == standing)
     }
 }
@@ -74,7 +74,7 @@ impl fmt::Display for Standing {
 
 /// One student of a [`Class`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Row {
+pub struct StudentRow {
     /// The id that the download or the roster gives.
     pub id: String,
     /// Empty when unknown.
@@ -101,7 +101,7 @@ pub struct Row {
     pub folder: Option<String>,
 }
 
-impl Row {
+impl StudentRow {
     /// The causes and notes as one text.
     pub fn remarks(&self) -> String {
         self.causes.iter().map(Cause::to_string).chain(self.notes.iter().cloned()).join("; ")
@@ -151,8 +151,8 @@ impl Cause {
 }
 
 /// Each cause with the rows that have it, the commonest first.
-pub fn by_cause<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<(&'a Cause, Vec<&'a Row>)> {
-    let mut groups = IndexMap::<&Cause, Vec<&Row>>::new();
+pub fn by_cause<'a>(rows: impl IntoIterator<Item = &'a StudentRow>) -> Vec<(&'a Cause, Vec<&'a StudentRow>)> {
+    let mut groups = IndexMap::<&Cause, Vec<&StudentRow>>::new();
     for row in rows {
         row.causes.iter().for_each(|cause| groups.entry(cause).or_default().push(row));
     }

@@ -2,7 +2,7 @@
 
 use toml::de::{DeTable, DeValue};
 
-use super::read::{Findings, Reader};
+use super::read::{LoadLog, Reader};
 use super::{Course, Pack, Place, Problem};
 
 const EXPECTATIONS: &str = "expect.toml";
@@ -35,13 +35,13 @@ pub fn folders(course: &Course, pack: &Pack) -> Vec<String> {
 impl Sample {
     /// As much of it as can be read, and what is wrong with the rest.
     pub fn read(course: &Course, pack: &Pack, folder: &str) -> (Self, Vec<Problem>) {
-        let (findings, mut sample) = (Findings::default(), Self::default());
-        if let Some(reader) = Reader::open(course, format!("{folder}/{EXPECTATIONS}"), &findings)
+        let (log, mut sample) = (LoadLog::default(), Self::default());
+        if let Some(reader) = Reader::open(course, format!("{folder}/{EXPECTATIONS}"), &log)
             && let Some(table) = reader.document()
         {
             sample.take(&reader, pack, "", table.get_ref());
             let top = reader.at_offset(0);
-            if sample.verdicts.is_empty() && findings.problems.borrow().is_empty() {
+            if sample.verdicts.is_empty() && log.problems.borrow().is_empty() {
                 reader.report(
                     &top,
                     "nothing is expected; add a table per exercise, with lines like `part = \"correct\"`",
@@ -51,7 +51,7 @@ impl Sample {
             sample.files =
                 names.filter_map(|name| reader.beside(&name, &top).map(|bytes| (name, bytes))).collect();
         }
-        (sample, findings.problems.take())
+        (sample, log.problems.take())
     }
 
     /// An id with dots in it may be quoted or not, so the keys are joined again.

@@ -13,7 +13,7 @@ const MAX_TITLE_ROWS: usize = 20;
 const MAX_PROBLEMS: usize = 20;
 
 /// A table that a person may have edited.
-pub struct Sheet {
+pub struct Spreadsheet {
     /// How messages refer to the file.
     pub name: String,
     pub headings: Vec<String>,
@@ -30,7 +30,7 @@ struct DecimalMarks {
     has_semicolons: bool,
 }
 
-/// One row of a [`Sheet`].
+/// One row of a [`Spreadsheet`].
 pub struct Line {
     /// As a spreadsheet numbers it.
     pub number: usize,
@@ -55,7 +55,7 @@ pub fn intact(cell: &str) -> Result<&str> {
     Ok(cell)
 }
 
-impl Sheet {
+impl Spreadsheet {
     /// Finds the row of headings and the separator. Each of `needed` lists the headings that may stand
     /// for one column, the usual ones first.
     pub fn parse(path: &Path, bytes: &[u8], needed: &[&[&str]]) -> Result<Self> {
@@ -226,8 +226,8 @@ pub fn is_formula(cell: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn parse(text: &str) -> Result<Sheet> {
-        Sheet::parse(Path::new("m.csv"), text.as_bytes(), &[&["student"], &["score"]])
+    fn parse(text: &str) -> Result<Spreadsheet> {
+        Spreadsheet::parse(Path::new("m.csv"), text.as_bytes(), &[&["student"], &["score"]])
     }
 
     #[test]
@@ -242,7 +242,8 @@ mod tests {
 
     #[test]
     fn a_fuller_row_of_data_is_not_the_headings() {
-        let sheet = Sheet::parse(Path::new("r.csv"), b"id,student,\n1,Ana,Student\n", &[&["id", "student"]]);
+        let sheet =
+            Spreadsheet::parse(Path::new("r.csv"), b"id,student,\n1,Ana,Student\n", &[&["id", "student"]]);
         assert_eq!(sheet.unwrap().rows.len(), 1);
     }
 

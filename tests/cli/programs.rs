@@ -399,6 +399,7 @@ fn the_built_in_checks_take_their_numbers_and_keys_from_the_spec() {
 import random
 def split_groups(groups, seed=7):
     names = sorted(set(groups))
+    if len(names) < 5: raise ValueError
     random.Random(seed).shuffle(names)
     cuts = [0, int(0.7 * len(names)), int(0.85 * len(names)), len(names)]
     return {key: [i for i, g in enumerate(groups) if g in names[a:b]] for key, a, b in zip(['fit', 'tune', 'test'], cuts, cuts[1:])}

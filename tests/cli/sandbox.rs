@@ -159,9 +159,8 @@ fn no_process_outlives_us() {
 }
 
 #[test]
-#[ignore = "needs Landlock, NumPy, pandas and other libraries"]
+#[ignore = "needs Landlock, and the libraries in tests/requirements.txt"]
 fn the_scientific_libraries_work_inside() {
-    let modules = ["IPython", "pandas", "sklearn", "pyarrow", "polars", "seaborn", "statsmodels", "openpyxl"];
     let cells = [
         LAB,
         "import numpy as np, pandas as pd, polars as pl, seaborn as sns, statsmodels.formula.api as smf",

@@ -9,7 +9,7 @@ use super::{Failure, classmates, unread};
 use crate::class::digest;
 use crate::class::feedback_form::{self, Form};
 use crate::class::intake::{Download, Handin};
-use crate::class::ledger::results::{Findings, Results};
+use crate::class::ledger::results::{AutoResult, Results};
 use crate::class::outline::Outline;
 use crate::class::student::{Doubt, Feedback, Student};
 use crate::grade::{Graded, Grader};
@@ -46,31 +46,31 @@ impl Examiner<'_> {
         let key = files.as_ref().ok().and_then(|files| self.key(&student, files));
         let earlier = key.as_ref().filter(|_| !self.fresh).and_then(|key| self.results.get(key));
         let (is_new, mut has_panicked) = (earlier.is_none(), false);
-        let findings: Findings = earlier.unwrap_or_else(|| {
+        let result: AutoResult = earlier.unwrap_or_else(|| {
             let graded = match &files {
                 Ok(files) => contained(|| self.grade(&student, files)).inspect_err(|_| has_panicked = true),
                 Err(why) => Err(format!("the submission {why}")),
             };
             let graded = graded.and_then(|graded| graded.map_err(|why| format!("{why:#}")));
-            graded.unwrap_or_else(|cause| Findings { failure: Some(cause), ..Findings::default() })
+            graded.unwrap_or_else(|cause| AutoResult { failure: Some(cause), ..AutoResult::default() })
         });
         // Under the student's own key a result is published, and never used again.
-        let key = key.filter(|_| findings.failure.is_none()).unwrap_or_else(|| digest(["once", &student.id]));
+        let key = key.filter(|_| result.failure.is_none()).unwrap_or_else(|| digest(["once", &student.id]));
         if is_new {
-            self.results.put(&key, &findings)?;
+            self.results.put(&key, &result)?;
         }
         if let (Some(feedback), Ok(files)) = (&mut student.feedback, &files) {
             self.keep_own_text(feedback, files)?;
         }
         student.result = Some(key);
-        student.doubts.extend(findings.doubts);
-        let is_total = findings.report.is_none();
-        let failure = findings.failure.filter(|_| !has_panicked).map(|cause| Failure {
+        student.doubts.extend(result.doubts);
+        let is_total = result.report.is_none();
+        let failure = result.failure.filter(|_| !has_panicked).map(|cause| Failure {
             student: student.id.clone(),
             cause,
             is_total,
         });
-        Ok((student, findings.student_line.filter(|_| !self.variants), failure))
+        Ok((student, result.student_line.filter(|_| !self.variants), failure))
     }
 
     /// A digest of all that decides the result; `None` if there is too much to read, or it cannot be read.
@@ -92,16 +92,16 @@ impl Examiner<'_> {
         Some(digest(facts.into_iter().chain(zips.map(|(_, size)| size.to_string()))))
     }
 
-    fn grade(&self, student: &Student, files: &Files) -> Result<Findings> {
+    fn grade(&self, student: &Student, files: &Files) -> Result<AutoResult> {
         let submission = self.grader.read(files);
-        let mut findings = Findings { student_line: submission.student.clone(), ..Findings::default() };
+        let mut result = AutoResult { student_line: submission.student.clone(), ..AutoResult::default() };
         let mut causes: Vec<Cause> = Vec::new();
         let (line, own) = (submission.student.as_deref(), &*student.download_id);
         let whose = match line {
             _ if !self.variants => {
                 let note =
                     |line| format!("graded on the numbers for {}, as its student line says", clip(line, 60));
-                findings.notes.extend(line.map(note));
+                result.notes.extend(line.map(note));
                 line
             }
             Some(line) if student.ids_with_group().any(|id| normal_id(id) == normal_id(line)) => Some(line),
@@ -113,24 +113,24 @@ impl Examiner<'_> {
                     )
                     .into(),
                 );
-                findings.disputes_numbers = true;
+                result.disputes_numbers = true;
                 Some(own)
             }
             None => {
-                findings.notes.push(format!("no student line, so graded on the numbers for {own}"));
+                result.notes.push(format!("no student line, so graded on the numbers for {own}"));
                 Some(own)
             }
         };
         let Graded { report, holds } = self.grader.grade_for_class(&submission, whose)?;
-        if self.variants && !findings.disputes_numbers {
-            findings.numbers = classmates::numbers(self.outline, whose, &report)?;
+        if self.variants && !result.disputes_numbers {
+            result.numbers = classmates::numbers(self.outline, whose, &report)?;
         }
         causes.extend(submission.troubles.iter().cloned().map(Cause::from).chain(holds));
         causes.extend(unread::doubts(&submission, self.outline.pack, &report).into_iter().map(Cause::from));
-        findings.doubts = causes.into_iter().map(|cause| doubt(cause, files)).collect();
-        findings.unread_answers = self.unread_answers(&report)?;
+        result.doubts = causes.into_iter().map(|cause| doubt(cause, files)).collect();
+        result.unread_answers = self.unread_answers(&report)?;
         let failure = report.parts().find_map(|(_, part)| part.our_failure.clone());
-        Ok(Findings { report: Some(report), failure, ..findings })
+        Ok(AutoResult { report: Some(report), failure, ..result })
     }
 
     /// The answers and queries that are there and could not be read, unless the rubric keeps them from the marker.

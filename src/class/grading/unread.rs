@@ -22,8 +22,8 @@ const NOTES: [&str; 3] = ["txt", "html", "gz"];
 
 /// Types in which a written answer may be, and the starts of names of those that lie in any project.
 const PROSE: [&str; 4] = ["md", "txt", "html", "tex"];
-const NOT_ANSWERS: [&str; 6] =
-    ["problems.", "readme", "license", "requirements", "changelog", "contributing"];
+const NOT_ANSWERS: [&str; 8] =
+    ["notes", "todo", "problems.", "readme", "license", "requirements", "changelog", "contributing"];
 
 /// Why a person should look before the score counts.
 pub fn doubts(submission: &Submission<'_>, pack: &Pack, report: &Report) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::class::csv_file::{Line, Sheet, decimal, intact, plain};
+use crate::class::csv_file::{Line, Spreadsheet, decimal, intact, plain};
 use crate::class::ids::{whole, without_zeros};
 use crate::class::lms::moodle::{self, Worksheet};
 use crate::class::lms::{self, canvas};
@@ -72,7 +72,7 @@ impl Person {
 /// A plain list, or an LMS's gradebook or worksheet.
 pub struct Roster {
     pub origin: Origin,
-    pub sheet: Sheet,
+    pub sheet: Spreadsheet,
     pub people: Vec<Person>,
     /// Whether its groups are known to be those that hand in together, and not, say, tutorials.
     pub has_teams: bool,
@@ -84,13 +84,13 @@ impl Roster {
         let any_heading =
             [&["id", "login", "email", "name"], &id_headings[..], NAME_HEADINGS, LAST_NAME_HEADINGS].concat();
         // A worksheet may have none of those headings in its language.
-        let sheet = match Sheet::parse(path, bytes, &[]) {
+        let sheet = match Spreadsheet::parse(path, bytes, &[]) {
             Ok(sheet) if Worksheet::of(&sheet).is_some() => sheet,
             Ok(sheet) if Worksheet::may_be(&sheet) => bail!(
                 "{} is a Moodle worksheet without its column Last modified (grade); download it again",
                 sheet.name
             ),
-            _ => Sheet::parse(path, bytes, &[&any_heading])?,
+            _ => Spreadsheet::parse(path, bytes, &[&any_heading])?,
         };
         let worksheet = Worksheet::of(&sheet);
         let origin = lms::of_gradebook(&sheet);
@@ -164,7 +164,7 @@ impl Roster {
     }
 }
 
-fn id_columns(sheet: &Sheet, origin: Origin, worksheet: Option<&Worksheet>) -> Vec<(IdKind, usize)> {
+fn id_columns(sheet: &Spreadsheet, origin: Origin, worksheet: Option<&Worksheet>) -> Vec<(IdKind, usize)> {
     let of_kind = |(kind, names): &(IdKind, &[&str])| {
         sheet.columns(names).into_iter().map(|at| (*kind, at)).collect::<Vec<_>>()
     };

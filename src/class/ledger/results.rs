@@ -19,7 +19,7 @@ const FILE: &str = ".labcheck/graded.log";
 
 /// What labcheck found in one hand-in by itself, before any marks or overrides.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Findings {
+pub struct AutoResult {
     /// `None` when labcheck failed as a whole.
     pub report: Option<Report>,
     /// Why labcheck failed, in whole or in part.

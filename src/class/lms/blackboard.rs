@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::NaiveDateTime;
 
 use super::{Assignment, Grade, Label};
-use crate::class::csv_file::{Sheet, Table};
+use crate::class::csv_file::{CsvFile, Spreadsheet};
 use crate::class::student::{IdKind, Origin};
 
 pub const IMPORT: &str = "blackboard.csv";
@@ -53,13 +53,13 @@ pub fn username<'a>(stem: &'a str, signed: Option<&'a str>, shared_bytes: usize)
     signed.unwrap_or(&stem[cut.or(stem.rfind('_')).map_or(0, |at| at + 1)..])
 }
 
-pub fn is_gradebook(sheet: &Sheet) -> bool {
+pub fn is_gradebook(sheet: &Spreadsheet) -> bool {
     let has = |names| !sheet.columns(names).is_empty();
     has(&["username"]) && (has(&["last access", "availability"]) || !assignments(sheet).is_empty())
 }
 
 /// The columns headed like `Lab 1 [Total Pts: 100 Score] |123456`.
-pub fn assignments(sheet: &Sheet) -> Vec<Assignment<'_>> {
+pub fn assignments(sheet: &Spreadsheet) -> Vec<Assignment<'_>> {
     let all = sheet.headings.iter().enumerate().filter_map(|(column, heading)| {
         let (start, id) = heading.rsplit_once('|')?;
         let (title, worth) = start.trim_end().strip_suffix(']')?.rsplit_once('[')?;
@@ -70,12 +70,12 @@ pub fn assignments(sheet: &Sheet) -> Vec<Assignment<'_>> {
 }
 
 pub fn import(
-    sheet: Option<&Sheet>,
+    sheet: Option<&Spreadsheet>,
     column: Option<usize>,
     heading: &str,
     grades: &[Grade<'_>],
-) -> Result<(Table, usize)> {
-    let mut table = Table::quoted(["Username", heading])?;
+) -> Result<(CsvFile, usize)> {
+    let mut table = CsvFile::quoted(["Username", heading])?;
     let mut count = 0;
     for Grade { student, line, score } in grades {
         let username = match (sheet, line) {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use chrono::{NaiveDate, NaiveTime};
 
 use super::{Assignment, Grade, Label};
-use crate::class::csv_file::{Sheet, Table};
+use crate::class::csv_file::{CsvFile, Spreadsheet};
 use crate::class::ids::is_number;
 use crate::class::student::Origin;
 
@@ -46,12 +46,12 @@ fn seconds(text: &str) -> Option<i64> {
     Some(date.and_time(time).and_utc().timestamp())
 }
 
-pub fn is_gradebook(sheet: &Sheet) -> bool {
+pub fn is_gradebook(sheet: &Spreadsheet) -> bool {
     !sheet.columns(&[LAST_HEADING, KEYS[0]]).is_empty()
 }
 
 /// The columns headed like `Lab 4 Points Grade <Numeric MaxPoints:10 Weight:20>`.
-pub fn assignments(sheet: &Sheet) -> Vec<Assignment<'_>> {
+pub fn assignments(sheet: &Spreadsheet) -> Vec<Assignment<'_>> {
     let all = sheet.headings.iter().enumerate().filter_map(|(column, heading)| {
         let (title, details) = heading.rsplit_once(POINTS_GRADE)?;
         let points = details.split([' ', '>']).find_map(|word| word.strip_prefix("MaxPoints:"));
@@ -60,9 +60,9 @@ pub fn assignments(sheet: &Sheet) -> Vec<Assignment<'_>> {
     all.collect()
 }
 
-pub fn import(sheet: &Sheet, heading: &str, grades: &[Grade<'_>]) -> Result<(Table, usize)> {
+pub fn import(sheet: &Spreadsheet, heading: &str, grades: &[Grade<'_>]) -> Result<(CsvFile, usize)> {
     let keys = sheet.columns(&KEYS);
-    let mut table = Table::new(keys.iter().map(|at| &*sheet.headings[*at]).chain([heading, LAST_HEADING]))?;
+    let mut table = CsvFile::new(keys.iter().map(|at| &*sheet.headings[*at]).chain([heading, LAST_HEADING]))?;
     table.marks_encoding = false;
     let mut count = 0;
     for (line, score) in grades.iter().filter_map(|grade| Some((grade.line?, grade.score))) {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Assignment, Grade, Label};
-use crate::class::csv_file::{Sheet, Table, plain};
+use crate::class::csv_file::{CsvFile, Spreadsheet, plain};
 use crate::class::ids::{is_number, whole};
 use crate::class::student::{IdKind, Origin};
 use crate::submission::find::original_name;
@@ -131,7 +131,7 @@ pub fn latest_attempt(uploads: &[&Label], is_work: impl Fn(&str) -> bool) -> Opt
     others.all(|at| at == widest || gap(at) * ATTEMPT_GAP <= gap(widest)).then_some(widest)
 }
 
-pub fn is_gradebook(sheet: &Sheet) -> bool {
+pub fn is_gradebook(sheet: &Spreadsheet) -> bool {
     [&["student", "last name"][..], &["id"], &["section"]]
         .iter()
         .all(|names| !sheet.columns(names).is_empty())
@@ -142,7 +142,7 @@ pub fn is_no_student(name: &str, has_id: bool) -> bool {
     !has_id || ["studenttest", "teststudent"].contains(&&*plain(name))
 }
 
-pub fn assignments(sheet: &Sheet) -> Vec<Assignment<'_>> {
+pub fn assignments(sheet: &Spreadsheet) -> Vec<Assignment<'_>> {
     let points = sheet.rows.iter().find(|line| line.cells.iter().any(|cell| plain(cell) == "pointspossible"));
     let all = sheet.headings.iter().enumerate().filter_map(|(column, heading)| {
         let (title, id) = heading.strip_suffix(')')?.rsplit_once('(').filter(|(_, id)| is_number(id))?;
@@ -162,18 +162,18 @@ pub fn importable(heading: &str) -> String {
 /// Canvas takes a blank cell as a change, so only our column and the graded students are listed. `points`
 /// is the cell for Points Possible, and `column` the assignment's in the gradebook.
 pub fn import(
-    sheet: Option<&Sheet>,
+    sheet: Option<&Spreadsheet>,
     column: Option<usize>,
     [heading, points]: [&str; 2],
     grades: &[Grade<'_>],
-) -> Result<(Table, usize)> {
+) -> Result<(CsvFile, usize)> {
     let (headings, columns): (Vec<&str>, Vec<usize>) = match sheet {
         Some(sheet) => {
             IDENTITY.iter().filter_map(|name| Some((*name, *sheet.columns(&[name]).first()?))).unzip()
         }
         None => (vec!["Student", "ID", "Section"], Vec::new()),
     };
-    let mut table = Table::new(headings.iter().copied().chain([heading]))?;
+    let mut table = CsvFile::new(headings.iter().copied().chain([heading]))?;
     // Canvas compares this first heading exactly.
     table.marks_encoding = headings[0] != "LastName";
     let blanks = std::iter::repeat_n("", headings.len() - 1);

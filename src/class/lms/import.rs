@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::moodle::Worksheet;
 use super::{Assignment, Grade, blackboard, brightspace, canvas, moodle};
-use crate::class::csv_file::{Sheet, Table, decimal, plain};
+use crate::class::csv_file::{CsvFile, Spreadsheet, decimal, plain};
 use crate::class::student::{IdKind, Origin, Student};
-use crate::report::class::{Row, Standing};
+use crate::report::class::{Standing, StudentRow};
 use crate::report::points::Points;
 use crate::spec::Pack;
 
@@ -27,17 +27,17 @@ pub struct Import<'a> {
 
 enum Target<'a> {
     /// With the cell for Points Possible.
-    Canvas(Option<&'a Sheet>, String),
-    Moodle(&'a Sheet, Worksheet),
-    Blackboard(Option<&'a Sheet>),
-    Brightspace(&'a Sheet),
+    Canvas(Option<&'a Spreadsheet>, String),
+    Moodle(&'a Spreadsheet, Worksheet),
+    Blackboard(Option<&'a Spreadsheet>),
+    Brightspace(&'a Spreadsheet),
 }
 
 impl<'a> Import<'a> {
     /// `None` when neither the download nor the roster calls for one.
     pub fn plan(
         pack: &Pack,
-        roster: Option<(Origin, &'a Sheet)>,
+        roster: Option<(Origin, &'a Spreadsheet)>,
         class: &[Student],
         wanted: Option<&str>,
     ) -> Result<Option<Self>> {
@@ -111,8 +111,8 @@ impl<'a> Import<'a> {
     }
 
     /// The file, and how many scores it holds. The rows go with the students.
-    pub fn table(&self, class: &[Student], rows: &[Row]) -> Result<(Table, usize)> {
-        let grades = |sheet: Option<&'a Sheet>| -> Vec<Grade<'_>> {
+    pub fn table(&self, class: &[Student], rows: &[StudentRow]) -> Result<(CsvFile, usize)> {
+        let grades = |sheet: Option<&'a Spreadsheet>| -> Vec<Grade<'_>> {
             let all = class.iter().zip(rows).filter_map(|(student, row)| {
                 let score = row.score.filter(|_| row.standing == Standing::Final)?;
                 let scaled =
@@ -142,7 +142,7 @@ impl<'a> Import<'a> {
 /// Without `wanted`, only an assignment named after the pack is taken: a guess could overwrite another's grades.
 fn choose<'s>(
     mut all: Vec<Assignment<'s>>,
-    sheet: &Sheet,
+    sheet: &Spreadsheet,
     pack: &Pack,
     wanted: Option<&str>,
 ) -> Result<Option<Assignment<'s>>> {

@@ -7,7 +7,7 @@ pub mod gradescope;
 pub mod import;
 pub mod moodle;
 
-use super::csv_file::{Line, Sheet};
+use super::csv_file::{Line, Spreadsheet};
 use super::student::{Origin, Student};
 use crate::report::points::Points;
 
@@ -17,7 +17,7 @@ pub fn label(name: &str) -> Option<Label> {
 }
 
 /// The LMS that a roster came from.
-pub fn of_gradebook(sheet: &Sheet) -> Origin {
+pub fn of_gradebook(sheet: &Spreadsheet) -> Origin {
     match sheet {
         _ if moodle::Worksheet::of(sheet).is_some() => Origin::Moodle,
         _ if canvas::is_gradebook(sheet) => Origin::Canvas,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::{Grade, Label};
-use crate::class::csv_file::{Line, Sheet, Table, decimal, guard};
+use crate::class::csv_file::{CsvFile, Line, Spreadsheet, decimal, guard};
 use crate::class::ids::{is_number, name_key};
 use crate::class::student::Origin;
 use crate::report::points::Points;
@@ -87,7 +87,7 @@ pub struct Worksheet {
 }
 
 impl Worksheet {
-    pub fn of(sheet: &Sheet) -> Option<Self> {
+    pub fn of(sheet: &Spreadsheet) -> Option<Self> {
         let first = |names| sheet.columns(names).into_iter().find(|at| *at > 0);
         let cells = |column: usize| sheet.rows.iter().map(move |line| line.get(Some(column)));
         let identifier = sheet.columns(&["Identifier"]).first().copied().unwrap_or(0);
@@ -109,7 +109,7 @@ impl Worksheet {
     }
 
     /// Whether a sheet starts as a worksheet does, though it may lack the columns that Moodle's import needs.
-    pub fn may_be(sheet: &Sheet) -> bool {
+    pub fn may_be(sheet: &Spreadsheet) -> bool {
         sheet
             .rows
             .iter()
@@ -130,7 +130,7 @@ impl Worksheet {
         line.get(self.group)
     }
 
-    pub fn out_of(&self, sheet: &Sheet) -> Result<Points> {
+    pub fn out_of(&self, sheet: &Spreadsheet) -> Result<Points> {
         let most = sheet.rows.first().and_then(|line| decimal(line.get(self.maximum)));
         most.map(Points::from).with_context(|| {
             format!(
@@ -141,10 +141,10 @@ impl Worksheet {
     }
 
     /// The worksheet as it was downloaded, with the final scores filled in.
-    pub fn import(&self, sheet: &Sheet, grades: &[Grade<'_>]) -> Result<(Table, usize)> {
+    pub fn import(&self, sheet: &Spreadsheet, grades: &[Grade<'_>]) -> Result<(CsvFile, usize)> {
         let scores: HashMap<usize, Points> =
             grades.iter().filter_map(|grade| Some((grade.line?.number, grade.score))).collect();
-        let mut table = Table::new(&sheet.headings)?;
+        let mut table = CsvFile::new(&sheet.headings)?;
         for line in &sheet.rows {
             let decimal_mark = if line.get(self.maximum).contains(',') { "," } else { "." };
             let cell = |at| match (line.cells.get(at).unwrap_or(""), scores.get(&line.number)) {

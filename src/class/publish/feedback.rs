@@ -14,7 +14,7 @@ use crate::class::ledger::store::{REPORT_HTML, REPORT_JSON, Reports};
 use crate::class::some_of;
 use crate::class::student::{Origin, Student};
 use crate::render;
-use crate::report::class::Row;
+use crate::report::class::StudentRow;
 use crate::text::notebook;
 
 /// How many files are in memory at once.
@@ -33,7 +33,7 @@ struct File<'a> {
 pub fn write(
     to: impl Write + Seek,
     students: &[Student],
-    rows: &[Row],
+    rows: &[StudentRow],
     reports: &Reports,
     results: &Results,
     warnings: &mut Vec<String>,

@@ -15,11 +15,11 @@ use rayon::prelude::*;
 
 use self::settle::{Settled, settle};
 use self::tally::Tally;
-use super::csv_file::Table;
+use super::csv_file::CsvFile;
 use super::grading::classmates;
 use super::ledger::Ledger;
 use super::ledger::decisions::Decision;
-use super::ledger::results::{Findings, Numbers};
+use super::ledger::results::{AutoResult, Numbers};
 use super::ledger::store::{Reports, folder_name};
 use super::lms::import::Import;
 use super::outline::Outline;
@@ -27,7 +27,7 @@ use super::sheets::{self, Listed};
 use super::student::Student;
 use super::{CLASS_PAGE, FEEDBACK, GRADEBOOK, cell, locked, some_of};
 use crate::render;
-use crate::report::class::{Class, Row, Standing};
+use crate::report::class::{Class, Standing, StudentRow};
 use crate::report::points::Points;
 use crate::report::{LabSource, Status};
 use crate::text::count;
@@ -52,8 +52,8 @@ pub struct Published {
 }
 
 /// What stays in memory of a student once their reports are staged.
-struct Staged {
-    row: Row,
+struct StagedStudent {
+    row: StudentRow,
     listed: Vec<Listed>,
     /// The keys of those that still await a score.
     unmarked: Vec<String>,
@@ -84,7 +84,7 @@ pub fn stage(
         tally: Mutex::new(Tally::new(outline)),
     };
     let students = ledger.class.as_deref().unwrap_or_default();
-    let mut staged: Vec<Staged> =
+    let mut staged: Vec<StagedStudent> =
         students.par_iter().map(|student| reporter.stage(student)).collect::<Result<_>>()?;
     let numbers = staged.iter().map(|each| (&*each.row.id, &each.numbers)).collect_vec();
     let coincidences = classmates::coincidences(outline, &numbers);
@@ -131,14 +131,14 @@ pub fn stage(
 }
 
 impl Reporter<'_> {
-    fn stage(&self, student: &Student) -> Result<Staged> {
+    fn stage(&self, student: &Student) -> Result<StagedStudent> {
         let read = |key: &String| {
             self.ledger
                 .results
-                .get::<Findings>(key)
+                .get::<AutoResult>(key)
                 .with_context(|| format!("cannot read back the result of {}; run again", student.id))
         };
-        let mut findings = student.result.as_ref().map(read).transpose()?;
+        let mut result = student.result.as_ref().map(read).transpose()?;
         let decisions = [None, Some(&*student.id)]
             .iter()
             .filter_map(|id| self.decisions.get(id))
@@ -146,7 +146,7 @@ impl Reporter<'_> {
             .copied()
             .collect_vec();
         let Settled { mut row, report, listed } =
-            settle(student, findings.as_mut(), self.outline, &self.ledger.marks, &decisions)?;
+            settle(student, result.as_mut(), self.outline, &self.ledger.marks, &decisions)?;
         let open = report
             .iter()
             .flat_map(|report| report.parts().positions(|(_, part)| part.status == Status::Pending))
@@ -159,7 +159,7 @@ impl Reporter<'_> {
         let who = if row.name.is_empty() { row.id.clone() } else { format!("{} ({})", row.name, row.id) };
         let pages = match report {
             Some(mut report) => {
-                if row.standing != Standing::Held && findings.is_some() {
+                if row.standing != Standing::Held && result.is_some() {
                     locked(&self.tally).add(&report);
                 }
                 let json = serde_json::to_string(&report)?;
@@ -182,20 +182,21 @@ impl Reporter<'_> {
         if let Some((json, html)) = pages {
             self.reports.stage(row.folder.insert(folder_name(&student.id)), &(json + "\n"), &html)?;
         }
-        Ok(Staged {
+        Ok(StagedStudent {
             row,
             listed,
             unmarked,
-            numbers: findings.map(|findings| findings.numbers).unwrap_or_default(),
+            numbers: result.map(|result| result.numbers).unwrap_or_default(),
         })
     }
 }
 
-fn gradebook(class: &Class) -> Result<Table> {
+fn gradebook(class: &Class) -> Result<CsvFile> {
     let exercises = class.exercises.iter().map(String::as_str);
     let details = ["status", "name", "late", "lab_source", "files", "note"];
-    let mut table =
-        Table::new(["student", "score", "max_score", "pending"].into_iter().chain(exercises).chain(details))?;
+    let mut table = CsvFile::new(
+        ["student", "score", "max_score", "pending"].into_iter().chain(exercises).chain(details),
+    )?;
     for row in &class.rows {
         let totals = [row.id.clone(), cell(row.score), class.max_score.to_string(), cell(row.pending)];
         let exercises = (0..class.exercises.len()).map(|at| cell(row.exercises.get(at).copied().flatten()));

@@ -5,18 +5,18 @@ use itertools::Itertools;
 
 use crate::class::ledger::decisions::{Decision, Ruling};
 use crate::class::ledger::marks::Marks;
-use crate::class::ledger::results::Findings;
+use crate::class::ledger::results::AutoResult;
 use crate::class::outline::Outline;
 use crate::class::sheets::Listed;
 use crate::class::student::Student;
 use crate::class::{MARKS, OVERRIDES};
-use crate::report::class::{Row, Standing};
+use crate::report::class::{Standing, StudentRow};
 use crate::report::points::Points;
 use crate::report::{Evidence, Kind, PartReport, Report, Status};
 
 /// One student, with all that people have said of their work.
 pub struct Settled {
-    pub row: Row,
+    pub row: StudentRow,
     /// `None` when there is nothing to show but the row's causes.
     pub report: Option<Report>,
     pub listed: Vec<Listed>,
@@ -25,27 +25,27 @@ pub struct Settled {
 /// `decisions` are those for everyone, and then the student's own.
 pub fn settle(
     student: &Student,
-    findings: Option<&mut Findings>,
+    result: Option<&mut AutoResult>,
     outline: &Outline,
     marks: &Marks,
     decisions: &[&Decision],
 ) -> Result<Settled> {
-    let row = Row {
+    let row = StudentRow {
         id: student.id.clone(),
         name: student.name.clone(),
         late: student.late,
         notes: student.notes.clone(),
-        ..Row::default()
+        ..StudentRow::default()
     };
     let mut settled = Settled { row, report: None, listed: Vec::new() };
     let is_accepted = accept(student, decisions, &mut settled.row);
     let mut failure = None;
-    if let Some(findings) = findings {
+    if let Some(result) = result {
         settled.row.standing = Standing::Held;
-        settled.row.notes.append(&mut findings.notes);
-        settled.report = findings.report.take().filter(|_| is_accepted || !findings.disputes_numbers);
-        settled.mark(student, findings, outline, marks);
-        failure = findings.failure.take();
+        settled.row.notes.append(&mut result.notes);
+        settled.report = result.report.take().filter(|_| is_accepted || !result.disputes_numbers);
+        settled.mark(student, result, outline, marks);
+        failure = result.failure.take();
     } else if decisions.iter().any(|own| own.student.is_some() && own.ruling.gives_points()) {
         settled.row.notes.push("handed in nothing".to_owned());
         settled.report = Some(outline.blank_report(Status::Missing, "Nothing was handed in."));
@@ -64,7 +64,7 @@ pub fn settle(
 }
 
 /// Puts each doubt into the row as a cause, or as a note if it was accepted. Says whether all were.
-fn accept(student: &Student, decisions: &[&Decision], row: &mut Row) -> bool {
+fn accept(student: &Student, decisions: &[&Decision], row: &mut StudentRow) -> bool {
     let accepts = decisions.iter().filter_map(|own| {
         if let Ruling::Accept { covers } = &own.ruling { Some((&own.reason, covers)) } else { None }
     });
@@ -86,9 +86,9 @@ fn accept(student: &Student, decisions: &[&Decision], row: &mut Row) -> bool {
 }
 
 impl Settled {
-    fn mark(&mut self, student: &Student, findings: &Findings, outline: &Outline, marks: &Marks) {
+    fn mark(&mut self, student: &Student, result: &AutoResult, outline: &Outline, marks: &Marks) {
         for (at, part) in self.report.iter_mut().flat_map(Report::parts_mut).enumerate() {
-            let unread = findings.unread_answers.iter().find(|(own, _)| *own == at);
+            let unread = result.unread_answers.iter().find(|(own, _)| *own == at);
             if unread.is_none() && (part.kind, part.status) != (Kind::Written, Status::Pending) {
                 continue;
             }
@@ -114,7 +114,12 @@ impl Settled {
     }
 }
 
-fn overrule(report: &mut Report, row: &mut Row, outline: &Outline, decisions: &[&Decision]) -> Result<()> {
+fn overrule(
+    report: &mut Report,
+    row: &mut StudentRow,
+    outline: &Outline,
+    decisions: &[&Decision],
+) -> Result<()> {
     let marked =
         report.parts().map(|(_, part)| part.score.filter(|_| part.status == Status::Marked)).collect_vec();
     for Decision { student, reason, ruling, row: number } in decisions.iter().copied() {
@@ -168,7 +173,7 @@ fn set(part: &mut PartReport, score: Points, message: String) {
 }
 
 /// Nothing that is in doubt or ungraded gets a score.
-fn fill_in(row: &mut Row, report: &mut Report, is_accepted: bool) {
+fn fill_in(row: &mut StudentRow, report: &mut Report, is_accepted: bool) {
     (row.files, row.lab_source) = (report.files.clone(), report.lab_source);
     if !is_accepted {
         return report

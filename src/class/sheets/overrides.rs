@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::upgrade::LastRun;
-use crate::class::csv_file::{self, Sheet, Table, decimal, intact};
+use crate::class::csv_file::{self, CsvFile, Spreadsheet, decimal, intact};
 use crate::class::ids::Ids;
 use crate::class::ledger::Ledger;
 use crate::class::ledger::decisions::{Decision, Ruling};
@@ -26,7 +26,7 @@ pub struct Overrides {
 }
 
 struct Reader<'a> {
-    sheet: &'a Sheet,
+    sheet: &'a Spreadsheet,
     outline: &'a Outline<'a>,
     /// The last run's decisions that no row has yet been found to repeat.
     earlier: Vec<Decision>,
@@ -47,11 +47,14 @@ impl Overrides {
         let (path, earlier) = (ledger.store.path(OVERRIDES), std::mem::take(&mut ledger.decisions));
         let mut new_accepts = Vec::new();
         let Some(bytes) = csv_file::read_file(&path)? else {
-            ledger.store.stage(OVERRIDES, |file| Table::new(HEADINGS)?.write(file))?;
+            ledger.store.stage(OVERRIDES, |file| CsvFile::new(HEADINGS)?.write(file))?;
             return Ok(Self { new_accepts });
         };
-        let sheet =
-            Sheet::parse(&path, &bytes, &[&["student"], &["exercise"], &["part"], &["score"], &["reason"]])?;
+        let sheet = Spreadsheet::parse(
+            &path,
+            &bytes,
+            &[&["student"], &["exercise"], &["part"], &["score"], &["reason"]],
+        )?;
         let columns = sheet.named(HEADINGS)?;
         let keeps_zero = |cell: &str| cell.contains('.') && cell.ends_with('0') && decimal(cell).is_some();
         let ids_are_intact = sheet.rows.iter().any(|line| keeps_zero(line.get(columns[1])));

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
 use super::{MARK_HEADINGS, NEEDED_MARK_HEADINGS};
-use crate::class::csv_file::{self, Line, Sheet, decimal, intact, plain};
+use crate::class::csv_file::{self, Line, Spreadsheet, decimal, intact, plain};
 use crate::class::ids::{Ids, without_zeros};
 use crate::class::ledger::Ledger;
 use crate::class::ledger::marks::{self, Edit, Entry, Merge, wording};
@@ -53,8 +53,8 @@ impl MarkSheets {
         for name in sheet_names(&ledger.store, warnings)? {
             let path = ledger.store.path(&name);
             let Some(bytes) = csv_file::read_file(&path)? else { continue };
-            let sheet = Sheet::parse(&path, &bytes, NEEDED_MARK_HEADINGS);
-            if name != MARKS && !Sheet::has_heading(&bytes, "key") {
+            let sheet = Spreadsheet::parse(&path, &bytes, NEEDED_MARK_HEADINGS);
+            if name != MARKS && !Spreadsheet::has_heading(&bytes, "key") {
                 warnings.push(format!("{name} has no `key` column, so its marks were not read"));
                 continue;
             }
@@ -186,7 +186,7 @@ impl<'a> Reader<'a> {
         self.entries.get(&row.key).unwrap_or(&row.about).weigh(&row.edit)
     }
 
-    fn rows(&self, sheet: &Sheet, is_in_main_sheet: bool) -> Result<Vec<Filled>> {
+    fn rows(&self, sheet: &Spreadsheet, is_in_main_sheet: bool) -> Result<Vec<Filled>> {
         let [student, exercise, part, answer, max_score, score, comment, _, _, key, _] =
             sheet.named(MARK_HEADINGS)?;
         let mut rows = Vec::new();
@@ -288,7 +288,7 @@ impl<'a> Reader<'a> {
 
 /// `None` for a blank cell, and `Some(None)` for a mark that is taken back.
 fn read_score(
-    sheet: &Sheet,
+    sheet: &Spreadsheet,
     line: &Line,
     column: Option<usize>,
     out_of: Option<Points>,

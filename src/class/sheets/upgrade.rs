@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::NEEDED_MARK_HEADINGS;
 use crate::class::GRADEBOOK;
-use crate::class::csv_file::{self, Sheet, decimal};
+use crate::class::csv_file::{self, Spreadsheet, decimal};
 use crate::class::ids::without_zeros;
 use crate::class::ledger::Ledger;
 use crate::class::ledger::marks::Mark;
@@ -17,8 +17,8 @@ use crate::class::ledger::store::{REPORT_JSON, STATE, Store, folder_name};
 use crate::class::student::Student;
 use crate::report::Report;
 
-fn read(path: &Path, needed: &[&[&str]]) -> Option<Sheet> {
-    Sheet::parse(path, &csv_file::read_file(path).ok()??, needed).ok()
+fn read(path: &Path, needed: &[&[&str]]) -> Option<Spreadsheet> {
+    Spreadsheet::parse(path, &csv_file::read_file(path).ok()??, needed).ok()
 }
 
 /// Each mark's earlier revisions come from the copies that were kept of the sheets.

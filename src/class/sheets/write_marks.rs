@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::MARK_HEADINGS;
 use super::order::alike_together;
-use crate::class::csv_file::Table;
+use crate::class::csv_file::CsvFile;
 use crate::class::ledger::Ledger;
 use crate::class::ledger::marks::{Entry, Marks, wording};
 use crate::class::outline::Outline;
@@ -45,7 +45,7 @@ pub fn stage(
     let mut old = marks.entries.values().filter(|entry| !entry.listed && entry.is_marked()).collect_vec();
     old.sort_by_key(|entry| (&entry.student, &entry.exercise, &entry.part));
     if !old.is_empty() {
-        let mut table = Table::new(["student", "exercise", "part", "answer", "score", "comment"])?;
+        let mut table = CsvFile::new(["student", "exercise", "part", "answer", "score", "comment"])?;
         for Entry { student, exercise, part, answer, mark, .. } in old {
             table.row([student, exercise, part, answer, &cell(mark.score), &mark.comment])?;
         }
@@ -84,11 +84,11 @@ fn list(marks: &mut Marks, outline: &Outline, answers: &[Listed], warnings: &mut
     }
 }
 
-fn sheet(marks: &Marks, outline: &Outline, answers: &[Listed]) -> Result<Table> {
+fn sheet(marks: &Marks, outline: &Outline, answers: &[Listed]) -> Result<CsvFile> {
     let members = answers.iter().map(|answer| (&*answer.key, &*answer.student)).into_group_map();
     let width = MARK_HEADINGS.len() - usize::from(members.len() == answers.len());
     let mut by_part = answers.iter().unique_by(|answer| &answer.key).into_group_map_by(|answer| answer.part);
-    let mut table = Table::new(&MARK_HEADINGS[..width])?;
+    let mut table = CsvFile::new(&MARK_HEADINGS[..width])?;
     for (at, (exercise, part)) in outline.parts.iter().enumerate() {
         let answers = by_part.remove(&at).unwrap_or_default();
         let texts = answers.iter().map(|answer| &*answer.text).collect_vec();

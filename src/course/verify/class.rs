@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::Outcome;
+use super::SelfTest;
 use crate::grade::Grader;
 use crate::kinds;
 use crate::kinds::kind::{MadeMistake, Trial};
@@ -53,7 +53,7 @@ fn whose(number: usize) -> String {
     student(number).map(|id| format!(" (with --student {id})")).unwrap_or_default()
 }
 
-pub fn test(grader: &Grader, exercise: &Exercise, variants: usize, outcome: &mut Outcome) {
+pub fn test(grader: &Grader, exercise: &Exercise, variants: usize, outcome: &mut SelfTest) {
     let size = if exercise.variant.is_some() { variants.max(CLASS_SIZE) } else { variants };
     // A draw that fails has used all its attempts, so no later student is tried.
     let first_failure = AtomicUsize::new(usize::MAX);
@@ -121,7 +121,7 @@ fn try_student(grader: &Grader, exercise: &Exercise, number: usize, is_tried: bo
 }
 
 /// A rate for each mistake that was made.
-fn collision_rates(exercise: &Exercise, class: &[Seen], outcome: &mut Outcome) -> Vec<f64> {
+fn collision_rates(exercise: &Exercise, class: &[Seen], outcome: &mut SelfTest) -> Vec<f64> {
     let made = class.iter().enumerate().flat_map(|(number, seen)| {
         seen.mistakes.iter().map(move |made| (made.at, (number, made.taken_for.as_deref())))
     });
@@ -157,7 +157,7 @@ fn collision_rates(exercise: &Exercise, class: &[Seen], outcome: &mut Outcome) -
     rates
 }
 
-fn own_numbers(exercise: &Exercise, class: &[Seen], outcome: &mut Outcome) -> Option<f64> {
+fn own_numbers(exercise: &Exercise, class: &[Seen], outcome: &mut SelfTest) -> Option<f64> {
     let variant = exercise.variant.as_ref()?;
     let holders = class.get(1..=CLASS_SIZE)?.iter().map(|seen| seen.numbers).counts();
     let own = holders.values().filter(|holders| **holders == 1).count();

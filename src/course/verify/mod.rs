@@ -17,7 +17,7 @@ const SECRET: &str = "verify";
 
 /// What the self-test of one pack found.
 #[derive(Default)]
-pub struct Outcome {
+pub struct SelfTest {
     pub exercises: Vec<Measures>,
     pub samples: usize,
     /// Each of these fails the pack.
@@ -27,15 +27,15 @@ pub struct Outcome {
 }
 
 /// Tests a pack on the textbook's numbers and on those of `variants` students.
-pub fn pack(course: &Course, name: &str, settings: Settings, variants: usize) -> Outcome {
+pub fn pack(course: &Course, name: &str, settings: Settings, variants: usize) -> SelfTest {
     let pack = course.load(name).and_then(|pack| Ok(pack.require_answers().map(|()| pack)?));
     let grader = match pack {
         Ok(pack) => {
             Grader::new(pack, Settings { hidden_seed: Some(SECRET.to_owned()), many: true, ..settings })
         }
-        Err(problems) => return Outcome { problems: problems.into_iter().collect(), ..Outcome::default() },
+        Err(problems) => return SelfTest { problems: problems.into_iter().collect(), ..SelfTest::default() },
     };
-    let mut outcome = Outcome::default();
+    let mut outcome = SelfTest::default();
     for exercise in &grader.pack().exercises {
         class::test(&grader, exercise, variants, &mut outcome);
     }

@@ -1,6 +1,6 @@
 //! Sample submissions, each with the verdicts that it must get.
 
-use super::Outcome;
+use super::SelfTest;
 use crate::grade::Grader;
 use crate::kinds::kind::verdict_name;
 use crate::report::Status;
@@ -8,7 +8,7 @@ use crate::spec::sample::{self, Sample};
 use crate::spec::{Course, Problem};
 use crate::submission::files::Files;
 
-pub fn test(course: &Course, grader: &Grader, outcome: &mut Outcome) {
+pub fn test(course: &Course, grader: &Grader, outcome: &mut SelfTest) {
     for folder in sample::folders(course, grader.pack()) {
         outcome.samples += 1;
         let (sample, problems) = Sample::read(course, grader.pack(), &folder);

@@ -9,7 +9,7 @@ mod random;
 mod statistics;
 
 pub use lists::finds;
-pub use prose::spell;
+pub use prose::{Format, spell};
 
 use super::budget::Budget;
 use super::{Error, Result, describe, fail, scalar};

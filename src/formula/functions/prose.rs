@@ -3,9 +3,16 @@
 use super::{Call, Function, function};
 use crate::formula::array::iterate;
 use crate::formula::budget::{Budget, check_size};
-use crate::formula::tree::Format;
 use crate::formula::{Result, describe, fail, scalar};
 use crate::value::Value;
+
+/// How an f-string writes a value.
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Plain,
+    Fixed(usize),
+    Percent(usize),
+}
 
 pub const FUNCTIONS: &[Function] = &[
     function("str", "x", |call| spell(call.get(0), Format::Plain, call.budget).map(Value::from)),

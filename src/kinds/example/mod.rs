@@ -5,7 +5,7 @@ mod judge;
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
-    Formulas, Job, Judged, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses, keys,
+    Formulas, Job, Judged, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses, keys,
 };
 use crate::report::Kind;
 use crate::spec::instance::Instance;
@@ -36,7 +36,7 @@ impl PartKind for Example {
         &TEMPLATES
     }
 
-    fn load(source: &Source<'_>, keys: &ExampleKeys) -> Part {
+    fn load(source: &PartSource<'_>, keys: &ExampleKeys) -> Part {
         let reader = source.around.reader;
         source.allow_only(&[&["fields", "answer", "condition", "mistake"]]);
         let fields = keys.fields.as_deref().map_or(&[][..], Vec::as_slice);

@@ -15,7 +15,7 @@ pub use self::copy::PartCopy;
 pub(super) use self::keys::keys;
 pub use self::keys::{CommonKeys, Given, Keys};
 pub use self::mistakes::Recognition;
-pub use self::source::{Formulas, Names, Source, Surroundings, is_set};
+pub use self::source::{Formulas, Names, PartSource, Surroundings, is_set};
 pub use self::trial::{MadeMistake, Trial, passes_trivially, verdict_name};
 pub use self::verdict::Verdict;
 use crate::spec::instance::Instance;
@@ -35,8 +35,8 @@ pub trait PartKind: std::any::Any + Send + Sync {
     where
         Self: Sized;
 
-    /// Reads one part, and reports each fault in it. It ends with [`Source::part`].
-    fn load(source: &Source<'_>, keys: &Self::Keys) -> Part
+    /// Reads one part, and reports each fault in it. It ends with [`PartSource::part`].
+    fn load(source: &PartSource<'_>, keys: &Self::Keys) -> Part
     where
         Self: Sized;
 

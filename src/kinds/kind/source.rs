@@ -28,7 +28,7 @@ pub struct Surroundings<'a> {
     pub has_results: bool,
 }
 
-pub struct Source<'a> {
+pub struct PartSource<'a> {
     pub around: Surroundings<'a>,
     /// The part's `kind`.
     pub name: &'a str,
@@ -54,7 +54,7 @@ pub fn is_set(flag: &Option<At<bool>>) -> bool {
     flag.as_deref() == Some(&true)
 }
 
-impl<'a> Source<'a> {
+impl<'a> PartSource<'a> {
     /// Reports each key that was given and is not one of these.
     pub fn allow_only(&self, keys: &[&[&str]]) {
         let reader = self.around.reader;

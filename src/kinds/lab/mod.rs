@@ -18,7 +18,7 @@ use self::plan::Seed;
 use self::reference::Reference;
 use self::spec::LabKeys;
 pub use self::spec::LabPart;
-use super::kind::{Job, Judged, PartCopy, PartKind, Solution, Source, Trial, Trouble, Uses};
+use super::kind::{Job, Judged, PartCopy, PartKind, PartSource, Solution, Trial, Trouble, Uses};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
@@ -31,7 +31,7 @@ impl PartKind for LabPart {
         &TEMPLATES
     }
 
-    fn load(source: &Source<'_>, keys: &LabKeys) -> Part {
+    fn load(source: &PartSource<'_>, keys: &LabKeys) -> Part {
         let (details, formulas) = spec::read(source, keys);
         source.part(Kind::Lab, details, formulas)
     }

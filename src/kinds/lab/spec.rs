@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::settings::CheckSettings;
-use crate::kinds::kind::{Formulas, Recognition, Source, is_set, keys};
+use crate::kinds::kind::{Formulas, PartSource, Recognition, is_set, keys};
 use crate::spec::read::{At, LabTable, Text};
 use crate::spec::{CaseSpec, Part};
 use crate::text::is_name;
@@ -105,7 +105,7 @@ pub fn is_judged_by_solution(part: &Part) -> bool {
     is_drawn && part.answer.is_none() && part.conditions.is_empty() && !part.withheld
 }
 
-pub fn read<'a>(source: &Source<'a>, keys: &LabKeys) -> (LabPart, Formulas<'a>) {
+pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'a>) {
     let (reader, lab) = (source.around.reader, source.around.lab);
     if lab.is_none() && !reader.was_reported(&reader.at_offset(0), &["lab"]) {
         reader.report(&source.at, "a lab part needs a program to call; add a [lab] table");
@@ -147,7 +147,7 @@ pub fn read<'a>(source: &Source<'a>, keys: &LabKeys) -> (LabPart, Formulas<'a>) 
 }
 
 /// Something must judge the calls, and not two things that contradict each other.
-fn check_judges(source: &Source<'_>, keys: &LabKeys) {
+fn check_judges(source: &PartSource<'_>, keys: &LabKeys) {
     let reader = source.around.reader;
     let (has_answer, has_conditions) = (source.keys.answer.is_some(), !source.keys.condition.is_empty());
     let has_judge = has_answer

@@ -27,7 +27,7 @@ struct Case {
 }
 
 /// What came of running a query on the cases, up to the first that it fails.
-pub enum Finding {
+pub enum QueryRun {
     Passed,
     Differs(Box<Failure>),
     Stopped { error: QueryError, is_hidden: bool },
@@ -152,35 +152,35 @@ impl Cases {
         self.cases.iter().zip(databases).map(case).collect()
     }
 
-    pub fn run(&self, part: &Part, sql: &Sql, query: &str) -> Result<Finding, Problem> {
+    pub fn run(&self, part: &Part, sql: &Sql, query: &str) -> Result<QueryRun, Problem> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let taken = idle().pop();
         let contents = self.cases.iter().map(|case| &case.tables[..]).chain([&[][..]]);
         let mut databases =
             taken.map_or_else(|| contents.map(|tables| database(part, sql, tables)).collect(), Ok)?;
-        let mut finding = self.first_failure(part, sql, query, &mut databases);
-        if let Finding::Differs(failure) = &mut finding
+        let mut run = self.first_failure(part, sql, query, &mut databases);
+        if let QueryRun::Differs(failure) = &mut run
             && !failure.is_hidden
         {
             failure.example = self.example(failure, part, sql, query, &mut databases);
             let passes = |exact: String| {
-                matches!(self.first_failure(part, sql, &exact, &mut databases), Finding::Passed)
+                matches!(self.first_failure(part, sql, &exact, &mut databases), QueryRun::Passed)
             };
             failure.divides_integers = tokens::with_exact_division(query).is_some_and(passes);
         }
         idle().push(databases);
-        Ok(finding)
+        Ok(run)
     }
 
-    fn first_failure(&self, part: &Part, sql: &Sql, query: &str, databases: &mut [Database]) -> Finding {
+    fn first_failure(&self, part: &Part, sql: &Sql, query: &str, databases: &mut [Database]) -> QueryRun {
         // A withheld part has no cases, and its query need only compile.
         if let Some(Err(error)) = self.cases.is_empty().then(|| databases[0].query(query)) {
-            return Finding::Stopped { error, is_hidden: false };
+            return QueryRun::Stopped { error, is_hidden: false };
         }
         for (position, (case, database)) in self.cases.iter().zip(databases).enumerate() {
             let got = match database.query(query) {
                 Ok(got) => got,
-                Err(error) => return Finding::Stopped { error, is_hidden: case.hidden },
+                Err(error) => return QueryRun::Stopped { error, is_hidden: case.hidden },
             };
             let found = differences(&Rules::new(part, sql), &got, &case.expected);
             let Some(first) = found.first() else { continue };
@@ -196,7 +196,7 @@ impl Cases {
                 Some((difference?, Some(mistake.id.clone())))
             });
             let (difference, mistake) = named.unwrap_or((*first, None));
-            return Finding::Differs(Box::new(Failure {
+            return QueryRun::Differs(Box::new(Failure {
                 position,
                 is_hidden: case.hidden,
                 difference,
@@ -206,7 +206,7 @@ impl Cases {
                 example: None,
             }));
         }
-        Finding::Passed
+        QueryRun::Passed
     }
 
     /// The smallest tables that were found to show the failure.

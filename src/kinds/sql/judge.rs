@@ -1,6 +1,6 @@
 //! The verdict on a query, from what running it found.
 
-use super::cases::{Example, Failure, Finding};
+use super::cases::{Example, Failure, QueryRun};
 use super::rows::{Difference, describe};
 use crate::kinds::kind::Verdict;
 use crate::report::{Evidence, Location, Status};
@@ -17,26 +17,26 @@ const MAX_ROWS_SHOWN: usize = 12;
 pub fn verdict(
     instance: &Instance<'_>,
     part: &Part,
-    finding: Finding,
+    run: QueryRun,
     query: &str,
     mut location: Option<Location>,
 ) -> Result<Verdict, Problem> {
-    let verdict = match finding {
-        Finding::Passed if part.withheld => Verdict::withheld(),
-        Finding::Passed => Verdict::correct(),
-        Finding::Differs(_) if let Some(foreign) = dialects::misread(query) => {
+    let verdict = match run {
+        QueryRun::Passed if part.withheld => Verdict::withheld(),
+        QueryRun::Passed => Verdict::correct(),
+        QueryRun::Differs(_) if let Some(foreign) = dialects::misread(query) => {
             Verdict::new(Status::Invalid, respell(query, &foreign))
         }
-        Finding::Differs(failure) if failure.is_hidden => {
+        QueryRun::Differs(failure) if failure.is_hidden => {
             Verdict::from_hidden_case(instance, part, failure.mistake.as_deref())?
         }
-        Finding::Differs(failure) => wrong_rows(&failure),
-        Finding::Stopped { error, is_hidden: true } => Verdict::from_hidden_case(
+        QueryRun::Differs(failure) => wrong_rows(&failure),
+        QueryRun::Stopped { error, is_hidden: true } => Verdict::from_hidden_case(
             instance,
             part,
             matches!(error, QueryError::Timeout).then_some(common::TIMEOUT),
         )?,
-        Finding::Stopped { error, .. } => match error {
+        QueryRun::Stopped { error, .. } => match error {
             QueryError::Empty => Verdict::new(Status::Missing, "There is no query yet."),
             QueryError::Invalid { message, offset } => {
                 let (line, detail) = refusal(query, &message, offset, location.as_ref());

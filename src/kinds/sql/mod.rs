@@ -15,7 +15,7 @@ use self::cases::Cases;
 pub use self::spec::Sql;
 use self::spec::SqlKeys;
 use super::kind::{
-    Job, Judged, Keys, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses, Verdict,
+    Job, Judged, Keys, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses, Verdict,
 };
 use crate::report::{Kind, Location, Status};
 use crate::run::sql::tokens;
@@ -31,7 +31,7 @@ impl PartKind for Sql {
         &TEMPLATES
     }
 
-    fn load(source: &Source<'_>, keys: &SqlKeys) -> Part {
+    fn load(source: &PartSource<'_>, keys: &SqlKeys) -> Part {
         source.allow_only(&[SqlKeys::NAMES, &["ordered", "case", "mistake"]]);
         let file = keys.file.as_ref().map(|name| source.around.reader.work_file(name, keys.starter.as_ref()));
         Part {
@@ -86,8 +86,8 @@ fn judge_part(job: &Job<'_>, part: &Part, sql: &Sql) -> Result<Verdict, Problem>
         let draw =
             || Cases::new(&context.pack, exercise, part, sql, context.hidden_seed.as_deref()).map(Arc::new);
         let tidied = tokens::tidied(query);
-        let finding = context.once(&[&exercise.id, &part.id], draw)?.run(part, sql, &tidied)?;
-        let verdict = judge::verdict(job.instance, part, finding, &tidied, start)?;
+        let run = context.once(&[&exercise.id, &part.id], draw)?.run(part, sql, &tidied)?;
+        let verdict = judge::verdict(job.instance, part, run, &tidied, start)?;
         Ok::<_, Problem>(Verdict { answer: Some(query.trim().to_owned()), ..verdict })
     };
     let file = part.file.as_ref().map_or(&Found::Absent, |file| job.submission.file(&file.name));

@@ -1,6 +1,6 @@
 //! What a spec says of a query.
 
-use crate::kinds::kind::{Source, is_set, keys};
+use crate::kinds::kind::{PartSource, is_set, keys};
 use crate::spec::CaseSpec;
 use crate::spec::read::{At, Text};
 
@@ -35,7 +35,7 @@ pub struct Sql {
 }
 
 impl Sql {
-    pub(super) fn read(source: &Source<'_>, keys: &SqlKeys) -> Self {
+    pub(super) fn read(source: &PartSource<'_>, keys: &SqlKeys) -> Self {
         let reader = source.around.reader;
         let text = |text: Option<&Text>| text.map(|text| text.trim().to_owned()).unwrap_or_default();
         if keys.starter.is_some() {

@@ -10,7 +10,7 @@ use include_dir::{Dir, include_dir};
 use self::judge::TypedJudge;
 pub use self::spec::Typed;
 use self::spec::{Form, TypedKeys};
-use super::kind::{Job, Judged, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses};
+use super::kind::{Job, Judged, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
@@ -24,7 +24,7 @@ impl PartKind for Typed {
         &TEMPLATES
     }
 
-    fn load(source: &Source<'_>, keys: &TypedKeys) -> Part {
+    fn load(source: &PartSource<'_>, keys: &TypedKeys) -> Part {
         source.part(Kind::Typed, Self::read(source, keys), source.formulas(Recognition::ByFormula))
     }
 

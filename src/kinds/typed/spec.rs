@@ -1,6 +1,6 @@
 //! What a spec says of a typed part.
 
-use crate::kinds::kind::{Source, is_set, keys};
+use crate::kinds::kind::{PartSource, is_set, keys};
 use crate::spec::Expr;
 use crate::spec::read::{At, Text, draws};
 
@@ -60,7 +60,7 @@ pub enum Form {
 }
 
 impl Typed {
-    pub(super) fn read(source: &Source<'_>, keys: &TypedKeys) -> Self {
+    pub(super) fn read(source: &PartSource<'_>, keys: &TypedKeys) -> Self {
         let (reader, names) = (source.around.reader, source.around.names);
         let (form, own_keys): (Option<Form>, &[&str]) = match source.name {
             "list" => (

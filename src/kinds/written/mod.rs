@@ -3,7 +3,7 @@
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
-    Job, Judged, PartCopy, PartKind, Recognition, Solution, Source, Trial, Trouble, Uses, Verdict, keys,
+    Job, Judged, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses, Verdict, keys,
 };
 use crate::report::{Evidence, Kind, Status};
 use crate::spec::instance::Instance;
@@ -28,7 +28,7 @@ impl PartKind for Written {
         &TEMPLATES
     }
 
-    fn load(source: &Source<'_>, _: &WrittenKeys) -> Part {
+    fn load(source: &PartSource<'_>, _: &WrittenKeys) -> Part {
         source.allow_only(&[]);
         source.part(Kind::Written, Self, source.formulas(Recognition::ByFormula))
     }

@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::{Page, prose};
 use crate::render::plain::one_line;
-use crate::report::class::{Class, PartSummary, Row, Standing, by_cause};
+use crate::report::class::{Class, PartSummary, Standing, StudentRow, by_cause};
 use crate::report::points::Points;
 use crate::text::count;
 
@@ -245,7 +245,7 @@ fn students(class: &Class) -> Markup {
 }
 
 /// A folder's name holds nothing that a URL would have to escape but spaces, which browsers take.
-fn link(row: &Row) -> Markup {
+fn link(row: &StudentRow) -> Markup {
     html! {
         @if let Some(folder) = &row.folder {
             a href={ "students/" (folder) "/report.html" } { (one_line(&row.id)) }

@@ -7,7 +7,7 @@ use anyhow::{anyhow, bail, ensure};
 use super::Table;
 use super::reader::Reader;
 use crate::text::number::{self, Unreadable};
-use crate::text::spreadsheet::{Sheet, intact, plain};
+use crate::text::spreadsheet::{Spreadsheet, intact, plain};
 use crate::text::suggest;
 use crate::value::{Dict, Value};
 
@@ -50,16 +50,17 @@ fn from_csv(request: &toml::Value, file: &Path, bytes: &[u8]) -> anyhow::Result<
     if let Some(key) = keys.find(|key| !KEYS.contains(&key.as_str())) {
         bail!("unknown key `{key}`; {}", suggest(key, KEYS));
     }
-    let Some(name) = request.get("column") else { return table(&Sheet::parse(file, bytes, &[])?) };
+    let Some(name) = request.get("column") else { return table(&Spreadsheet::parse(file, bytes, &[])?) };
     let name = name.as_str().ok_or_else(|| anyhow!("`column` is a heading; put it in quotes"))?;
-    let sheet = Sheet::parse(file, bytes, &[&[name]]).or_else(|_| Sheet::parse(file, bytes, &[]))?;
+    let sheet =
+        Spreadsheet::parse(file, bytes, &[&[name]]).or_else(|_| Spreadsheet::parse(file, bytes, &[]))?;
     let remedy = || suggest(name, sheet.headings.iter().map(String::as_str));
     let [index] = sheet.named([name])?;
     column(&sheet, index.ok_or_else(|| anyhow!("{} has no column `{name}`; {}", sheet.name, remedy()))?)
 }
 
 /// The columns that have headings, each under its heading in lower case and with `_` between words.
-fn table(sheet: &Sheet) -> anyhow::Result<Value> {
+fn table(sheet: &Spreadsheet) -> anyhow::Result<Value> {
     let mut columns = Dict::new();
     for (index, heading) in sheet.headings.iter().enumerate().filter(|(_, heading)| !heading.is_empty()) {
         let key = intact(heading)?.to_lowercase().split_whitespace().collect::<Vec<_>>().join("_");
@@ -70,7 +71,7 @@ fn table(sheet: &Sheet) -> anyhow::Result<Value> {
 }
 
 /// A row of totals, or the end of a pasted code block, would pass for data.
-fn refuse_footer(sheet: &Sheet) -> anyhow::Result<()> {
+fn refuse_footer(sheet: &Spreadsheet) -> anyhow::Result<()> {
     let Some(last) = sheet.rows.last() else {
         bail!("{} has no rows below its headings; add some", sheet.name)
     };
@@ -87,7 +88,7 @@ fn refuse_footer(sheet: &Sheet) -> anyhow::Result<()> {
 }
 
 /// Numbers if most filled cells are numbers, and else text. A blank cell is `None`.
-fn column(sheet: &Sheet, index: usize) -> anyhow::Result<Value> {
+fn column(sheet: &Spreadsheet, index: usize) -> anyhow::Result<Value> {
     refuse_footer(sheet)?;
     // In a table, `3/4` is a date.
     let read = |cell: &str| if cell.contains('/') { Err(Unreadable::NotANumber) } else { number::read(cell) };

@@ -15,7 +15,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use toml::Spanned;
 
-pub use self::reader::{Findings, Reader};
+pub use self::reader::{LoadLog, Reader};
 
 /// A value with its offset in the file.
 #[derive(Clone, Debug, Deserialize)]

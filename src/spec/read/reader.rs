@@ -18,12 +18,12 @@ use crate::text::{decode, nearest, suggest};
 const MAX_KEY_PROBLEMS: usize = 50;
 
 #[derive(Default)]
-pub struct Findings {
+pub struct LoadLog {
     pub problems: RefCell<Vec<Problem>>,
     pub sources: RefCell<Vec<(String, Vec<u8>)>>,
 }
 
-impl Findings {
+impl LoadLog {
     pub fn add(&self, problem: Problem) {
         self.problems.borrow_mut().push(problem);
     }
@@ -39,7 +39,7 @@ impl Findings {
 
 pub struct Reader<'a> {
     course: &'a Course,
-    findings: &'a Findings,
+    log: &'a LoadLog,
     pub path: String,
     file: Place,
     text: String,
@@ -51,12 +51,12 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn open(course: &'a Course, path: String, findings: &'a Findings) -> Option<Self> {
+    pub fn open(course: &'a Course, path: String, log: &'a LoadLog) -> Option<Self> {
         let file = course.place(&path);
-        let text = decode(&findings.read(course, &path, &file)?);
+        let text = decode(&log.read(course, &path, &file)?);
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
         let (reported, lost_names) = Default::default();
-        Some(Self { course, findings, path, file, text, line_ends, reported, lost_names })
+        Some(Self { course, log, path, file, text, line_ends, reported, lost_names })
     }
 
     /// The file's tables, if it is valid TOML.
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn problem_count(&self) -> usize {
-        self.findings.problems.borrow().len()
+        self.log.problems.borrow().len()
     }
 
     fn at_error(&self, error: &toml::de::Error) -> Place {
@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn report(&self, at: &Place, message: impl Display) {
-        self.findings.add(at.problem(message));
+        self.log.add(at.problem(message));
     }
 
     pub fn required<'v, T>(&self, value: &'v Option<T>, key: &str, owner: &Place) -> Option<&'v T> {
@@ -164,7 +164,7 @@ impl<'a> Reader<'a> {
     /// The bytes of a file in this spec's folder.
     pub fn beside(&self, name: &str, named_at: &Place) -> Option<Vec<u8>> {
         let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
-        self.findings.read(self.course, &format!("{folder}/{name}"), named_at)
+        self.log.read(self.course, &format!("{folder}/{name}"), named_at)
     }
 
     pub fn work_file(&self, name: &Text, starter: Option<&Text>) -> WorkFile {
@@ -192,12 +192,12 @@ impl<'a> Reader<'a> {
         if !self.checks_formulas() {
             return Some(formula);
         }
-        if formula.formula().map_err(|problem| self.findings.add(problem)).ok()?.xors_a_number() {
-            self.findings.add(formula.failure("`^` is exclusive or, as in Python; for a power, write `**`"));
+        if formula.formula().map_err(|problem| self.log.add(problem)).ok()?.xors_a_number() {
+            self.log.add(formula.failure("`^` is exclusive or, as in Python; for a power, write `**`"));
         }
         for name in formula.names().filter(|name| !known.contains(name) && !self.lost_names.get()) {
             let remedy = suggest(name, known.iter().copied());
-            self.findings.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
+            self.log.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
         }
         Some(formula)
     }
@@ -205,8 +205,7 @@ impl<'a> Reader<'a> {
     pub fn formula_at(&self, source: &str, at: Place, known: &[&str]) -> Option<Expr> {
         let formula = self.random_formula(source, at, known)?;
         if self.checks_formulas() && formula.is_random() {
-            self.findings
-                .add(formula.failure("nothing is random here; draw the value in [variant] or in a case"));
+            self.log.add(formula.failure("nothing is random here; draw the value in [variant] or in a case"));
         }
         Some(formula)
     }

@@ -1,71 +1,71 @@
 //! The shapes in which a class arrives.
 
-use super::{Desk, LAB, SUMS, zipped};
+use super::{LAB, SUMS, Workspace, zipped};
 
 #[test]
 fn files_are_found_under_other_names_and_the_gradebook_says_which() {
     let notebook =
         serde_json::json!({"cells": [{"cell_type": "code", "source": format!("%pip install x\n{LAB}")}]});
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("ana/hw/Answers.TOML", SUMS),
         ("ana/hw/lab (1).py", LAB),
         ("ana/__MACOSX/hw/lab.py", "junk"),
         ("bo/lab.ipynb", &notebook.to_string()),
     ]);
-    desk.write("class/cy.zip", zipped(&[("cy/lab.py", LAB.as_bytes())]));
-    desk.grade(&[]);
+    workspace.write("class/cy.zip", zipped(&[("cy/lab.py", LAB.as_bytes())]));
+    workspace.grade(&[]);
     let expected = ["ana|10|hw/Answers.TOML; hw/lab (1).py", "bo|4|lab.ipynb", "cy|4|cy.zip/cy/lab.py"];
-    assert_eq!(desk.gradebook(&["student", "score", "files"]), expected);
+    assert_eq!(workspace.gradebook(&["student", "score", "files"]), expected);
 }
 
 #[test]
 fn a_folder_around_the_class_is_not_a_student() {
-    let desk = Desk::zipped(&[
+    let workspace = Workspace::zipped(&[
         ("week6/ana/answers.toml", SUMS),
         ("week6/bo/answers.toml", ""),
         ("__MACOSX/._week6", ""),
     ]);
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["ana|final|6", "bo|final|0"]);
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|0"]);
 }
 
 #[test]
 fn a_class_of_one_is_not_a_folder_around_a_class() {
-    let desk = Desk::new(&[("ana/hw/answers.toml", SUMS)]);
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["ana|final|6"]);
+    let workspace = Workspace::new(&[("ana/hw/answers.toml", SUMS)]);
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|6"]);
 }
 
 #[test]
 fn numbers_in_the_names_of_zips_do_not_make_them_canvas_files() {
     for names in [["ana_2026_03_hw", "bo_2026_03_hw"], ["hw_6_1_ana", "hw_6_1_bo"]] {
-        let desk = Desk::new(&[]);
+        let workspace = Workspace::new(&[]);
         for name in names {
-            desk.write(&format!("class/{name}.zip"), zipped(&[("answers.toml", SUMS.as_bytes())]));
+            workspace.write(&format!("class/{name}.zip"), zipped(&[("answers.toml", SUMS.as_bytes())]));
         }
-        desk.grade(&[]);
-        assert_eq!(desk.gradebook(&["student"]), names);
+        workspace.grade(&[]);
+        assert_eq!(workspace.gradebook(&["student"]), names);
     }
 }
 
 #[test]
 fn every_member_of_a_gradescope_group_gets_a_row() {
     let metadata = "submission_1:\n  :submitters:\n  - :name: Ana Lee\n    :sid: '0042'\n  - :name: Bo\n    :email: bo@example.edu\n";
-    let desk = Desk::zipped(&[
+    let workspace = Workspace::zipped(&[
         ("assignment_9_export/submission_metadata.yml", metadata),
         ("assignment_9_export/submission_1/answers.toml", SUMS),
         ("assignment_9_export/submission_2/answers.toml", ""),
     ]);
-    desk.grade(&[]);
+    workspace.grade(&[]);
     assert_eq!(
-        desk.gradebook(&["student", "name", "score"]),
+        workspace.gradebook(&["student", "name", "score"]),
         ["0042|Ana Lee|6", "bo@example.edu|Bo|6", "submission_2||0"]
     );
 }
 
 #[test]
 fn work_that_could_not_be_read_is_held_and_not_scored_as_zero() {
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("copies/lab-1.py", LAB),
         ("copies/lab-2.py", "def double(x): return x"),
         ("cut.zip", "PK\u{3}\u{4} and no more"),
@@ -75,54 +75,54 @@ fn work_that_could_not_be_read_is_held_and_not_scored_as_zero() {
         ("with_helper/lab.py", LAB),
         ("with_helper/scratch.py", "x = 1"),
     ]);
-    desk.write("class/twice.zip", zipped(&[("lab.py", LAB.as_bytes())]));
-    desk.write("class/bomb.zip", zipped(&[("lab.py", &vec![b' '; 17 << 20])]));
-    desk.grade(&[]);
-    insta::assert_snapshot!(desk.gradebook(&["student", "status", "score", "note"]).join("\n"));
-    assert_eq!(desk.feedback(), ["with_helper.html"]);
+    workspace.write("class/twice.zip", zipped(&[("lab.py", LAB.as_bytes())]));
+    workspace.write("class/bomb.zip", zipped(&[("lab.py", &vec![b' '; 17 << 20])]));
+    workspace.grade(&[]);
+    insta::assert_snapshot!(workspace.gradebook(&["student", "status", "score", "note"]).join("\n"));
+    assert_eq!(workspace.feedback(), ["with_helper.html"]);
 
-    desk.write("out/overrides.csv", "student,exercise,part,score,reason\nphoto,,,accept,a blank page\n");
-    desk.grade(&[]);
-    assert!(desk.scores().contains(&"photo|final|0".to_owned()));
+    workspace.write("out/overrides.csv", "student,exercise,part,score,reason\nphoto,,,accept,a blank page\n");
+    workspace.grade(&[]);
+    assert!(workspace.scores().contains(&"photo|final|0".to_owned()));
 }
 
 #[test]
 fn an_untouched_workspace_scores_zero() {
-    let desk = Desk::new(&[]);
-    desk.0.run(&["init", "class/ana", "--course", super::COURSE]).exits(0);
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["ana|final|0"]);
+    let workspace = Workspace::new(&[]);
+    workspace.0.run(&["init", "class/ana", "--course", super::COURSE]).exits(0);
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|0"]);
 }
 
 #[test]
 fn names_that_lead_outside_the_zip_are_left_out() {
-    let desk = Desk::zipped(&[
+    let workspace = Workspace::zipped(&[
         ("ana/answers.toml", SUMS),
         ("bo/x.md", ""),
         ("bo/../ana/lab.py", LAB),
         ("../lab.py", LAB),
     ]);
-    assert!(desk.grade(&[]).contains("bo/../ana/lab.py leads outside"));
-    assert_eq!(desk.scores(), ["ana|final|6", "bo|final|0"]);
-    assert!(!desk.path("lab.py").exists());
+    assert!(workspace.grade(&[]).contains("bo/../ana/lab.py leads outside"));
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|0"]);
+    assert!(!workspace.path("lab.py").exists());
 }
 
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_classmates_work_earns_nothing() {
-    let desk = Desk::new(&[("ana/answers.toml", SUMS), ("bo/notes.md", "")]);
-    std::os::unix::fs::symlink("../ana/answers.toml", desk.path("class/bo/answers.toml")).unwrap();
-    std::os::unix::fs::symlink("ana", desk.path("class/cy")).unwrap();
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["ana|final|6", "bo|held|", "cy|held|"]);
+    let workspace = Workspace::new(&[("ana/answers.toml", SUMS), ("bo/notes.md", "")]);
+    std::os::unix::fs::symlink("../ana/answers.toml", workspace.path("class/bo/answers.toml")).unwrap();
+    std::os::unix::fs::symlink("ana", workspace.path("class/cy")).unwrap();
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|held|", "cy|held|"]);
 }
 
 #[test]
 fn loose_files_are_named_and_a_single_submission_is_refused() {
-    let desk = Desk::new(&[("answers.toml", SUMS)]);
-    assert!(desk.exits(2, &[]).contains("labcheck check"));
-    desk.write("class/ana/answers.toml", SUMS);
-    assert!(desk.grade(&[]).contains("in no student's folder or zip: answers.toml"));
+    let workspace = Workspace::new(&[("answers.toml", SUMS)]);
+    assert!(workspace.exits(2, &[]).contains("labcheck check"));
+    workspace.write("class/ana/answers.toml", SUMS);
+    assert!(workspace.grade(&[]).contains("in no student's folder or zip: answers.toml"));
 }
 
 #[test]
@@ -131,48 +131,48 @@ fn answers_under_another_name_or_in_a_document_are_held() {
                  |my_answers.md|essay.md|scan.pdf|explanations.docx|page.JPG|code.tar.gz";
     let beside =
         [("notes.md", ""), ("lab.py", LAB), ("answers.toml", "[A]\nproduct =\n"), ("answers.toml", SUMS)];
-    let (desk, mut expected) = (Desk::new(&[]), Vec::new());
+    let (workspace, mut expected) = (Workspace::new(&[]), Vec::new());
     for (name, (other, text)) in names.split('|').flat_map(|name| beside.map(|file| (name, file))) {
         let folder = format!("class/s{:02}", expected.len());
-        desk.write(&format!("{folder}/{name}"), "6, 20, 42");
-        desk.write(&format!("{folder}/{other}"), text);
+        workspace.write(&format!("{folder}/{name}"), "6, 20, 42");
+        workspace.write(&format!("{folder}/{other}"), text);
         expected.push(format!("held|some work is missing, and may be in {name}"));
     }
-    desk.grade(&[]);
-    assert_eq!(desk.gradebook(&["status", "note"]), expected);
+    workspace.grade(&[]);
+    assert_eq!(workspace.gradebook(&["status", "note"]), expected);
 }
 
 #[test]
 fn harmless_extras_hold_nobody() {
-    let desk = Desk::new(&[]);
+    let workspace = Workspace::new(&[]);
     for student in ["ana", "bo"] {
-        desk.0.run(&["init", &format!("class/{student}"), "--course", super::COURSE]).exits(0);
+        workspace.0.run(&["init", &format!("class/{student}"), "--course", super::COURSE]).exits(0);
         for name in ["README.md", "notes.txt", "lab.csv", "data.csv", ".gitignore", "pyproject.toml"] {
-            desk.write(&format!("class/{student}/{name}"), "x");
+            workspace.write(&format!("class/{student}/{name}"), "x");
         }
     }
-    desk.write("class/ana/answers.toml", "[A]\nproduct = 6\n");
-    desk.write("class/ana/answers.toml.bak", "[A]\nproduct = 5\n");
-    desk.write("class/bo/lab.py", LAB);
-    desk.write("class/cy/answers.toml", super::with_essay("So.").replace("product = 6", ""));
-    desk.write("class/cy/lab.py", LAB);
-    desk.write("class/cy/plot.png", "x");
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["ana|final|2", "bo|final|4", "cy|pending|8"]);
+    workspace.write("class/ana/answers.toml", "[A]\nproduct = 6\n");
+    workspace.write("class/ana/answers.toml.bak", "[A]\nproduct = 5\n");
+    workspace.write("class/bo/lab.py", LAB);
+    workspace.write("class/cy/answers.toml", super::with_essay("So.").replace("product = 6", ""));
+    workspace.write("class/cy/lab.py", LAB);
+    workspace.write("class/cy/plot.png", "x");
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|2", "bo|final|4", "cy|pending|8"]);
 }
 
 #[test]
 fn a_starter_with_a_comment_does_not_hide_the_lab() {
     let starter = "# Ana\ndef double(x):  # to do\n    raise NotImplementedError\n";
-    let desk = Desk::new(&[("ana/lab.py", starter), ("ana/lab (1).py", LAB)]);
-    desk.grade(&[]);
-    assert_eq!(desk.gradebook(&["score", "files"]), ["4|lab (1).py"]);
+    let workspace = Workspace::new(&[("ana/lab.py", starter), ("ana/lab (1).py", LAB)]);
+    workspace.grade(&[]);
+    assert_eq!(workspace.gradebook(&["score", "files"]), ["4|lab (1).py"]);
 }
 
 #[test]
 fn a_renamed_helper_is_imported_under_its_own_name() {
     let (lab, wrong) = ("from helpers import double\n", "def double(x): return x\n");
-    let desk = Desk::zipped(&[
+    let workspace = Workspace::zipped(&[
         ("ana_1_801_lab-1.py", lab),
         ("ana_1_802_helpers-1.py", LAB),
         ("bo_2_803_lab.py", lab),
@@ -182,8 +182,8 @@ fn a_renamed_helper_is_imported_under_its_own_name() {
         ("cy_3_807_helpers.py", LAB),
         ("cy_3_808_helpers-1.py", wrong),
     ]);
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["1|final|4", "2|final|4", "3|final|4"]);
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["1|final|4", "2|final|4", "3|final|4"]);
 }
 
 #[test]
@@ -203,9 +203,9 @@ fn the_students_are_told_from_what_lies_around_and_inside_them() {
     ];
     for (paths, students, said) in cases {
         let files: Vec<_> = paths.split(' ').map(|path| (path, "A.product = 1")).collect();
-        for desk in [Desk::new(&files), Desk::zipped(&files)] {
-            let printed = desk.grade(&[]).split_whitespace().collect::<Vec<_>>().join(" ");
-            assert_eq!(desk.gradebook(&["student"]).join(" "), students);
+        for workspace in [Workspace::new(&files), Workspace::zipped(&files)] {
+            let printed = workspace.grade(&[]).split_whitespace().collect::<Vec<_>>().join(" ");
+            assert_eq!(workspace.gradebook(&["student"]).join(" "), students);
             assert!(printed.contains(said), "{printed}");
         }
     }
@@ -213,14 +213,17 @@ fn the_students_are_told_from_what_lies_around_and_inside_them() {
 
 #[test]
 fn an_empty_folder_in_a_zip_gets_a_row() {
-    let desk = Desk::zipped(&[("ana/answers.toml", SUMS), ("bo/", "")]);
-    desk.grade(&[]);
-    assert_eq!(desk.scores(), ["ana|final|6", "bo|final|0"]);
+    let workspace = Workspace::zipped(&[("ana/answers.toml", SUMS), ("bo/", "")]);
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|0"]);
 }
 
 #[test]
 fn a_lab_in_a_text_file_is_held() {
-    let desk = Desk::new(&[("ana/answers.toml", SUMS), ("ana/week6.txt", LAB)]);
-    desk.grade(&[]);
-    assert_eq!(desk.gradebook(&["status", "note"]), ["held|some work is missing, and may be in week6.txt"]);
+    let workspace = Workspace::new(&[("ana/answers.toml", SUMS), ("ana/week6.txt", LAB)]);
+    workspace.grade(&[]);
+    assert_eq!(
+        workspace.gradebook(&["status", "note"]),
+        ["held|some work is missing, and may be in week6.txt"]
+    );
 }

@@ -39,26 +39,26 @@ fn zipped(files: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// An instructor's folder, with the download at `class` and the results in `out`.
-struct Desk(Folder);
+struct Workspace(Folder);
 
 type Record = HashMap<String, String>;
 
-impl Desk {
+impl Workspace {
     /// Each file's path is inside the download.
     fn new(files: &[(&str, &str)]) -> Self {
-        let desk = Self(Folder::new());
-        files.iter().for_each(|(path, text)| desk.write(&format!("class/{path}"), text));
-        desk
+        let workspace = Self(Folder::new());
+        files.iter().for_each(|(path, text)| workspace.write(&format!("class/{path}"), text));
+        workspace
     }
 
     /// The same, with the download as a zip.
     fn zipped(files: &[(&str, &str)]) -> Self {
-        let desk = Self::new(&[]);
-        desk.write(
+        let workspace = Self::new(&[]);
+        workspace.write(
             "class",
             zipped(&files.iter().map(|(path, text)| (*path, text.as_bytes())).collect::<Vec<_>>()),
         );
-        desk
+        workspace
     }
 
     fn path(&self, path: &str) -> PathBuf {
@@ -136,16 +136,17 @@ impl Desk {
 
 #[test]
 fn a_class_gets_a_gradebook_a_sheet_of_marks_and_reports() {
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("ana/answers.toml", &with_essay("Because.")),
         ("ana/lab.py", LAB),
         ("bo/answers.toml", "[A]\nproduct = 5\n[B]\nproduct = 20"),
         ("cy/answers.toml", ""),
     ]);
-    insta::assert_snapshot!(desk.grade(&[]));
-    insta::assert_snapshot!(desk.read("out/gradebook.csv") + &desk.read("out/marks.csv"));
-    let report: serde_json::Value = serde_json::from_str(&desk.read("out/students/bo/report.json")).unwrap();
+    insta::assert_snapshot!(workspace.grade(&[]));
+    insta::assert_snapshot!(workspace.read("out/gradebook.csv") + &workspace.read("out/marks.csv"));
+    let report: serde_json::Value =
+        serde_json::from_str(&workspace.read("out/students/bo/report.json")).unwrap();
     assert_eq!(report["exercises"][0]["parts"][0]["mistake"], "added");
-    assert!(desk.read("out/students/ana/report.html").contains("Because."));
-    assert_eq!(desk.feedback(), ["ana.html", "bo.html", "cy.html"]);
+    assert!(workspace.read("out/students/ana/report.html").contains("Because."));
+    assert_eq!(workspace.feedback(), ["ana.html", "bo.html", "cy.html"]);
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::{Desk, SUMS};
+use super::{SUMS, Workspace};
 
 const MARKUP: &str = "<img src=x onerror=document.title='hit'>";
 
@@ -22,14 +22,14 @@ document.body.textContent = seen.join("\n");
 #[test]
 fn the_page_counts_mistakes_and_shared_answers() {
     let answers = |a: &str, b: &str| format!("[A]\nproduct = {a}\n[B]\nproduct = {b}\n");
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("ana/answers.toml", &answers("5", "0.75")),
         ("bo/answers.toml", &answers("5", "3/4")),
         ("cy/answers.toml", &answers("5", "8")),
         ("di/answers.toml", SUMS),
     ]);
-    desk.grade(&[]);
-    let page = desk.read("out/index.html");
+    workspace.grade(&[]);
+    let page = workspace.read("out/index.html");
     let text: String = page.split('<').filter_map(|tag| Some(tag.split_once('>')?.1)).collect();
     for fact in [
         "75% added the numbers 3 students in A.product",
@@ -46,19 +46,19 @@ fn the_page_counts_mistakes_and_shared_answers() {
 fn the_table_sorts_and_filters_offline_and_markup_stays_text() {
     let browser =
         ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok());
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("ana/answers.toml", SUMS),
         ("ana/lab.py", super::LAB),
         ("bo/answers.toml", ""),
         ("cy/answers.toml", SUMS),
     ]);
-    desk.write("roster.csv", format!("id,name\nana,Ana\nbo,{MARKUP}\ncy,=Cy\ndi,Di\n"));
-    desk.grade(&["--roster", "roster.csv"]);
-    assert_eq!(desk.gradebook(&["name"])[2], "'=Cy");
-    let page = desk.read("out/index.html");
+    workspace.write("roster.csv", format!("id,name\nana,Ana\nbo,{MARKUP}\ncy,=Cy\ndi,Di\n"));
+    workspace.grade(&["--roster", "roster.csv"]);
+    assert_eq!(workspace.gradebook(&["name"])[2], "'=Cy");
+    let page = workspace.read("out/index.html");
     assert!(page.contains("default-src 'none'") && !page.contains("://"));
 
-    desk.write("probe.html", page.replace("</body>", PROBE));
+    workspace.write("probe.html", page.replace("</body>", PROBE));
     let mut chromium = Command::new(browser.unwrap());
     chromium.args([
         "--headless",
@@ -67,7 +67,9 @@ fn the_table_sorts_and_filters_offline_and_markup_stays_text() {
         "--disable-background-networking",
         "--dump-dom",
     ]);
-    chromium.arg(format!("--user-data-dir={}", desk.path("profile").display())).arg(desk.path("probe.html"));
+    chromium
+        .arg(format!("--user-data-dir={}", workspace.path("profile").display()))
+        .arg(workspace.path("probe.html"));
     let dom = String::from_utf8(chromium.output().unwrap().stdout).unwrap();
     let seen = "\nana bo cy di\nascending: bo cy ana di\ndescending: ana cy bo di\nfiltered: bo\nmarkup as text: 2\nimages: 0\nrequests: 0\n";
     assert!(dom.contains(seen), "{}", dom.rsplit("<body>").next().unwrap_or_default());

@@ -9,7 +9,7 @@ use std::time::Duration;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Desk, Record, with_essay};
+use super::{Record, Workspace, with_essay};
 use crate::support::Run;
 
 const STUDENTS: [&str; 3] = ["11", "12", "13"];
@@ -19,7 +19,7 @@ const STEPS: usize = 30;
 type Answer = (String, String);
 
 struct Term {
-    desk: Desk,
+    workspace: Workspace,
     random: ChaCha8Rng,
     essays: HashMap<&'static str, String>,
     /// The last score that a run has taken for each answer.
@@ -41,7 +41,7 @@ impl Term {
     fn hand_in(&mut self, student: &'static str) {
         self.uploads += 100;
         let (essay, upload) = (format!("Try {}.", self.random.random_range(0..3)), self.uploads);
-        self.desk.write(
+        self.workspace.write(
             &format!("class/name{student}_{student}_{upload}_answers-{upload}.toml"),
             with_essay(&essay),
         );
@@ -52,7 +52,7 @@ impl Term {
         let headings = ["key", "student", "exercise", "part", "answer", "score"];
         let line = |row: &Record| headings.map(|heading| &*row[heading]).join(";");
         let lines: Vec<String> = [headings.join(";")].into_iter().chain(sheet.iter().map(line)).collect();
-        self.desk.write(name, lines.join("\r\n"));
+        self.workspace.write(name, lines.join("\r\n"));
     }
 
     /// A marker changes one row of any copy, however old, and hands it back.
@@ -75,7 +75,7 @@ impl Term {
         if self.random.random_ratio(1, 3) {
             self.kill_a_run();
         }
-        let run = Run::of(&mut self.desk.command(&[]));
+        let run = Run::of(&mut self.workspace.command(&[]));
         if has_seen_latest {
             run.exits(0);
             self.marks.insert(answer, self.last_score);
@@ -88,12 +88,13 @@ impl Term {
                     .all(|score| stopped.contains(&format!(" {} ", tenths(*score)))),
                 "{stopped}"
             );
-            fs::remove_file(self.desk.path(&name)).unwrap();
+            fs::remove_file(self.workspace.path(&name)).unwrap();
         }
     }
 
     fn kill_a_run(&mut self) {
-        let mut run = self.desk.command(&[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut run =
+            self.workspace.command(&[]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         std::thread::sleep(Duration::from_millis(self.random.random_range(0..60)));
         run.kill().and_then(|()| run.wait()).unwrap();
     }
@@ -109,7 +110,7 @@ impl Term {
                 self.adjustments.insert(student, points);
                 let rows: Vec<String> =
                     self.adjustments.iter().map(|(id, points)| format!("{id},,,{points},Bonus")).collect();
-                self.desk.overrule(&rows.join("\n"));
+                self.workspace.overrule(&rows.join("\n"));
             }
             2 => {
                 let old = self.random.random_range(0..self.copies.len());
@@ -121,8 +122,8 @@ impl Term {
     }
 
     fn grade_and_compare(&mut self) {
-        self.desk.grade(&[]);
-        self.copies.push(self.desk.table("marks.csv"));
+        self.workspace.grade(&[]);
+        self.copies.push(self.workspace.table("marks.csv"));
         let expected = STUDENTS.iter().filter_map(|student| {
             let mark = self.marks.get(&((*student).to_owned(), self.essays[student].clone()))?;
             Some(format!(
@@ -131,7 +132,7 @@ impl Term {
             ))
         });
         let exported = self
-            .desk
+            .workspace
             .table("canvas.csv")
             .into_iter()
             .skip(1)
@@ -150,7 +151,7 @@ fn no_term_loses_a_mark_or_exports_a_score_that_nobody_gave() {
     let mut marks_taken = 0;
     for seed in 0..seeds {
         let mut term = Term {
-            desk: Desk::new(&[]),
+            workspace: Workspace::new(&[]),
             random: ChaCha8Rng::seed_from_u64(seed),
             essays: HashMap::new(),
             marks: HashMap::new(),

@@ -1,6 +1,6 @@
 //! A class in which everyone has their own numbers.
 
-use super::{COURSE, Desk};
+use super::{COURSE, Workspace};
 use crate::support::Folder;
 
 /// Right answers for one student's numbers, in the first few exercises.
@@ -20,47 +20,50 @@ fn signed(student: &str) -> String {
 
 #[test]
 fn the_student_line_must_be_the_submitters_own() {
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("ana/answers.toml", &signed("ANA")),
         ("bo/answers.toml", &signed("bo@example.edu")),
         ("cy/answers.toml", &signed("ana")),
         ("di/answers.toml", &products("di", 3)),
     ]);
-    desk.write("roster.csv", "login,email\nana,\nbo,bo@example.edu\ncy,\ndi,\n");
+    workspace.write("roster.csv", "login,email\nana,\nbo,bo@example.edu\ncy,\ndi,\n");
     let options = ["--variants", "--roster", "roster.csv"];
-    desk.grade(&options);
-    assert_eq!(desk.scores(), ["ana|final|6", "bo|final|6", "cy|held|", "di|final|6"]);
-    assert!(desk.gradebook(&["note"])[2].contains("says `ana`"));
-    let report: serde_json::Value = serde_json::from_str(&desk.read("out/students/cy/report.json")).unwrap();
+    workspace.grade(&options);
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|6", "cy|held|", "di|final|6"]);
+    assert!(workspace.gradebook(&["note"])[2].contains("says `ana`"));
+    let report: serde_json::Value =
+        serde_json::from_str(&workspace.read("out/students/cy/report.json")).unwrap();
     let part = &report["exercises"][0]["parts"][0];
     assert!(part["status"] == "ungraded" && part["score"].is_null() && report["ungraded"] == 20);
-    assert!(desk.read("out/students/cy/report.html").contains("cy is held for review: its student line"));
-    assert_eq!(desk.feedback(), ["ana.html", "bo.html", "di.html"]);
+    assert!(
+        workspace.read("out/students/cy/report.html").contains("cy is held for review: its student line")
+    );
+    assert_eq!(workspace.feedback(), ["ana.html", "bo.html", "di.html"]);
 
-    desk.write("out/overrides.csv", "student,exercise,part,score,reason\ncy,,,accept,we spoke\n");
-    desk.grade(&options);
-    assert_eq!(desk.scores()[2], "cy|final|0");
+    workspace.write("out/overrides.csv", "student,exercise,part,score,reason\ncy,,,accept,we spoke\n");
+    workspace.grade(&options);
+    assert_eq!(workspace.scores()[2], "cy|final|0");
 }
 
 #[test]
 fn without_variants_the_student_line_is_taken_as_check_takes_it() {
-    let desk = Desk::new(&[("cy/answers.toml", &signed("ana"))]);
-    desk.grade(&[]);
+    let workspace = Workspace::new(&[("cy/answers.toml", &signed("ana"))]);
+    workspace.grade(&[]);
     assert_eq!(
-        desk.gradebook(&["score", "note"]),
+        workspace.gradebook(&["score", "note"]),
         ["6|graded on the numbers for ana, as its student line says"]
     );
 }
 
 #[test]
 fn three_exercises_that_fit_one_classmate_are_shown_and_two_are_not() {
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("ana/answers.toml", &products("ana", 3)),
         ("bo/answers.toml", &products("ana", 3)),
         ("cy/answers.toml", &products("ana", 2)),
     ]);
-    desk.grade(&["--variants"]);
-    let page = desk.read("out/index.html");
+    workspace.grade(&["--variants"]);
+    let page = workspace.read("out/index.html");
     assert!(page.contains(
         "In A, B, C, answers from <b>bo</b> are wrong for their own numbers and right for those of <b>ana</b>"
     ));
@@ -69,10 +72,10 @@ fn three_exercises_that_fit_one_classmate_are_shown_and_two_are_not() {
 
 #[test]
 fn an_accent_is_the_same_however_it_is_encoded() {
-    let desk = Desk::new(&[
+    let workspace = Workspace::new(&[
         ("Jose\u{301}/answers.toml", &signed("Jos\u{e9}")),
         ("Rene\u{301}/answers.toml", &products("Ren\u{e9}", 3)),
     ]);
-    desk.grade(&["--variants"]);
-    assert_eq!(desk.gradebook(&["status", "score"]), ["final|6", "final|6"]);
+    workspace.grade(&["--variants"]);
+    assert_eq!(workspace.gradebook(&["status", "score"]), ["final|6", "final|6"]);
 }

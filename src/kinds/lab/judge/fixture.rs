@@ -21,7 +21,7 @@ const SURELY_SEEN: f64 = 18.0;
 /// A right generator strays this many standard deviations about once in a billion.
 const MAX_DEVIATIONS: f64 = 7.0;
 
-struct Row {
+struct LabelledRow {
     group: Arc<str>,
     x: [f64; 2],
     /// The label's rule without effect and noise.
@@ -29,7 +29,7 @@ struct Row {
     is_positive: bool,
 }
 
-impl Row {
+impl LabelledRow {
     /// Whether effect and noise put the label on the other side from the score.
     fn is_flipped(&self) -> bool {
         (self.score > 0.0) != self.is_positive
@@ -72,7 +72,7 @@ fn sample_groups(settings: &CheckSettings) -> usize {
     (multiple * SAMPLE_GROUPS).min(MAX_SAMPLE_ROWS / settings.rows_per_group)
 }
 
-fn read_row(row: &Value, settings: &CheckSettings) -> Result<Row, Fault> {
+fn read_row(row: &Value, settings: &CheckSettings) -> Result<LabelledRow, Fault> {
     let [group_key, x_key, y_key] = ["group", "x", "y"].map(|usual| settings.key(usual));
     let (field, quoted) = (|key| shape::field(row, key, Some("each row")), |key| format!("\"{key}\""));
     let Value::Str(group) = field(group_key)? else {
@@ -80,7 +80,8 @@ fn read_row(row: &Value, settings: &CheckSettings) -> Result<Row, Fault> {
     };
     let x = shape::numbers(&shape::list_of(2, &field(x_key)?, Some(&quoted(x_key)))?, &quoted(x_key))?;
     let y = shape::number(&field(y_key)?, &quoted(y_key))?;
-    let row = Row { group, x: [x[0], x[1]], score: x[0] + settings.slope * x[1], is_positive: y == 1.0 };
+    let row =
+        LabelledRow { group, x: [x[0], x[1]], score: x[0] + settings.slope * x[1], is_positive: y == 1.0 };
     let shown = || format!("{x_key} = {}", Value::from(x.clone()));
     // This allows for x being rounded to one decimal after the label was worked out.
     let margin = (1.0 + settings.slope.abs()) * 0.05;
@@ -99,9 +100,9 @@ fn read_row(row: &Value, settings: &CheckSettings) -> Result<Row, Fault> {
 }
 
 /// The rows of each group.
-fn read(result: &Value, n_groups: usize, settings: &CheckSettings) -> Result<Vec<Vec<Row>>, Fault> {
+fn read(result: &Value, n_groups: usize, settings: &CheckSettings) -> Result<Vec<Vec<LabelledRow>>, Fault> {
     let size = settings.rows_per_group;
-    let mut groups: BTreeMap<Arc<str>, Vec<Row>> = BTreeMap::new();
+    let mut groups: BTreeMap<Arc<str>, Vec<LabelledRow>> = BTreeMap::new();
     for row in shape::list_of(n_groups * size, result, shape::WHOLE)?.iter() {
         let row = read_row(row, settings)?;
         groups.entry(row.group.clone()).or_default().push(row);
@@ -121,9 +122,9 @@ fn is_believable(terms: impl Iterator<Item = (f64, f64)>) -> bool {
     departure.abs() <= MAX_DEVIATIONS * f64::sqrt(variance)
 }
 
-fn distribution(groups: &[Vec<Row>], settings: &CheckSettings) -> Result<(), Fault> {
+fn distribution(groups: &[Vec<LabelledRow>], settings: &CheckSettings) -> Result<(), Fault> {
     let rows = || groups.iter().flatten();
-    let has_share = |is_in: &dyn Fn(&Row) -> bool, share: f64| {
+    let has_share = |is_in: &dyn Fn(&LabelledRow) -> bool, share: f64| {
         rows().any(is_in)
             && is_believable(
                 rows().map(|row| (f64::from(u8::from(is_in(row))) - share, share * (1.0 - share))),
@@ -134,7 +135,7 @@ fn distribution(groups: &[Vec<Row>], settings: &CheckSettings) -> Result<(), Fau
         let is_below = |cut: f64| has_share(&|row| row.x[axis] < cut, (cut + X_RANGE) / (2.0 * X_RANGE));
         [-1.85, -1.05, 0.05, 1.05, 1.85].into_iter().all(is_below) && rows().any(|row| row.x[axis] > 1.85)
     };
-    let fits_labels = |weight: fn(&Row) -> f64| {
+    let fits_labels = |weight: fn(&LabelledRow) -> f64| {
         is_believable(rows().map(|row| {
             let (chance, weight) = (row.chance_of_positive(settings), weight(row));
             (
@@ -143,7 +144,7 @@ fn distribution(groups: &[Vec<Row>], settings: &CheckSettings) -> Result<(), Fau
             )
         }))
     };
-    let has_row_noise = |rows: &Vec<Row>| {
+    let has_row_noise = |rows: &Vec<LabelledRow>| {
         rows.iter()
             .any(|low| low.is_positive && rows.iter().any(|high| !high.is_positive && high.score > low.score))
     };
@@ -165,7 +166,7 @@ fn distribution(groups: &[Vec<Row>], settings: &CheckSettings) -> Result<(), Fau
 
 /// Hidden cases are there to catch memorised results, which needs no second large sample.
 pub fn cases(function: &str, settings: &Arc<CheckSettings>, mut stream: Stream, hidden: bool) -> Vec<Case> {
-    let reading = |arguments: &[i64], decided: fn(&Row) -> Value| {
+    let reading = |arguments: &[i64], decided: fn(&LabelledRow) -> Value| {
         let n_groups = arguments.get(1).map_or(settings.groups, |count| *count as usize);
         let settings = Arc::clone(settings);
         Seeded {
