@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use crate::class::csv_file::{Line, Spreadsheet, decimal, intact, plain};
-use crate::class::ids::{whole, without_zeros};
+use crate::class::ids::{name_key, whole, without_zeros};
 use crate::class::lms::moodle::{self, Worksheet};
 use crate::class::lms::{self, canvas};
 use crate::class::student::{IdKind, Origin};
@@ -108,6 +108,9 @@ impl Roster {
                 (full, ..) => full.to_owned(),
             };
             let mut ids = ids(line, &id_columns, origin)?;
+            if origin == Origin::Moodle && ids.first().is_none_or(|(kind, _)| *kind != IdKind::Participant) {
+                return Ok(());
+            }
             if (origin == Origin::Canvas && canvas::is_no_student(&name, !ids.is_empty()))
                 || (ids.is_empty() && name.is_empty())
             {
@@ -138,6 +141,11 @@ impl Roster {
             Ok(())
         })?;
         ensure!(!people.is_empty(), "{} lists nobody", sheet.name);
+        // `Red` and `red.` are one group.
+        let mut spellings = HashMap::new();
+        for Person { group, .. } in &mut people {
+            *group = spellings.entry(name_key(group)).or_insert(group.clone()).clone();
+        }
         Ok(Self { origin, sheet, people, has_teams: origin == Origin::Moodle })
     }
 

@@ -73,7 +73,7 @@ impl<'a> Import<'a> {
                 );
                 let worksheet = Worksheet::of(sheet).context("the roster is no Moodle worksheet")?;
                 out_of = worksheet.out_of(sheet)?;
-                heading = worksheet.grade.map(|at| sheet.headings[at].clone()).unwrap_or_default();
+                heading.clone_from(&sheet.headings[worksheet.grade]);
                 Target::Moodle(sheet, worksheet)
             }
             Some((Origin::Blackboard, sheet)) => Target::Blackboard(Some(sheet)),

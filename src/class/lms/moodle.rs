@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::{Grade, Label};
-use crate::class::csv_file::{CsvFile, Line, Spreadsheet, decimal, guard};
+use crate::class::csv_file::{CsvFile, Line, Spreadsheet, decimal, guard, plain};
 use crate::class::ids::{is_number, name_key};
 use crate::class::student::Origin;
 use crate::report::points::Points;
@@ -16,6 +16,10 @@ pub const IMPORT: &str = "moodle.csv";
 const NEVER_STALE: &str = "Thursday, 31 December 2037, 12:00 AM";
 
 // Words in English, German, French, Spanish, Portuguese, Dutch and Italian.
+const IDENTIFIER: &[&str] =
+    &["Identifier", "ID", "Identifiant", "Identificador", "Identificatie", "Identificativo"];
+const FULL_NAME: &[&str] =
+    &["Full name", "Vollständiger Name", "Nom complet", "Nombre completo", "Nome completo", "Volledige naam"];
 const STATUS: &[&str] = &["Status", "Statut", "Estado", "Estatus", "Stato"];
 const GROUP: &[&str] = &["Group", "Gruppe", "Groupe", "Grupo", "Groep", "Gruppo"];
 const GRADE: &[&str] = &[
@@ -81,31 +85,39 @@ pub struct Worksheet {
     pub email: Option<usize>,
     group: Option<usize>,
     pub status: Option<usize>,
-    pub grade: Option<usize>,
+    pub grade: usize,
     maximum: Option<usize>,
     modified: usize,
 }
 
 impl Worksheet {
     pub fn of(sheet: &Spreadsheet) -> Option<Self> {
-        let first = |names| sheet.columns(names).into_iter().find(|at| *at > 0);
         let cells = |column: usize| sheet.rows.iter().map(move |line| line.get(Some(column)));
-        let identifier = sheet.columns(&["Identifier"]).first().copied().unwrap_or(0);
         let is_participant =
-            |cell: &str| !participant(cell).is_empty() && participant(cell).len() + 3 < cell.len();
+            |cell: &&str| !participant(cell).is_empty() && participant(cell).len() + 3 < cell.len();
+        let lists_participants =
+            |at: &usize| 2 * cells(*at).filter(is_participant).count() >= sheet.rows.len();
+        let named = sheet.columns(IDENTIFIER).into_iter().chain([0]).find(lists_participants);
+        let english = sheet.columns(&["Last modified (grade)"]).first().copied();
+        let identifier =
+            named.or(sheet.columns(&["Identifier"]).first().copied().filter(|_| english.is_some()))?;
+        let first = |names| sheet.columns(names).into_iter().find(|at| *at != identifier);
         let dates = sheet.headings.iter().positions(|heading| heading.ends_with([')', '）'])).collect_vec();
+        let is_of_grade =
+            |at: &usize| GRADE.iter().any(|word| plain(&sheet.headings[*at]).ends_with(&plain(word)));
+        let modified = dates.iter().copied().find(is_of_grade).or(dates.last().copied())?;
         let is_one_number =
             |at: &usize| cells(*at).map(decimal).all_equal_value().is_ok_and(|most| most.is_some());
-        let maximum = first(MAXIMUM).or_else(|| (2..*dates.first()?).rev().find(is_one_number));
-        let grade = first(GRADE).or(maximum.map(|at| at - 1));
-        let english = sheet.columns(&["Last modified (grade)"]).first().copied();
-        let modified = english.or(dates.last().copied().filter(|_| cells(identifier).all(is_participant)))?;
-        let status = first(STATUS);
-        let name = first(&["Full name"])
-            .or(Some(1).filter(|at| ![status, grade, first(GROUP)].contains(&Some(*at))));
-        let email = (1..status.or(grade)?).find(|at| cells(*at).any(|cell| cell.contains('@')));
-        let (id_number, group) = (first(ID_NUMBER), first(GROUP));
-        grade.map(|_| Self { identifier, name, id_number, email, group, status, grade, maximum, modified })
+        let maximum = first(MAXIMUM).or_else(|| (2..dates[0]).rev().find(is_one_number));
+        let grade = first(GRADE).or(maximum.and_then(|at| at.checked_sub(1)))?;
+        let [status, id_number, group] = [STATUS, ID_NUMBER, GROUP].map(first);
+        let email = (0..sheet.headings.len()).find(|at| {
+            2 * cells(*at).filter(|cell| cell.contains('@') && !cell.contains(' ')).count()
+                >= sheet.rows.len()
+        });
+        let name = first(FULL_NAME)
+            .or(Some(1).filter(|at| ![status, Some(grade), group, email].contains(&Some(*at))));
+        Some(Self { identifier, name, id_number, email, group, status, grade, maximum, modified })
     }
 
     /// Whether a sheet starts as a worksheet does, though it may lack the columns that Moodle's import needs.
@@ -131,7 +143,7 @@ impl Worksheet {
     }
 
     pub fn out_of(&self, sheet: &Spreadsheet) -> Result<Points> {
-        let most = sheet.rows.first().and_then(|line| decimal(line.get(self.maximum)));
+        let most = sheet.rows.iter().find_map(|line| decimal(line.get(self.maximum)));
         most.map(Points::from).with_context(|| {
             format!(
                 "{} has no number under `Maximum Grade`; set the assignment's grade type to points",
@@ -148,7 +160,7 @@ impl Worksheet {
         for line in &sheet.rows {
             let decimal_mark = if line.get(self.maximum).contains(',') { "," } else { "." };
             let cell = |at| match (line.cells.get(at).unwrap_or(""), scores.get(&line.number)) {
-                (_, Some(score)) if Some(at) == self.grade => score.to_string().replace('.', decimal_mark),
+                (_, Some(score)) if at == self.grade => score.to_string().replace('.', decimal_mark),
                 (_, Some(_)) if at == self.modified => NEVER_STALE.to_owned(),
                 // The staff's own comments come last, and Moodle would store any change to them.
                 (text, _) if at > self.modified => text.to_owned(),

@@ -281,7 +281,7 @@ fn a_canvas_group_gets_one_score_and_one_feedback() {
 
 #[test]
 fn a_rosters_groups_share_a_score_only_if_they_are_teams() {
-    let roster = "id,group\nana,A\nbo,A\ncy,A\ndi,B\ned,B\n";
+    let roster = "id,group\nana,A\nbo,a.\ncy,A\ndi,B\ned,B\n";
     for (uploaders, bo) in [(["ana", "di"], "bo|final|6"), (["ana", "cy"], "bo|absent|")] {
         let workspace = Workspace::new(&[]);
         uploaders.iter().for_each(|id| workspace.write(&format!("class/{id}/answers.toml"), SUMS));
