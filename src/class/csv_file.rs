@@ -28,13 +28,13 @@ pub fn read_file(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Reads a score that a person gave to `name`, which is worth `most`.
 pub fn score(sheet: &Spreadsheet, cell: &str, name: &str, most: Points) -> Result<Points> {
-    // `1.125` marks no thousands where the part is worth less than that.
+    // Where the part is worth under 1000, `1.125` can only be a decimal.
     let number =
         if most.as_f64() < 1000.0 { decimal(cell) } else { decimal(&sheet.without_thousands(cell)?) };
     let score = number.map(Points::from);
     let score = score
         .with_context(|| format!("the score `{}` is not a number from 0 to {most}", text::clip(cell, 40)))?;
-    // A sixth of a point is shown as 0.1667.
+    // Sheets show rounded points, such as 0.1667 for a sixth, so the rounded maximum counts as full marks.
     let score = if score.rounded() == most.rounded() { most } else { score };
     ensure!((Points::ZERO..=most).contains(&score), "the score {cell} for {name} is not from 0 to {most}");
     Ok(score)
@@ -46,7 +46,6 @@ pub fn guard(cell: &str) -> Cow<'_, str> {
     if is_formula(&cell) { format!("'{cell}").into() } else { cell }
 }
 
-/// Builds a CSV file.
 pub struct CsvFile {
     writer: csv::Writer<Vec<u8>>,
     /// Excel garbles anything but ASCII unless a byte-order mark comes first, and some importers trip on one.
@@ -58,7 +57,6 @@ impl CsvFile {
         Self::styled(headings, csv::QuoteStyle::Necessary)
     }
 
-    /// One with every cell in quotes.
     pub fn quoted<T: AsRef<str>>(headings: impl IntoIterator<Item = T>) -> Result<Self> {
         Self::styled(headings, csv::QuoteStyle::Always)
     }

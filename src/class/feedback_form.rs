@@ -1,6 +1,6 @@
 //! Canvas hands feedback back under the name of the student's own upload, so it must be of that type.
 
-/// What feedback is written as, the best first.
+/// The file type in which feedback is written, in order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Form {
     Page,
@@ -8,14 +8,14 @@ pub enum Form {
     Notebook,
     /// A zip that holds the page.
     Zip,
-    /// The student's text, below lines that start with this.
+    /// The feedback as comment lines with this prefix, above the student's own text.
     Comments(&'static str),
     Json,
     /// A type that we cannot write, such as PDF.
     Unwritable,
 }
 
-/// The form that opens under this file name.
+/// The form that feedback needs in order to open under this file name.
 pub fn of(name: &str) -> Form {
     match &*extension(name) {
         "html" | "htm" => Form::Page,

@@ -14,7 +14,7 @@ use crate::text::spreadsheet::plain;
 /// Finds the student that a spreadsheet's cell names.
 pub struct Ids<'a> {
     class: &'a [Student],
-    /// By the gradebook's id, and then by any other.
+    /// Positions in `class`, indexed first by gradebook id and second by every id.
     places: [HashMap<String, BTreeSet<usize>>; 2],
 }
 
@@ -34,7 +34,6 @@ impl<'a> Ids<'a> {
         found.into_iter().flatten().map(|at| &self.class[*at]).collect()
     }
 
-    /// The one student that this cell stands for.
     pub fn find(&self, cell: &str) -> Result<&'a Student> {
         let candidates = self.candidates(cell);
         // Zeros that are still there show that the spreadsheet left the cell alone.
@@ -56,12 +55,12 @@ impl<'a> Ids<'a> {
     }
 }
 
-/// What two ids share when they are one student's.
+/// The form in which ids are compared. Anonymous Canvas ids keep their letter case.
 pub fn key(id: &str) -> String {
     if is_anonymous(id) { id.to_owned() } else { normal_id(id) }
 }
 
-/// An id that pandas has written as `5501.0`, as it was.
+/// Undoes pandas writing the id `5501` as `5501.0`.
 pub fn whole(id: &str) -> &str {
     id.strip_suffix(".0").filter(|digits| is_number(digits)).unwrap_or(id)
 }
@@ -82,7 +81,6 @@ pub fn is_anonymous(id: &str) -> bool {
     id.starts_with("anon_")
 }
 
-/// Whether a text is all digits.
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -24,7 +24,6 @@ impl<'a> Outline<'a> {
         Self { pack, parts: parts.collect() }
     }
 
-    /// The place in the list of the part with these ids.
     pub fn find(&self, exercise: &str, part: &str) -> Result<usize> {
         ensure!(!part.is_empty(), "it names no exercise and part");
         Ok(self.span(exercise, part)?.start)

@@ -36,7 +36,6 @@ pub struct Job<'a> {
     pub course: &'a Course,
     /// Folders or zips of submissions.
     pub downloads: &'a [PathBuf],
-    /// The output folder.
     pub out: &'a Path,
     /// A plain list, or an LMS's gradebook or worksheet.
     pub roster: Option<&'a Path>,
@@ -53,7 +52,6 @@ pub struct Job<'a> {
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
-/// What a run published.
 pub struct Summary {
     pub class: Class,
     pub submissions: usize,
@@ -75,7 +73,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     let Intake { downloads, handins, absent } =
         intake::read(job.downloads, &settings.private, &work::wanted(&pack), roster.as_ref(), &mut warnings)?;
     let people = handins.iter().map(|handin| &handin.student).chain(&absent).cloned().collect_vec();
-    // The column is one of the roster's, so another roster may lack it.
+    // The remembered column may be missing from a new roster, and is then forgotten.
     let sheet = roster.as_ref().map(|roster| (roster.origin, &roster.sheet));
     let mut import = Import::plan(&pack, sheet, &people, job.column.or(setup.column.as_deref()));
     if job.column.is_some() || import.is_err() {
@@ -119,7 +117,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     };
     let (class, mut failures) =
         grading::grade_all(&examiner, &handins, absent, || (job.progress)(handins.len()))?;
-    // With the same grader only new work is graded, and that must not hold up the class.
+    // If the grader is unchanged, a partial failure can only be in new work, and must not stop the run.
     let is_same_grader = fs::read_to_string(ledger.store.path(GRADER)).is_ok_and(|last| last == fingerprint);
     failures.retain(|failure| failure.is_total || job.fresh || !is_same_grader);
     ensure_nothing_lost(&failures, &ledger.store, job.out)?;
@@ -146,7 +144,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     let Ledger { store, .. } = ledger;
     let folders = class.rows.iter().filter_map(|row| row.folder.as_deref()).collect();
     let mut removed = store.commit(&folders, &[&import::FILES[..], &[OLD_MARKS]].concat())?;
-    // A roster gives a student's reports another folder.
+    // Reports that only moved, from the download's id to the roster's, need no warning.
     removed
         .retain(|folder| !handins.iter().any(|handin| folder_name(&handin.student.download_id) == *folder));
     if !removed.is_empty() {
@@ -196,7 +194,7 @@ fn note_downloads(setup: &mut Setup, given: &[PathBuf], warnings: &mut Vec<Strin
     setup.downloads = given.iter().filter_map(|path| path.canonicalize().ok()).collect();
 }
 
-/// Two builds of one version may grade differently.
+/// Includes the program's modification time, since two builds of one version may grade differently.
 fn this_build() -> String {
     let built = std::env::current_exe().and_then(fs::metadata).and_then(|program| program.modified());
     format!("{} {:?}", env!("CARGO_PKG_VERSION"), built.ok())

@@ -18,7 +18,7 @@ pub enum Origin {
     Gradescope,
 }
 
-/// Two ids of one kind that differ belong to different people.
+/// Two different ids of the same kind belong to different people.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum IdKind {
     Canvas,

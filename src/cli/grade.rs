@@ -17,7 +17,7 @@ use crate::text::{clip, count, printable};
 
 /// The most causes that are printed for one standing. The gradebook has them all.
 const MAX_CAUSES: usize = 6;
-/// What a main thread has, so that a submission grades here as it does in `check`.
+/// A main thread's stack size, so that a submission grades here as it does in `check`.
 const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
@@ -165,7 +165,7 @@ fn details(standing: Standing, rows: &[&StudentRow]) -> Vec<String> {
     shown.chain((causes.len() > MAX_CAUSES).then(|| "and others, in the gradebook".to_owned())).collect()
 }
 
-/// Student's text may hold line ends, which must not start a line of their own.
+/// Wraps one line. Line ends become spaces, so that a student's text cannot pose as a line of the summary.
 fn wrapped(line: &str, indent: usize) -> String {
     let (first, later) = (" ".repeat(indent), " ".repeat(indent + 2));
     let options = textwrap::Options::new(output::width()).initial_indent(&first).subsequent_indent(&later);

@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let dir = args.dir.display();
     let existing = if args.dir.exists() { shared.files(&args.dir)? } else { Files::default() };
-    // A workspace in a folder below is another workspace.
+    // Only answers directly in this folder count; a subfolder's belong to another workspace.
     let is_workspace = args.dir.join(crate::submission::answers::TOML_FILE).exists();
     let existing = if is_workspace { existing } else { Files::default() };
     let (chosen, there) = shared.choose(&existing, None)?;

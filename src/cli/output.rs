@@ -35,7 +35,6 @@ pub fn error(error: &anyhow::Error) {
     _ = writeln!(anstream::stderr(), "{style}error:{style:#} {}", printable(&format!("{error:#}")));
 }
 
-/// The width to wrap prose to.
 pub fn width() -> usize {
     terminal_size::terminal_size().map_or(100, |(width, _)| usize::from(width.0).clamp(40, 100))
 }

@@ -58,7 +58,7 @@ impl Shared {
         self.pack.clone().or(only).unwrap_or_else(|| DEFAULT_PACK.to_owned())
     }
 
-    /// The pack that `--pack` names or, without it, all of them. An empty course gets a name to fail on.
+    /// The pack that `--pack` names, or else all of them. An empty course gives the default, for loading to report.
     pub fn pack_names(&self, course: &Course) -> Vec<String> {
         let packs = course.packs();
         if self.pack.is_some() || packs.is_empty() { vec![self.pack_name(course)] } else { packs }
@@ -99,7 +99,7 @@ impl Shared {
         Ok((Chosen { pack, student, note }, submission))
     }
 
-    /// A slip in the `pack` line is the student's, so it must not end the run.
+    /// The pack to use when the `pack` line is missing or unknown. A student's typo must not end the run.
     fn fallback_pack(&self, course: &Course, has_line: bool) -> String {
         let (name, packs) = (self.pack_name(course), course.packs());
         packs.first().filter(|_| has_line && !packs.contains(&name)).cloned().unwrap_or(name)

@@ -12,7 +12,7 @@ use notify::{Event, RecursiveMode, Watcher};
 use super::output;
 use crate::submission::files::is_clutter;
 
-/// An editor's save is several events in a row.
+/// How long events must pause before a check, since one save raises several.
 const QUIET: Duration = Duration::from_millis(60);
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 

@@ -28,11 +28,11 @@ pub struct Settings {
     pub isolation: Isolation,
     /// Where there is no sandbox for files, run code as this user id rather than refuse it.
     pub run_as: Option<u32>,
-    /// A secret from which as many cases again are drawn. Reports show nothing of them.
+    /// A secret that seeds hidden cases, as many as the public ones. Reports show nothing of them.
     pub hidden_seed: Option<String>,
     /// The exercises or parts to report on; all of them if empty.
     pub only: Vec<String>,
-    /// Keep interpreters warm, which pays from a few submissions on.
+    /// Keep interpreters warm between submissions, which is faster once there are more than a few.
     pub many: bool,
     /// Show what the code printed on public cases.
     pub shows_prints: bool,
@@ -147,7 +147,7 @@ impl Grader {
         Ok(Graded { report, holds })
     }
 
-    /// One exercise, on numbers that are drawn already. The verdicts have moved into the parts' reports.
+    /// Grades one exercise. The returned `Judged` has no verdicts left, since they became the parts' reports.
     pub(crate) fn grade_exercise(
         &self,
         submission: &Submission<'_>,

@@ -1,4 +1,4 @@
-//! Makes all that depends on the list of kinds: their names, the keys of a `[[part]]`, and each dispatch.
+//! Generates what depends on the list of kinds: their names, the keys of a `[[part]]`, and each dispatch.
 
 /// Each line is `folder::Type: Name, …;`, with the names that a spec's `kind` may have, in camel case.
 macro_rules! kinds {

@@ -21,7 +21,7 @@ pub fn read(reader: &Reader<'_>, name: &str, exercises: &mut [Exercise], all_rea
     let top = reader.at_offset(0);
     reader.check_format(&raw.format);
     let mut closeness = closeness(reader, &raw.tolerance, Closeness::default());
-    // Restating the default for a whole pack must not let 20240305 pass for 20240301.
+    // A pack-wide tolerance equal to the default counts as unset, or it would let 20240305 pass for 20240301.
     closeness.tolerance.relative.take_if(|relative| *relative == DEFAULT_RELATIVE);
     closeness.tolerance.has_no_floor = false;
     let problems = reader.problem_count();

@@ -36,7 +36,7 @@ impl Attempts {
     pub fn read(mut bytes: Vec<u8>) -> Option<Self> {
         bytes.truncate(bytes.trim_ascii_end().len());
         let widths = 1..=(MAX_ATTEMPTS - 1).to_string().len();
-        // Without an early exit, this is done many bytes at a time.
+        // `fold` has no early exit, unlike `all`, so the compiler can vectorise it.
         let is_digits = bytes.iter().fold(true, |so_far, byte| so_far & byte.is_ascii_digit());
         (is_digits && bytes.len().is_multiple_of(SLOTS) && widths.contains(&(bytes.len() / SLOTS)))
             .then_some(Self(bytes))

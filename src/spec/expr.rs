@@ -8,7 +8,7 @@ use crate::reference::random::Stream;
 use crate::text::{clip, single_spaced};
 use crate::value::{Dict, Value};
 
-/// It is parsed when first used, since one check uses few of a pack's formulas.
+/// Parsed on first use, since one check needs few of a pack's formulas.
 #[derive(Debug)]
 pub struct Expr {
     pub source: String,

@@ -10,7 +10,6 @@ use crate::value::Dict;
 
 pub struct Instance<'a> {
     pub exercise: &'a Exercise,
-    /// The givens alone.
     pub given: Dict,
     /// The givens and the `[let]`s.
     pub shown: Dict,

@@ -25,7 +25,6 @@ use crate::value::{Dict, Value};
 /// The version of the spec and rubric formats.
 pub const FORMAT: u32 = 1;
 
-/// Whether this can be an exercise's id.
 pub fn is_id(text: &str) -> bool {
     !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
 }
@@ -151,7 +150,6 @@ impl Pack {
 }
 
 impl Exercise {
-    /// What the copy stores for one case of a part.
     pub fn stored_result(&self, part: &Part, case: usize) -> Option<&Value> {
         self.results.get(&part.id)?.as_list()?.get(case)
     }

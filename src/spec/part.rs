@@ -18,7 +18,6 @@ pub mod common {
     pub const BAD_SHAPE: &str = "bad-shape";
     pub const MUTATED_INPUT: &str = "mutated-input";
 
-    /// Each id with its title.
     pub const ALL: [(&str, &str); 6] = [
         (TOO_FEW_DIGITS, "kept too few digits"),
         (PERCENT_WITHOUT_SIGN, "gave a percentage without its sign"),
@@ -36,11 +35,11 @@ pub struct Part {
     pub hint: Option<Template>,
     /// How it is answered.
     pub kind: Kind,
-    /// What its kind's own keys said, which only that kind reads.
+    /// The kind's own struct, such as `Typed` or `Sql`. Read it with `downcast_ref` or `Exercise::parts_of`.
     pub details: Box<dyn std::any::Any + Send + Sync>,
     /// The file in which it is answered, if it has one to itself.
     pub file: Option<WorkFile>,
-    /// The reference answer, or for an example one that works. A lab part's may use a case's values.
+    /// The reference answer; for an `example` part, one that works. In a lab it may name a case's values.
     pub answer: Option<Expr>,
     /// Further right answers.
     pub also: Vec<Expr>,

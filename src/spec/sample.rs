@@ -54,7 +54,7 @@ impl Sample {
         (sample, log.problems.take())
     }
 
-    /// An id with dots in it may be quoted or not, so the keys are joined again.
+    /// Collects the verdicts. TOML nests an unquoted id at its dots, so `prefix` joins the keys again.
     fn take(&mut self, reader: &Reader<'_>, pack: &Pack, prefix: &str, table: &DeTable<'_>) {
         for (key, value) in table {
             let (id, at) = (format!("{prefix}{}", key.get_ref()), reader.at_offset(key.span().start));

@@ -81,7 +81,7 @@ pub fn coincidences(outline: &Outline, class: &[(&str, &Numbers)]) -> Vec<Coinci
                         && typed.iter().zip(right).all(|(a, b)| part.rule.closeness.accepts(*a, *b))
                 };
                 if theirs.right.iter().any(is_right) {
-                    // The classmate is left out of the count, which stays a little above zero.
+                    // Count the holders other than this classmate. The 0.1 keeps the estimated chance above zero.
                     let others = (holders.len() - 1) as f64 + 0.1;
                     shares.entry(&exercise.id).or_insert(others / class.len() as f64);
                 }
@@ -100,12 +100,11 @@ pub fn coincidences(outline: &Outline, class: &[(&str, &Numbers)]) -> Vec<Coinci
     found
 }
 
-/// The value rounded to three significant digits.
 fn rounded(value: &[f64]) -> String {
     value.iter().map(|number| format!("{:.2e} ", number + 0.0)).collect()
 }
 
-/// The value cut to three significant digits.
+/// Like `rounded`, but truncated to the three significant digits.
 fn cut(value: &[f64]) -> String {
     let cut = |number: &f64| {
         let digits = format!("{:.11e}", number + 0.0);

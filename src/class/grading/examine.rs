@@ -30,7 +30,7 @@ pub struct Examiner<'a> {
     pub outline: &'a Outline<'a>,
     pub downloads: &'a [Download],
     pub results: &'a Results,
-    /// Of everything but the submission that decides a result.
+    /// A digest of everything that decides a result, other than the submission.
     pub fingerprint: &'a str,
     pub variants: bool,
     /// Whether to ignore earlier results.
@@ -38,8 +38,8 @@ pub struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    /// Gives the student with their result, the `student` line that was taken on trust, and any failure of
-    /// ours. An error ends the run.
+    /// Returns the graded student, their `student` line if it was not checked against their ids, and any failure
+    /// of labcheck's. An error ends the run.
     pub fn examine(&self, handin: &Handin) -> Result<(Student, Option<String>, Option<Failure>)> {
         let mut student = handin.student.clone();
         let files = self.downloads[handin.download].files(&handin.items);
@@ -54,7 +54,7 @@ impl Examiner<'_> {
             let graded = graded.and_then(|graded| graded.map_err(|why| format!("{why:#}")));
             graded.unwrap_or_else(|cause| AutoResult { failure: Some(cause), ..AutoResult::default() })
         });
-        // Under the student's own key a result is published, and never used again.
+        // A failed result is stored under a key that no lookup uses, so the next run grades the work again.
         let key = key.filter(|_| result.failure.is_none()).unwrap_or_else(|| digest(["once", &student.id]));
         if is_new {
             self.results.put(&key, &result)?;
@@ -87,7 +87,7 @@ impl Examiner<'_> {
             };
             facts.extend([path.to_owned(), content]);
         }
-        // A damaged zip has no files to show for it.
+        // A damaged zip unpacks to no files, so its size is the only sign that it changed.
         let zips = files.list().filter(|(path, _)| is_zip(path) && files.gap().is_some());
         Some(digest(facts.into_iter().chain(zips.map(|(_, size)| size.to_string()))))
     }
@@ -133,7 +133,7 @@ impl Examiner<'_> {
         Ok(AutoResult { report: Some(report), failure, ..result })
     }
 
-    /// The answers and queries that are there and could not be read, unless the rubric keeps them from the marker.
+    /// The unreadable answers and queries that go to a marker, each as its part's position and the right answer.
     fn unread_answers(&self, report: &Report) -> Result<Vec<(usize, String)>> {
         let mut unread = Vec::new();
         for (at, (_, part)) in report.parts().enumerate().filter(|_| self.outline.pack.marks_invalid) {

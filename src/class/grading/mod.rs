@@ -44,7 +44,7 @@ pub fn grade_all(
     Ok((class, failures.into_iter().flatten().collect()))
 }
 
-/// Holds each submission whose `student` line names a classmate outside its group. The lines go with the class.
+/// Holds each submission whose `student` line names a classmate outside its group. `lines[i]` is `class[i]`'s.
 fn doubt_borrowed_files(class: &mut [Student], lines: &[Option<String>]) {
     let folders = class.iter().filter(|student| student.origin == Origin::Plain && student.result.is_some());
     let prefix = shared_bytes(folders.map(|student| &*student.download_id)).unwrap_or(0);

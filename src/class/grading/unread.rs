@@ -17,10 +17,10 @@ const DOCUMENTS: [&str; 16] = [
     "pdf", "doc", "docx", "odt", "rtf", "pages", "png", "jpg", "jpeg", "heic", "heif", "webp", "gif", "bmp",
     "tif", "tiff",
 ];
-/// Types that lie beside ordinary work too, and so count only when nothing was answered.
+/// File types that also come with ordinary work, so they are suspect only when nothing was answered.
 const NOTES: [&str; 3] = ["txt", "html", "gz"];
 
-/// Types in which a written answer may be, and the starts of names of those that lie in any project.
+/// File types that may hold a written answer, unless the name starts with one of `NOT_ANSWERS`.
 const PROSE: [&str; 4] = ["md", "txt", "html", "tex"];
 const NOT_ANSWERS: [&str; 8] =
     ["notes", "todo", "problems.", "readme", "license", "requirements", "changelog", "contributing"];

@@ -102,7 +102,7 @@ fn latest_by(handins: Vec<Handin>, key: impl Fn(&Handin) -> String) -> Vec<Handi
     kept
 }
 
-/// Which is later, if that can be told.
+/// Orders two hand-ins by time if both are from one LMS, and then by the order of the downloads.
 fn order(first: &Handin, second: &Handin) -> std::cmp::Ordering {
     let times = first.time.zip(second.time).filter(|_| first.student.origin == second.student.origin);
     times
@@ -136,7 +136,7 @@ fn later(mut first: Handin, second: Handin) -> Handin {
     later
 }
 
-/// Where a group handed in again in a later download, under another member's name, gives all of them that.
+/// If one member handed in again in a later download, gives the whole group that hand-in.
 pub fn share_latest(handins: &mut [Handin], group: &str) {
     let is_member = |handin: &Handin| handin.student.group.as_ref().is_some_and(|own| own.name == group);
     let Some(latest) = handins.iter().filter(|own| is_member(own)).max_by(|a, b| order(a, b)).cloned() else {

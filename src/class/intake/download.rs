@@ -53,7 +53,6 @@ impl Item {
     }
 }
 
-/// Reads the items of one download.
 pub struct Download {
     zip: Option<Mutex<Archive<BufReader<File>>>>,
     /// Folders that may lie in the download without being part of it.
@@ -88,7 +87,7 @@ impl Download {
         ))
     }
 
-    /// What a folder holds, by name.
+    /// A folder's items, sorted by name.
     pub fn children(&self, folder: &Item) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         match &folder.place {
@@ -144,7 +143,6 @@ impl Download {
         wanted.iter().copied().filter(|name| paths.iter().any(|path| could_be(path, name))).collect()
     }
 
-    /// The bytes of a file that has no more than `limit`.
     pub fn read(&self, file: &Item, limit: u64) -> Result<Vec<u8>, Unreadable> {
         match (&file.place, &self.zip) {
             (Place::File(path), _) => read_bounded(File::open(path)?, fs::metadata(path)?.len(), limit),

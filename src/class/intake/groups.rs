@@ -81,7 +81,8 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
     }
 }
 
-/// Moodle gives each member a folder `Team 1-Ann Lee`, with the same files. Names hold hyphens too.
+/// Finds teams from Moodle's folders, named like `Team 1-Ann Lee`. A person's name may have a hyphen too,
+/// so the members' files must also be identical.
 pub fn find_moodle_teams(handins: &mut [Handin], download: &Download) {
     let team = |handin: &Handin| {
         let student = &handin.student;
@@ -111,7 +112,7 @@ pub fn find_moodle_teams(handins: &mut [Handin], download: &Download) {
     }
 }
 
-/// Tells each member the ids of the whole group.
+/// Fills in each group's `ids` from its members.
 pub fn list_members(handins: &mut [Handin]) {
     let mut ids: HashMap<String, Vec<String>> = HashMap::new();
     for Handin { student, .. } in handins.iter() {

@@ -52,7 +52,7 @@ impl Layout<'_> {
         Ok(items)
     }
 
-    /// What is left of `items` once the folders around a class are taken off, if there are any.
+    /// The items inside up to `room` wrapper folders, or `None` if no folder wraps the class.
     fn unwrapped(&self, items: &[Item], room: usize) -> Result<Option<Vec<Item>>> {
         let Some(only) = self.only_folder(items).filter(|_| room > 0) else { return Ok(None) };
         let inside = self.download.children(only)?;
@@ -109,8 +109,8 @@ impl Layout<'_> {
         self.wanted.iter().any(|wanted| could_be(name, wanted))
     }
 
-    /// Canvas numbers every upload, so `ana_2026_10_lab.zip` beside `bo_2026_10_lab.zip` is not its doing.
-    /// Nor is a dated screenshot beside students' folders.
+    /// Whether Canvas named these files. It gives every upload its own number, which rules out lookalikes such as
+    /// `ana_2026_10_lab.zip` beside `bo_2026_10_lab.zip`. A dated screenshot beside students' folders is ignored.
     fn is_canvas(&self, items: &[Item], label: impl Fn(&Item) -> Option<Label> + Copy) -> bool {
         let labels: Vec<Label> = items.iter().filter_map(label).collect();
         let people: HashSet<(&str, &str)> = labels.iter().map(|label| (&*label.id, &*label.person)).collect();

@@ -69,7 +69,7 @@ impl<'a> Index<'a> {
             if let Some(first) = members.first() {
                 let student = &mut handin.student;
                 student.group = Some(Group::named(&self.roster.people[*first].group));
-                // Canvas's id is one member's, and the others must not be exported under it.
+                // Canvas labels a group's upload with one member's id, which the others must not be exported under.
                 student.aliases.clear();
                 student.name.clear();
                 found.extend(members.iter().map(|member| (handin.clone(), vec![*member])));
@@ -167,7 +167,7 @@ impl<'a> Index<'a> {
         found
     }
 
-    /// The kinds of id in the download and on the roster that some student shows to be the same.
+    /// Pairs of id kinds, the download's and the roster's, that hold the same id for some matched student.
     fn alike_kinds(&self, handins: &[Handin], by_id: &[Vec<usize>]) -> HashSet<(IdKind, IdKind)> {
         let matched =
             handins.iter().zip(by_id).flat_map(|(handin, people)| people.iter().map(move |at| (handin, *at)));
@@ -180,7 +180,7 @@ impl<'a> Index<'a> {
             .collect()
     }
 
-    /// Those with the student's name. No id matched, so any id of the same kind shows a namesake.
+    /// Matches by name once no id has matched. Someone with a different id of the same kind is only a namesake.
     fn by_name(&self, student: &Student, prefix: usize, alike: &HashSet<(IdKind, IdKind)>) -> Vec<usize> {
         let names = if student.name.is_empty() {
             public_ids(student, prefix)
@@ -207,7 +207,7 @@ impl<'a> Index<'a> {
         self.first_found(names.into_iter().map(|name| (Clue::Group, name_key(name))))
     }
 
-    /// Moodle numbers groups, and the participants of other assignments, from the same range.
+    /// Whether a Moodle number matched a person of another name. Groups and other assignments reuse those numbers.
     fn is_misnamed(&self, student: &Student, person: usize) -> bool {
         let is_named = |name: &str| !name_key(name).is_empty() && !moodle::is_blind(name);
         let fits = |name: &str| {
@@ -219,7 +219,7 @@ impl<'a> Index<'a> {
     }
 }
 
-/// Makes the student this person.
+/// Copies a roster entry's ids, name and lateness to the student.
 pub fn adopt(student: &mut Student, person: &Person) {
     (student.id, student.roster_row) = (person.id().to_owned(), Some(person.row));
     student.aliases.extend(person.ids.iter().cloned());

@@ -26,11 +26,11 @@ pub struct Handin {
     pub student: Student,
     /// Its download's place among those given.
     pub download: usize,
-    /// Each with the student's own name for it.
+    /// The files and folders, each with the name that the student gave it.
     pub items: Vec<(String, Item)>,
     /// Comparable with the times of other hand-ins from the same LMS.
     time: Option<i64>,
-    /// The roster row of a person who may have handed in this or another, and so is not absent.
+    /// The roster row that this and another hand-in both match. That person is not counted as absent.
     claims: Option<usize>,
 }
 
@@ -41,7 +41,6 @@ impl Handin {
     }
 }
 
-/// A class as it came in.
 pub struct Intake {
     pub downloads: Vec<Download>,
     /// In the order of their ids.

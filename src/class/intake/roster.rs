@@ -48,7 +48,6 @@ const NO_GROUP: [&str; 15] = [
     "noteam",
 ];
 
-/// Someone on the roster.
 pub struct Person {
     /// Never empty; the first is the one that the roster's LMS uses.
     pub ids: Vec<(IdKind, String)>,
@@ -63,7 +62,7 @@ pub struct Person {
 }
 
 impl Person {
-    /// Their id in every gradebook. A participant number is another in each assignment, so it comes last.
+    /// Their id in the gradebook. Moodle's participant number changes with each assignment, so it is the last resort.
     pub fn id(&self) -> &str {
         &self.ids.iter().find(|(kind, _)| *kind != IdKind::Participant).unwrap_or(&self.ids[0]).1
     }

@@ -42,7 +42,7 @@ pub struct Entry {
     pub answer: String,
     /// The mark at each revision before the current one, starting with none at all.
     pub earlier: Vec<Mark>,
-    /// The revision that a sheet showed if its keys have no revision in them.
+    /// The revision to assume for a row from an older sheet, whose keys have no revision suffix.
     pub unnumbered: Option<usize>,
     /// Whether this run changed the mark.
     #[serde(skip)]
@@ -63,7 +63,7 @@ pub struct Edit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Merge {
     Unchanged,
-    /// It was taken before, and has been changed since.
+    /// The edit was applied earlier, and the mark has changed again since.
     Superseded,
     Taken,
     /// Someone else changed the same thing, and the marker had not seen that.
@@ -103,7 +103,7 @@ impl Entry {
         let base = known.or(self.unnumbered).unwrap_or(self.revision());
         match new {
             Some(new) if new != history[base] && new != history[self.revision()] => {
-                // A copy that does not say how old it is may be older than `base`.
+                // A row with no revision may predate `base`, so a return to an old value counts as a conflict.
                 let may_be_stale = known.is_none() && new != T::default() && history[..base].contains(&new);
                 match history[base..].contains(&new) {
                     true => Merge::Superseded,
@@ -170,7 +170,7 @@ impl Marks {
         marked.unwrap_or_else(|| key(owner, part, text))
     }
 
-    /// `follow` takes a part's name, a student, their score, and the points then and now, and gives the new score.
+    /// Passes each score through `follow(part name, student, score, old points, new points)`, and keeps the result.
     pub fn follow_points(
         &mut self,
         outline: &Outline,

@@ -61,7 +61,7 @@ impl Ledger {
         self.store.stage_json(DECISIONS, &self.decisions)
     }
 
-    /// Stage this after what is published, since an `accept` goes by what the class record has shown.
+    /// Stage this after the published files: an `accept` covers the doubts recorded here, so they must be shown first.
     pub fn stage_class(&mut self) -> Result<()> {
         self.store.stage_json(CLASS, &self.class)?;
         self.results.tidy(&mut self.store)

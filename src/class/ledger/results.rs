@@ -28,7 +28,7 @@ pub struct AutoResult {
     pub notes: Vec<String>,
     /// The `student` line of the answers.
     pub student_line: Option<String>,
-    /// Whether the report is on the submitter's numbers in spite of that line, and so means nothing until accepted.
+    /// The `student` line names someone else. The report uses the submitter's numbers, and is withheld until accepted.
     pub disputes_numbers: bool,
     /// For each answer that could not be read: its part's place in the outline, and the right answer.
     pub unread_answers: Vec<(usize, String)>,
@@ -40,11 +40,10 @@ pub struct AutoResult {
 pub struct Numbers {
     /// The answers for this student's givens.
     pub right: Vec<(usize, Vec<f64>)>,
-    /// What they typed where that was not it.
+    /// The student's wrong answers.
     pub wrong: Vec<(usize, Vec<f64>)>,
 }
 
-/// Where a line is in the file.
 #[derive(Clone, Copy)]
 struct Span {
     start: u64,
@@ -91,7 +90,7 @@ impl Results {
         open().with_context(|| format!("cannot open {}", path.display()))
     }
 
-    /// One that is damaged counts as absent.
+    /// A damaged result counts as absent.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let line = {
             let mut log = locked(&self.0);

@@ -24,7 +24,7 @@ pub struct Setup {
     pub downloads: Vec<PathBuf>,
 }
 
-/// The results may have moved with the course, or without it.
+/// A course's location, kept both ways because the results folder may be moved with the course or without it.
 #[derive(Clone, Serialize, Deserialize)]
 struct Place {
     absolute: PathBuf,
@@ -59,7 +59,7 @@ impl Setup {
         }
     }
 
-    /// Takes this run's course. One in another place must have the same exercises, as a copy does.
+    /// Records this run's course. If it is not the earlier run's folder, it must have the same exercises.
     pub fn set_course(
         &mut self,
         course: &Course,

@@ -16,9 +16,7 @@ use crate::run::swap_files;
 
 /// The folder, inside the output folder, for what only labcheck reads.
 pub const STATE: &str = ".labcheck";
-/// A student's report for programs.
 pub const REPORT_JSON: &str = "report.json";
-/// A student's report for people.
 pub const REPORT_HTML: &str = "report.html";
 const STUDENTS: &str = "students";
 /// The longest folder name made from an id, in bytes, before its distinguishing ending.
@@ -64,7 +62,6 @@ impl Store {
         Ok(store)
     }
 
-    /// The path of a file in the output folder.
     pub fn path(&self, name: &str) -> PathBuf {
         self.out.join(name)
     }
@@ -78,7 +75,7 @@ impl Store {
         })
     }
 
-    /// A line of state, which is made once and readable by its owner alone.
+    /// Reads a one-line state file, first creating it with `make`, readable by its owner alone, if it is missing.
     fn remembered(&self, name: &str, make: impl FnOnce() -> io::Result<String>) -> Result<String> {
         let path = self.out.join(STATE).join(name);
         let remember = || {
@@ -117,7 +114,6 @@ impl Store {
         self.stage(name, |file| Ok(serde_json::to_writer(file, value)?))
     }
 
-    /// Where students' reports are prepared and kept.
     pub fn reports(&self) -> Reports {
         Reports { published: self.out.join(STUDENTS), staged: self.staging.join(STUDENTS) }
     }
@@ -171,7 +167,7 @@ impl Store {
 
 impl Drop for Store {
     fn drop(&mut self) {
-        // Whatever is left, the next run removes.
+        // A failure is harmless, since the next run clears the staging folder.
         fs::remove_dir_all(&self.staging).ok();
     }
 }
@@ -183,8 +179,8 @@ pub struct Reports {
 }
 
 impl Reports {
-    /// Prepares a student's reports, unless the same ones are in place. They are not synced to disk one
-    /// by one: every run compares them, and so repairs what a power cut reported.
+    /// Stages a student's reports, unless the same ones are in place. They are not synced to disk: every run
+    /// compares them, and so rewrites any that a power cut damaged.
     pub fn stage(&self, folder: &str, json: &str, html: &str) -> Result<()> {
         let files = [(REPORT_JSON, json), (REPORT_HTML, html)];
         if files.iter().all(|(name, text)| self.earlier(folder, name).is_ok_and(|old| old == text.as_bytes()))

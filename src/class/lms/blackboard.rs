@@ -8,7 +8,7 @@ use crate::class::csv_file::{CsvFile, Spreadsheet};
 use crate::class::student::{IdKind, Origin};
 
 pub const IMPORT: &str = "blackboard.csv";
-/// What stands for the student's own name of a file in the label of an attempt's receipt.
+/// The `Label::file` of an attempt's receipt, to which the student gave no name.
 pub const RECEIPT: &str = "";
 /// The name that a receipt has among the student's files, if they typed text into it.
 pub const TYPED_TEXT: &str = "typed-text.txt";

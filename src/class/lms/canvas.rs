@@ -28,7 +28,7 @@ const EXCUSED: &str = "EX";
 /// Words after which a number is likelier a group's than a user's.
 const GROUP_WORDS: [&str; 10] =
     ["team", "group", "grp", "gruppe", "groupe", "grupo", "groep", "equipe", "project", "pair"];
-/// Two attempts lie this many times further apart than the files of one, in Canvas's numbers for uploads.
+/// A gap in upload numbers separates two attempts if it is this many times wider than every other gap.
 const ATTEMPT_GAP: i64 = 10;
 
 /// Reads names such as `leeana_LATE_5501_880123_answers.toml`. A group's name may end in a number and a
@@ -76,7 +76,7 @@ impl Names {
     }
 }
 
-/// The name read with its first number as the user's, and with the next as the user's if that can be.
+/// Parses a name with its first number as the user's id and, in case that ends a group's name, with its second.
 fn readings(name: &str) -> Option<(Label, Option<Label>)> {
     let words: Vec<&str> = name.split('_').collect();
     let (at, first) = (1..words.len()).find_map(|at| Some((at, reading(&words, at)?)))?;
@@ -84,7 +84,7 @@ fn readings(name: &str) -> Option<(Label, Option<Label>)> {
     Some((first, reading(&words, at + 1).filter(|second| may_be_group && second.time.is_some())))
 }
 
-/// The name read with the user's id at this word. Typed text and anonymous marking have forms of their own.
+/// Parses a name with `words[at]` as the user's id. Typed text and anonymous marking have forms of their own.
 fn reading(words: &[&str], at: usize) -> Option<Label> {
     let is_anonymous = matches!(words[..at], ["anon"] | ["LATE", "anon"]);
     let (file_at, time) = match words[at..] {
@@ -174,7 +174,7 @@ pub fn import(
         None => (vec!["Student", "ID", "Section"], Vec::new()),
     };
     let mut table = CsvFile::new(headings.iter().copied().chain([heading]))?;
-    // Canvas compares this first heading exactly.
+    // Canvas matches the heading `LastName` exactly, so no byte-order mark may come before it.
     table.marks_encoding = headings[0] != "LastName";
     let blanks = std::iter::repeat_n("", headings.len() - 1);
     table.row(["    Points Possible"].into_iter().chain(blanks).chain([points]))?;

@@ -9,7 +9,6 @@ use yaml_rust2::parser::{Event, Parser};
 /// The file beside the folders that names their submitters.
 pub const METADATA: &str = "submission_metadata.yml";
 
-/// One of the people who handed in a folder.
 #[derive(Debug, Default, PartialEq)]
 pub struct Submitter {
     pub name: String,
@@ -17,7 +16,6 @@ pub struct Submitter {
     pub email: String,
 }
 
-/// What the metadata says of one folder.
 #[derive(Debug, Default)]
 pub struct Upload {
     pub submitters: Vec<Submitter>,

@@ -10,7 +10,6 @@ use crate::report::class::{Standing, StudentRow};
 use crate::report::points::Points;
 use crate::spec::Pack;
 
-/// The name of each LMS's file.
 pub const FILES: [&str; 4] = [canvas::IMPORT, moodle::IMPORT, blackboard::IMPORT, brightspace::IMPORT];
 
 /// Where scores go in the LMS. It is settled before grading, so that a wrong option fails at once.
@@ -82,7 +81,7 @@ impl<'a> Import<'a> {
                     assignment.as_ref().map_or(title, |own| own.title).to_owned() + brightspace::POINTS_GRADE;
                 Target::Brightspace(sheet)
             }
-            // Without the gradebook, the assignment may be there already with points of its own.
+            // Points Possible stays blank: with no gradebook to check, the assignment may have its own points.
             _ if class.iter().any(|student| student.alias(IdKind::Canvas).is_some()) => {
                 Target::Canvas(None, String::new())
             }
@@ -110,7 +109,7 @@ impl<'a> Import<'a> {
         }
     }
 
-    /// The file, and how many scores it holds. The rows go with the students.
+    /// The import file, and how many scores it holds. `rows[i]` is `class[i]`'s.
     pub fn table(&self, class: &[Student], rows: &[StudentRow]) -> Result<(CsvFile, usize)> {
         let grades = |sheet: Option<&'a Spreadsheet>| -> Vec<Grade<'_>> {
             let all = class.iter().zip(rows).filter_map(|(student, row)| {

@@ -11,7 +11,7 @@ use super::csv_file::{Line, Spreadsheet};
 use super::student::{Origin, Student};
 use crate::report::points::Points;
 
-/// What a file's name says, if its form is surely an LMS's. Canvas's is not, and is read by [`canvas::Names`].
+/// Parses a name that only an LMS would write. Canvas's names are ambiguous, so [`canvas::Names`] reads those.
 pub fn label(name: &str) -> Option<Label> {
     [moodle::label, blackboard::label, brightspace::label].iter().find_map(|read| read(name))
 }

@@ -53,7 +53,7 @@ const ID_NUMBER: &[&str] = &[
 const DRAFT: &[&str] =
     &["Draft", "Entwurf", "Brouillon", "Borrador", "Rascunho", "Trabalho em curso", "Kladwerk", "Bozza"];
 const LATE: &[&str] = &["late", "spät", "retard", "después", "atrasado", "laat", "ritardo"];
-/// The group of those who have none.
+/// Moodle's name for the group of students who are in no group.
 const DEFAULT_GROUP: &[&str] = &[
     "Default group",
     "Standard-Gruppe",
@@ -137,7 +137,7 @@ impl Worksheet {
         self.status.map(|_| line.get(self.status).split_whitespace().any(|word| LATE.contains(&word)))
     }
 
-    /// The column is there only when the assignment is handed in by teams.
+    /// The student's team. Worksheets have this column only for team assignments.
     pub fn team<'l>(&self, line: &'l Line) -> &'l str {
         line.get(self.group)
     }

@@ -29,7 +29,7 @@ struct File<'a> {
     folder: &'a str,
 }
 
-/// Zips the feedback of every student who has a score. The rows go with the students.
+/// Zips the feedback of every student who has a score. `rows[i]` is `students[i]`'s.
 pub fn write(
     to: impl Write + Seek,
     students: &[Student],

@@ -40,7 +40,7 @@ pub struct Exported {
     pub heading: String,
     /// What the scores are out of.
     pub out_of: Points,
-    /// How many scores it holds.
+    /// How many scores the file holds.
     pub scores: usize,
 }
 
@@ -55,7 +55,7 @@ pub struct Published {
 struct StagedStudent {
     row: StudentRow,
     listed: Vec<Listed>,
-    /// The keys of those that still await a score.
+    /// The keys of the listed answers that still await a score.
     unmarked: Vec<String>,
     numbers: Numbers,
 }

@@ -142,7 +142,7 @@ fn overrule(
                         part.status.to_string()
                     });
                 row.notes.push(format!("{name} overridden from {was} to {score}"));
-                // Each part gets its share, and rounding loses nothing.
+                // Split the score by the parts' points. The last part takes the remainder, so rounding loses nothing.
                 let (mut left, mut left_out_of) = (*score, *out_of);
                 for part in &mut parts {
                     let is_last = part.max_score >= left_out_of;
@@ -172,7 +172,7 @@ fn set(part: &mut PartReport, score: Points, message: String) {
     (part.mistake, part.mistake_title, part.is_unread) = (None, None, false);
 }
 
-/// Nothing that is in doubt or ungraded gets a score.
+/// Sets the row's scores and standing. A held submission or an ungraded exercise gets no score.
 fn fill_in(row: &mut StudentRow, report: &mut Report, is_accepted: bool) {
     (row.files, row.lab_source) = (report.files.clone(), report.lab_source);
     if !is_accepted {

@@ -30,9 +30,9 @@ struct Reader<'a> {
     outline: &'a Outline<'a>,
     /// The last run's decisions that no row has yet been found to repeat.
     earlier: Vec<Decision>,
-    /// For a folder whose ledger has no decisions yet.
+    /// What the last run published, for an older results folder whose ledger records no decisions.
     last_run: Option<&'a LastRun>,
-    /// Whether some exercise's id shows that no spreadsheet has read these as numbers.
+    /// Whether an exercise cell such as `1.10` kept its last zero, which shows that no spreadsheet rewrote the ids.
     ids_are_intact: bool,
 }
 
@@ -139,7 +139,7 @@ fn repeats(new: &Decision, earlier: &[Decision]) -> Result<bool> {
 }
 
 impl Reader<'_> {
-    /// The last run's ruling that a row repeats.
+    /// Removes and returns the last run's ruling that a row repeats.
     fn take(&mut self, student: Option<&Student>, fits: impl Fn(&Decision) -> bool) -> Option<Ruling> {
         let at = self.earlier.iter().position(|own| is_for(own, student) && fits(own))?;
         Some(self.earlier.remove(at).ruling)

@@ -1,4 +1,4 @@
-//! Takes in every copy of the sheet of marks, after spreadsheets have had their way with them. A row's key
+//! Reads every copy of the sheet of marks, allowing for cells that spreadsheets rewrite. A row's key
 //! says which answer it is about and which revision of the mark it showed.
 
 use std::collections::{BTreeMap, HashMap};
@@ -26,11 +26,11 @@ const MAX_CONFLICTS: usize = 20;
 
 /// The sheets as this run found them.
 pub struct MarkSheets {
-    /// A digest of the one that the run will replace.
+    /// A digest of `marks.csv` as it was read, to detect a save during the run.
     seen: Option<String>,
 }
 
-/// A row that has something in it.
+/// A row with a score or a comment.
 struct Filled {
     /// "marks.csv, row 3".
     place: String,
@@ -111,7 +111,7 @@ fn merge(
     entries: &mut BTreeMap<String, Entry>,
     warnings: &mut Vec<String>,
 ) -> Result<()> {
-    // Pinned now, so that two rows with no revision do not pass for one edit after another.
+    // Revisions before any merge, so that two rows with no revision conflict and do not overwrite each other.
     let started_at: HashMap<String, usize> =
         rows.iter().map(|row| (row.key.clone(), entries.get(&row.key).map_or(0, Entry::revision))).collect();
     // Newest first, so that an older copy which agrees with the outcome is no conflict.
@@ -223,7 +223,7 @@ impl<'a> Reader<'a> {
         Ok(rows)
     }
 
-    /// The answer that a row is about. Its cell, which a spreadsheet may rewrite, counts only where there is no key.
+    /// Finds which answer a row marks: by its key or, with no key, by its cells, which a spreadsheet may rewrite.
     fn subject(&self, key: &str, [student, exercise, part, answer]: [&str; 4]) -> Result<(String, Entry)> {
         let about = |student: &str, exercise: &str, part: &str| Entry {
             student: student.to_owned(),
@@ -251,7 +251,7 @@ impl<'a> Reader<'a> {
         }
         let ids: Vec<&str> = match self.ids.find(student) {
             Ok(student) => student.ids_with_group().collect(),
-            // They have left the class since the sheet was written.
+            // The student has left the class since the sheet was written.
             Err(_) if !key.is_empty() || self.listed.keys().any(|(own, ..)| *own == student) => vec![student],
             Err(why) => return Err(why),
         };
@@ -272,7 +272,7 @@ impl<'a> Reader<'a> {
             .collect_vec();
         let (at, key) = match (&fitting[..], &all[..]) {
             ([(at, key)], _) => (*at, (*key).to_owned()),
-            // The mark goes on record, for the words that the marker saw.
+            // The answer has changed since, so the mark is recorded against the text that the marker saw.
             ([], [(at, _)]) => (*at, marks::key(ids[0], &self.outline.name(*at), intact(answer)?)),
             (_, []) => bail!(
                 "{student} has no answer to mark in {}; give that score in overrides.csv",

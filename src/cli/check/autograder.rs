@@ -44,8 +44,8 @@ impl Autograder {
         Ok(Some(secret.trim().to_owned()))
     }
 
-    /// The pack is the option's and the id is the platform's. The `student` line only picks among the ids that the
-    /// platform gives for this submission, since a person has several and a group has several people.
+    /// Takes the pack from the options and the student from the platform. The `student` line only picks among the
+    /// platform's ids for this submission, since a person has several and a group has several people.
     pub fn choose<'f>(
         &self,
         shared: &Shared,

@@ -13,10 +13,10 @@ use crate::render::ci::{classroom50, github, gradescope, junit, prairielearn};
 use crate::render::{html, text};
 use crate::report::{Report, SCHEMA};
 
-/// A fault in a course is told with its formula, which a platform must not show to students.
+/// Shown in place of an error, which may quote a formula that students must not see.
 const SEE_THE_LOG: &str = "The cause is in the grader's log.";
 
-/// One file that cannot be written does not keep the others from being written.
+/// Tries every format, even after one fails to be written.
 pub fn deliver(
     formats: &Formats,
     outcome: Result<&Report, &Error>,
@@ -52,7 +52,7 @@ fn view(format: Format, report: &Report, folder: &Path, shared: &Shared) -> Resu
     })
 }
 
-/// Every file is still written, so that an earlier run's is never taken for this one's.
+/// The output for a run that failed. It replaces the file, so that an earlier report is not taken for this run's.
 fn failure(format: Format, error: &Error, is_file: bool) -> String {
     let cause = format!("{error:#}");
     match format {

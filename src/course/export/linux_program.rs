@@ -9,7 +9,7 @@ use elf::endian::AnyEndian;
 use elf::gnu_symver::VerNeedIterator;
 use elf::{ElfBytes, ParseError};
 
-/// Ubuntu 22.04's, the oldest system that an export runs on.
+/// The glibc of Ubuntu 22.04, the oldest system that an export runs on.
 const NEWEST_GLIBC: (u32, u32) = (2, 35);
 const MAX_PROGRAM_BYTES: u64 = 1 << 30;
 

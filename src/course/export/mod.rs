@@ -14,7 +14,6 @@ fn fill(template: &str, values: &[(&str, &str)]) -> String {
     values.iter().fold(template, |text, (name, value)| text.replace(&format!("@{name}@"), value))
 }
 
-/// Words for a shell's command line.
 fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String> {
     let line = shlex::try_join(words)?;
     anyhow::ensure!(!line.contains(char::is_control), "{line:?} cannot stand on one line of a script");

@@ -17,7 +17,7 @@ pub enum Service {
     GitLab,
 }
 
-/// How a job comes by labcheck.
+/// How a CI job installs labcheck.
 pub enum Install {
     /// This Linux program is kept in the repository.
     Program(Vec<u8>),

@@ -1,4 +1,4 @@
-//! Stands in for a variant's conditions, which would give answers and mistakes away.
+//! The list of successful draws that replaces a variant's conditions, which would give answers and mistakes away.
 
 use rayon::prelude::*;
 
@@ -7,7 +7,7 @@ use crate::spec::instance::variant_drawer;
 use crate::spec::{Exercise, Pack, Problem};
 use crate::value::Dict;
 
-/// A file that loads and takes no time to make, for a copy that is thrown away.
+/// A valid placeholder list, for a rehearsal whose copy is thrown away.
 pub fn blank() -> Vec<u8> {
     Attempts::write(&[0; SLOTS])
 }

@@ -13,7 +13,7 @@ use crate::value::{Dict, json};
 const FORMULAS: [&str; 10] =
     ["answer", "also", "routes", "possible", "options", "items", "numbered", "holds", "when", "require"];
 
-/// Edits the spec, and gives the new files that it names. A copy that is not kept needs nothing that is slow to make.
+/// Edits the spec, and returns the new files that it names. Unless `is_kept`, slow files get placeholders.
 pub fn release(
     context: &Context,
     exercise: &Exercise,
@@ -53,7 +53,7 @@ pub fn release(
         } else {
             table.extend(formulas(&variant.draws.values));
         }
-        // A value that fails rejects its attempt, as a condition does.
+        // The list is needed if a value was removed too: a formula that fails rejects a draw, as a condition does.
         if hides_some && (!variant.draws.conditions.is_empty() || table.len() < variant.draws.values.len()) {
             let list =
                 if is_kept { attempts::list(&context.pack, exercise, variant)? } else { attempts::blank() };

@@ -1,4 +1,4 @@
-//! The students' copy of a pack: all that they need in order to work, with no solutions and nothing that the rubric hides.
+//! The students' copy of a pack: what they need to work, without solutions or anything that the rubric hides.
 
 mod attempts;
 mod exercise;
@@ -62,17 +62,17 @@ fn copy(grader: &Grader, is_kept: bool) -> Result<Release> {
     Ok(Release { files: named_files(pack, &files)?, withheld, parts: parts().count(), refuses_outputs })
 }
 
-/// The solutions of an exercise would give its hidden parts away.
+/// An exercise with a hidden part ships no solution, which would give that part away.
 fn ships_solutions(pack: &Pack, exercise: &Exercise) -> bool {
     pack.ships_solutions && !needs::hides_some(exercise)
 }
 
-/// Writing a parsed file out again leaves its comments behind.
+/// Parses a file, which drops the author's comments from the copy.
 fn table(files: &NewFiles, path: &str) -> Result<Table> {
     decode(&files[path]).parse().with_context(|| format!("cannot read {path}"))
 }
 
-/// Loading the copy shows that it is sound, and which of the files it still names.
+/// Loads the copy to check it, and returns only the files that it still refers to.
 fn named_files(pack: &Pack, files: &NewFiles) -> Result<NewFiles> {
     let draft = tempfile::tempdir().context("cannot make a temporary folder")?;
     write_new(draft.path(), files)?;

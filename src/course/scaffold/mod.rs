@@ -92,7 +92,7 @@ pub fn exercise(root: &Path, pack: Option<&str>, id: Option<&str>, kind: KindNam
     Ok(Change { new, rubric: Some((path, text)) })
 }
 
-/// A built-in pack, with a seed of its own: under the old one, any labcheck would print its answers.
+/// Copies a built-in pack with a new seed, since under the old one any labcheck could print its answers.
 pub fn copy(root: &Path, from: &str, name: Option<&str>) -> Result<Change> {
     let built_in = Course::BuiltIn;
     let pack = built_in.load(from)?;
@@ -116,7 +116,7 @@ pub fn copy(root: &Path, from: &str, name: Option<&str>) -> Result<Change> {
     Ok(Change { new, rubric: None })
 }
 
-/// These answer one student's numbers, which change with the seed.
+/// The samples written for one student's numbers, which a new seed would make wrong.
 fn samples_of_students(course: &Course, pack: &Pack) -> Vec<String> {
     let names_student = |folder: &String| {
         let (sample, _) = Sample::read(course, pack, folder);

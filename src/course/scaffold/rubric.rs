@@ -22,7 +22,7 @@ pub fn reseeded(rubric: &str) -> Result<String> {
     Ok(text)
 }
 
-/// With the `rules` for one more exercise, and their points added to the `total`.
+/// Appends the `rules` for one more exercise, and adds their points to the `total`.
 pub fn extended(rubric: &str, id: &str, rules: &str) -> Result<String> {
     let mut text = format!("{}\n\n[exercise.\"{id}\"]\n{rules}", rubric.trim_end());
     let table: Table = text

@@ -21,10 +21,9 @@ use crate::value::Value;
 pub const CLASS_SIZE: usize = 1000;
 const ENOUGH_OWN_NUMBERS: f64 = 0.95;
 const MAX_COLLISION_RATE: f64 = 0.01;
-/// The students for whom programs and queries are run, which takes far longer than formulas do.
+/// How many students get their programs and queries run, which takes far longer than formulas do.
 const FULL_TRIALS: usize = 12;
 
-/// What was measured on one exercise.
 pub struct Measures {
     pub id: String,
     pub parts: usize,
@@ -55,7 +54,7 @@ fn whose(number: usize) -> String {
 
 pub fn test(grader: &Grader, exercise: &Exercise, variants: usize, outcome: &mut SelfTest) {
     let size = if exercise.variant.is_some() { variants.max(CLASS_SIZE) } else { variants };
-    // A draw that fails has used all its attempts, so no later student is tried.
+    // A failing draw is slow, as it uses every attempt, so students after the first failure are skipped.
     let first_failure = AtomicUsize::new(usize::MAX);
     let try_unless_failed = |number: usize| {
         if number > first_failure.load(Ordering::Relaxed) {
@@ -69,7 +68,7 @@ pub fn test(grader: &Grader, exercise: &Exercise, variants: usize, outcome: &mut
     let mut class: Vec<Seen> = (0..=size).into_par_iter().map(try_unless_failed).collect();
     class.truncate(first_failure.into_inner().saturating_add(1));
 
-    // The same fault reads a little differently on each student's numbers, so one student speaks for a line.
+    // One fault's message varies with the numbers, so each line reports only the first student it fails for.
     let mut first_seen = BTreeMap::new();
     for (number, seen) in class.iter().enumerate() {
         let is_new = |problem: &&Problem| *first_seen.entry(problem.at.clone()).or_insert(number) == number;
@@ -120,7 +119,7 @@ fn try_student(grader: &Grader, exercise: &Exercise, number: usize, is_tried: bo
     Ok(Seen { numbers: Some(numbers.into()), problems: trial.problems, mistakes: trial.mistakes })
 }
 
-/// A rate for each mistake that was made.
+/// For each mistake that was tried, the share of its trials in which it was not named.
 fn collision_rates(exercise: &Exercise, class: &[Seen], outcome: &mut SelfTest) -> Vec<f64> {
     let made = class.iter().enumerate().flat_map(|(number, seen)| {
         seen.mistakes.iter().map(move |made| (made.at, (number, made.taken_for.as_deref())))

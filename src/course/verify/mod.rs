@@ -15,7 +15,6 @@ use crate::spec::{Course, Problem, Problems};
 /// Stands for the secret from which `grade` draws hidden cases.
 const SECRET: &str = "verify";
 
-/// What the self-test of one pack found.
 #[derive(Default)]
 pub struct SelfTest {
     pub exercises: Vec<Measures>,

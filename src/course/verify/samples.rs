@@ -25,7 +25,7 @@ fn unmet(grader: &Grader, sample: Sample) -> Result<Vec<Problem>, Problem> {
     let files = Files::from_memory(sample.files);
     let submission = grader.read(&files);
     let report = grader.grade(&submission, sample.student.as_deref().or(submission.student.as_deref()))?;
-    // Why a lab could not be run has been said already.
+    // Ungraded parts are skipped, since the lab's own test has reported why it could not run.
     let graded = report.parts().filter(|(_, part)| part.status != Status::Ungraded);
     let unmet = graded.filter_map(|(exercise, part)| {
         let id = format!("{}.{}", exercise.id, part.id);

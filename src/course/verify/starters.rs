@@ -1,4 +1,4 @@
-//! What is handed out earns nothing.
+//! Checks that the starters and the blank answers file earn no points.
 
 use crate::course::handout;
 use crate::kinds::kind::Trial;
@@ -10,7 +10,7 @@ impl Trial<'_> {
         let exercise = self.instance.exercise;
         let blank =
             handout::blank_answers(&self.context.pack, self.student, std::slice::from_ref(self.instance));
-        // A text that fails is reported where it is written.
+        // `texts` reports a template that fails, with its line.
         let Ok(blank) = blank else { return };
         let blank = (crate::submission::answers::TOML_FILE.to_owned(), blank);
         // An untouched starter is never run, so only a touched one shows what it would earn.
@@ -33,7 +33,7 @@ impl Trial<'_> {
     }
 }
 
-/// A line that does nothing. In Python and SQL a comment will not do: it leaves the starter a starter.
+/// A line that does nothing but makes the file count as edited. In Python and SQL a comment does not count.
 fn idle_line(file: &str) -> &'static str {
     match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
         "py" => "pass",

@@ -1,4 +1,4 @@
-//! Everything that a student may be shown can be worked out.
+//! Checks that every text and figure that a student may see can be rendered.
 
 use crate::kinds::kind::Trial;
 use crate::spec::instance::Instance;

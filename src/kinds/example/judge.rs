@@ -66,7 +66,7 @@ fn read(part: &Part, fields: &[String], answer: &Answer, sample: Option<&Value>)
     }
 }
 
-/// Read as the same sort of value as the author's sample, where there is one.
+/// Reads `text` as the same type of value as the author's sample, if there is one.
 fn value(text: &str, sample: Option<&Value>) -> Result<Value, String> {
     let list = || spelling::list(text, Commas::Separate).map(|list| flattened(&list));
     match sample {

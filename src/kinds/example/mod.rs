@@ -80,7 +80,7 @@ impl PartKind for Example {
     }
 
     fn uses(&self) -> Uses<'_> {
-        // Nothing carries from it, since a later part would be judged on the author's example.
+        // Later parts get no follow-through from an example, since they would be judged on the author's.
         Uses { own_names: &self.fields, ..Uses::default() }
     }
 

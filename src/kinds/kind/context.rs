@@ -19,7 +19,7 @@ type Slot = Arc<OnceLock<Box<dyn Any + Send + Sync>>>;
 /// What every submission to one pack is graded with.
 pub struct Context {
     pub pack: Pack,
-    /// A secret from which as many cases again are drawn.
+    /// A secret that seeds the hidden cases.
     pub hidden_seed: Option<String>,
     /// Whether to show what the code printed on public cases.
     pub shows_prints: bool,
@@ -65,7 +65,7 @@ impl<'a> Job<'a> {
     }
 }
 
-/// What judging one exercise came to.
+/// The result of judging one exercise.
 #[derive(Default)]
 pub struct Judged {
     /// By part; `None` for a part that was not judged.

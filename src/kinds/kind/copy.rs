@@ -17,7 +17,7 @@ pub struct PartCopy<'a> {
 }
 
 impl PartCopy<'_> {
-    /// If the part is hidden, leaves only these keys and its question, and says so.
+    /// If the part is hidden, removes all but its question and these keys. Returns whether it is hidden.
     pub fn hide_all_but(&mut self, keys: &[&str]) -> bool {
         if self.part.rule.hidden {
             self.table.retain(|key, _| ["id", "kind", "ask", "hint"].contains(&key) || keys.contains(&key));

@@ -10,14 +10,14 @@ use crate::spec::read::{AnyTable, At, Table, Text};
 pub trait Keys: Default {
     const NAMES: &[&str];
 
-    /// Takes the next value, if `key` is one of these.
+    /// Reads the map's next value into its field, if `key` belongs to this set.
     fn read<'de, M: MapAccess<'de>>(&mut self, key: &str, map: &mut M) -> Result<(), M::Error>;
 
     /// The keys that the author gave, each with its offset in the file.
     fn given(&self) -> Vec<(&'static str, usize)>;
 }
 
-/// The type of a key's value.
+/// A key's value, which has an offset in the file if the author gave it.
 pub trait Given {
     fn offset(&self) -> Option<usize>;
 }

@@ -18,11 +18,11 @@ pub enum Recognition {
 }
 
 pub struct Scopes<'a> {
-    /// For feedback, which must not give an answer away.
+    /// The names that feedback may use. They exclude the answers, which feedback must not give away.
     pub shown: &'a [&'a str],
-    /// For a mistake's answer.
+    /// The names that a mistake's `answer` may use.
     pub inputs: &'a [&'a str],
-    /// For formulas about the student's answer.
+    /// The names that `holds` and `when` may use, the student's answer among them.
     pub judged: &'a [&'a str],
 }
 

@@ -1,4 +1,4 @@
-//! What a kind of part must do, and what it is given to do it with.
+//! The `PartKind` trait, and the types that its methods take.
 
 mod context;
 mod copy;

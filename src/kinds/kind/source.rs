@@ -15,7 +15,7 @@ pub struct Names<'a> {
     pub shown: Vec<&'a str>,
     /// The givens that no variant changes.
     pub fixed: Vec<&'a str>,
-    /// The parts so far that later ones may follow from.
+    /// The earlier parts that a formula may name, for follow-through.
     pub earlier: Vec<&'a str>,
 }
 
@@ -45,7 +45,7 @@ pub struct Formulas<'a> {
     pub inputs: Vec<&'a str>,
     /// The names of the student's answer.
     pub own: Vec<&'a str>,
-    /// Whether a key that defines names has been reported already, so that an unknown name need not be.
+    /// Whether a key that defines names was faulty. Unknown names then go unreported, as it may have defined them.
     pub has_lost_names: bool,
     pub recognition: Recognition,
 }
@@ -76,7 +76,7 @@ impl<'a> PartSource<'a> {
         }
     }
 
-    /// `call` is as for [`draws::case`].
+    /// Reads the `case` tables. `call` is `None` for SQL, and for a lab holds the part's own `call`, if any.
     pub fn cases(&self, call: Option<Option<&Text>>) -> Vec<CaseSpec> {
         let Surroundings { reader, names, .. } = self.around;
         self.needed_to_judge(&self.keys.case.first(), "case");

@@ -30,12 +30,12 @@ pub struct MadeMistake {
 }
 
 impl Trial<'_> {
-    /// Whether these numbers differ from the textbook's, or are the textbook's own trial.
+    /// False for a student who only has the textbook's numbers again, which need no second trial.
     pub fn has_new_numbers(&self) -> bool {
         self.student.is_none() || self.instance.exercise.variant.is_some()
     }
 
-    /// Keeps the problem, if there is one.
+    /// Records an error among the problems, and returns the value if there was none.
     pub fn note<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
@@ -56,7 +56,7 @@ impl Trial<'_> {
         self.grade([(TOML_FILE.to_owned(), format!("[\"{}\"]\n{lines}", self.instance.exercise.id))])
     }
 
-    /// `what` is the work that should have been right.
+    /// Records a problem unless the part was graded correct. `what` names the work in the message.
     pub fn expect_correct(&mut self, part: &Part, report: &PartReport, what: &str) {
         match &report.our_failure {
             _ if report.status == Status::Correct => {}
@@ -82,7 +82,7 @@ impl Trial<'_> {
     }
 }
 
-/// The problem of a part that `result` would pass.
+/// The problem to report when a trivial `result`, such as 0, would pass the part.
 pub fn passes_trivially(part: &Part, result: &str) -> Problem {
     part.at.problem(format!(
         "{result} would pass `{}`, though it is not the answer; use larger values or a stricter condition, or give \

@@ -1,4 +1,4 @@
-//! What became of one part.
+//! What became of one part, before the rubric turns it into points.
 
 use crate::report::{Evidence, Location, Status};
 use crate::run::call::Need;
@@ -9,7 +9,6 @@ use crate::submission::find::Found;
 use crate::submission::work::trouble;
 use crate::text::single_spaced;
 
-/// What became of one part, before the rubric turns it into points.
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
     pub status: Status,
@@ -23,7 +22,7 @@ pub struct Verdict {
     pub answer: Option<String>,
     pub location: Option<Location>,
     pub evidence: Vec<Evidence>,
-    /// What the code lacked here, without which the verdict may not be the student's doing.
+    /// What the code lacked on this machine, such as a module. If any, the failure may not be the student's.
     pub needs: Vec<Need>,
     /// Why the part is ungraded, for the instructor.
     pub our_failure: Option<String>,

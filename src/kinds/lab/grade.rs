@@ -1,4 +1,4 @@
-//! Has a lab's calls answered, by the student's code or their file of outputs, and then judged.
+//! Gets replies to a lab's calls, from the student's code or their file of outputs, and judges them.
 
 use std::sync::Arc;
 
@@ -22,7 +22,6 @@ const PRINT_BYTES: usize = 2000;
 /// The most skipped statements that get a note each.
 const MAX_SKIPPED_NOTES: usize = 20;
 
-/// One exercise's lab, for one submission.
 struct LabJob<'a> {
     job: &'a Job<'a>,
     reference: &'a Reference<'a>,
@@ -94,7 +93,7 @@ impl LabJob<'_> {
             Ok((plan, replies))
         };
         let mut graded = read(job.student)?;
-        // The students' copy of such a lab prints the textbook's calls for everyone.
+        // In a students' copy with no solution, `labcheck cases` prints the textbook's calls, so try those too.
         if !job.context.pack.ships_solutions && exercise.parts.iter().any(is_judged_by_solution) {
             let unanswered = |(_, replies): &(_, Replies)| {
                 replies.values().filter(|reply| matches!(reply.outcome, Outcome::Unanswered(_))).count()
@@ -119,7 +118,7 @@ impl LabJob<'_> {
         let needs_two = job.parts().any(|(.., part)| judge::needs_two_processes(part));
         let hidden =
             context.hidden_seed.as_ref().map(|secret| reference.plan(Seed::Hidden(secret))).transpose()?;
-        // The session borrows its calls, and starts first so that Python loads while they are drawn.
+        // Declared first because the session borrows it, but drawn later, while the interpreter loads.
         let public;
         let mut session = Session::start(&context.runner, program, needs_two)?;
         public = reference.plan(Seed::Public(job.student))?;
@@ -195,7 +194,7 @@ fn run_notes(protections: &[Protection], left_out: &[&str]) -> Vec<String> {
     notes
 }
 
-/// A note for each statement that failed by itself, with those that failed for want of it.
+/// A note for each top-level statement that failed, counting the later ones that depended on it.
 fn skipped_notes(skipped: &[Arc<Skipped>], source: &Source<'_>) -> Vec<String> {
     let firsts: Vec<&Arc<Skipped>> =
         skipped.iter().filter(|each| each.follows.as_ref().is_none_or(|first| first.is_caught)).collect();

@@ -1,4 +1,4 @@
-//! Tells a lab's failures that may not be the student's doing: those leave it ungraded, or hold it for a person.
+//! Finds lab failures that may not be the student's fault, and leaves them ungraded or holds them for a person.
 
 use itertools::Itertools;
 
@@ -38,7 +38,7 @@ pub fn review(job: &Job<'_>, reference: &Reference<'_>, judged: &mut Judged) {
     judged.holds = judged.holds.drain(..).unique().collect();
 }
 
-/// The student's process may say anything, so what it says of this machine is tried again without it.
+/// Confirms that a need is this machine's fault, without the student's code, whose process could lie.
 fn our_failure(reference: &Reference<'_>, need: &Need) -> Option<String> {
     match need {
         Need::Module(module) | Need::Version(module)

@@ -1,5 +1,5 @@
-//! Calls to the student's functions, in three steps: `plan` draws the calls, `grade` has them answered, and
-//! `judge` turns the replies into verdicts with no input or output.
+//! Calls to the student's functions, in three steps: `plan` draws the calls, `grade` gets the replies, and
+//! `judge` turns those into verdicts without any I/O.
 
 mod files;
 mod grade;

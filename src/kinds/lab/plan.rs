@@ -26,7 +26,7 @@ pub struct Plan {
 impl Plan {
     pub fn draw(pack: &Pack, exercise: &Exercise, seed: Seed<'_>) -> Result<Self, Problem> {
         let id = exercise.id.to_lowercase();
-        // A copy holds the solution's results for one draw, which is everyone's.
+        // A students' copy stores the solution's results for one draw only, so every student gets that draw.
         let is_shared =
             exercise.parts_of::<LabPart>().any(|(_, part, _)| exercise.results.contains_key(&part.id));
         let names = match seed {

@@ -18,7 +18,6 @@ pub struct Reference<'a> {
     pub lab: &'a Lab,
 }
 
-/// What came of running the author's own code.
 pub struct OwnRun {
     pub replies: Replies,
     skipped: Vec<Arc<Skipped>>,
@@ -96,7 +95,7 @@ impl Reference<'_> {
         Ok(OwnRun { replies: session.call(calls)?, skipped: session.skipped() })
     }
 
-    /// A lab's command that gave no reply, and gives none on the author's code either, is broken here.
+    /// If a lab's `command` gave no replies, tries it on the author's code. Silence there too is this machine's fault.
     pub fn ensure_command_works(&self, calls: &[&Call], replies: &Replies) -> Result<(), String> {
         let runtime = self.context.runtime(self.lab)?;
         let is_silent = runtime.adapter.is_none() && replies.values().all(|reply| stop(reply).is_some());
@@ -121,7 +120,7 @@ fn stop(reply: &Reply) -> Option<&Stop> {
     if let Outcome::Stopped { why, .. } = &reply.outcome { Some(why) } else { None }
 }
 
-/// A solution that lacks a module or disk space is no fault of the course.
+/// Blames the machine if the solution lacked a module or disk space, and otherwise the course.
 fn trouble(needs: &[Need], problem: Problem) -> Trouble {
     match needs.first() {
         Some(Need::Module(module)) => format!("the course's solution needs {module}; install it").into(),

@@ -62,7 +62,7 @@ impl Trial<'_> {
         }
     }
 
-    /// A function that always returns nothing much must fail, unless that is the answer.
+    /// A function that always returns zero or an empty value must fail, unless that is the answer.
     fn trivial_results(&mut self, part: &Part, lab: &Lab, cases: &[(&Case, &Expectation)]) {
         let exactly = Comparison { tolerance: Tolerance::EXACT, ..Comparison::default() };
         let empty = [Value::None, Vec::<Value>::new().into(), Dict::new().into(), "".into()];
@@ -146,7 +146,6 @@ impl Trial<'_> {
     }
 }
 
-/// The value with each of its numbers made zero.
 fn zeroed(value: &Value) -> Value {
     match value {
         Value::List(items) => items.iter().map(zeroed).collect(),

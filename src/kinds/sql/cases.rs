@@ -26,7 +26,7 @@ struct Case {
     faulty: OnceLock<Vec<Vec<Rows>>>,
 }
 
-/// What came of running a query on the cases, up to the first that it fails.
+/// The result of running a query on the cases, up to the first that it fails.
 pub enum QueryRun {
     Passed,
     Differs(Box<Failure>),

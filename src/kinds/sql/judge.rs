@@ -77,7 +77,7 @@ fn wrong_rows(failure: &Failure) -> Verdict {
 
 /// The line at which SQLite refused a query, and what to tell the student.
 fn refusal(query: &str, message: &str, offset: Option<usize>, file: Option<&Location>) -> (usize, String) {
-    // SQLite gives no offset for "no such table: x", so the name is looked for. One that ends too soon has none.
+    // SQLite gives no offset for "no such table: x" or "incomplete input", so blame the name or the last token.
     let (all, name) = (tokens::tokens(query), message.rsplit([' ', '.']).next().unwrap_or_default());
     let named = all.iter().find(|token| query[(*token).clone()].eq_ignore_ascii_case(name));
     let blamed = named.or(if message.starts_with("incomplete") { all.last() } else { all.first() });

@@ -18,7 +18,6 @@ pub enum Difference {
     Order,
 }
 
-/// How a part's rows are compared.
 #[derive(Clone, Copy)]
 pub struct Rules<'a> {
     sql: &'a Sql,
@@ -87,7 +86,7 @@ pub fn differences(rules: &Rules<'_>, got: &Rows, expected: &Rows) -> Vec<Differ
     if got.rows.len() > expected.rows.len() || !got.rows.iter().all(|row| is_among(row, expected)) {
         found.push(Difference::ExtraRows);
     } else if found.is_empty() {
-        // Beside wrong values, missing rows do not explain a result, and must not earn their credit.
+        // Reported only when no column is wrong, so that wrong values cannot earn the credit for missing rows.
         found.push(Difference::MissingRows);
     }
     found

@@ -11,7 +11,7 @@ use crate::text::count;
 use crate::value::Value;
 
 impl Trial<'_> {
-    /// Every student has the same tables, so a student's id serves as one more secret for hidden ones.
+    /// Every student has the same public tables, so each student's id seeds another set of hidden ones to try.
     pub(super) fn queries(&mut self) {
         let exercise = self.instance.exercise;
         for (position, part, sql) in exercise.parts_of::<Sql>() {
@@ -97,7 +97,7 @@ fn check_key(part: &Part, sql: &Sql, expected: &Rows) -> Result<(), Problem> {
     )))
 }
 
-/// Another right query may meet the rows in another order, or break a tie the other way.
+/// Fails if the reference's result depends on storage order or on ties, since a right query could then differ.
 fn check_order(part: &Part, sql: &Sql, tables: &[Table], expected: &Rows) -> Result<(), Problem> {
     let backwards =
         |table: &Table| Table { rows: table.rows.iter().rev().cloned().collect(), ..table.clone() };
@@ -105,7 +105,7 @@ fn check_order(part: &Part, sql: &Sql, tables: &[Table], expected: &Rows) -> Res
     let query = sql.query.trim_end_matches(';');
     let lower = query.to_ascii_lowercase();
     let mut results = vec![database.query(query).ok()];
-    // The ORDER BY ends the query, or stands before its LIMIT. SQLite refuses the wrong place.
+    // Add tie-breakers to the ORDER BY, at the query's end or before its LIMIT. SQLite refuses the wrong place.
     let ends = [Some(query.len()), lower.rfind("limit")];
     for direction in ["ASC", "DESC"] {
         let more: String =

@@ -22,7 +22,7 @@ const NEAR: f64 = 0.005;
 /// Judges an exercise's typed parts in order, remembering what each can pass on to later ones.
 pub struct TypedJudge<'a> {
     instance: &'a Instance<'a>,
-    /// The student gave one number for everything.
+    /// The student typed the same number everywhere, which earns no follow-through or partial credit.
     is_one_number: bool,
     earlier: Vec<Earlier<'a>>,
 }
@@ -242,7 +242,7 @@ impl<'a> TypedJudge<'a> {
         })
     }
 
-    /// What a formula gives from the student's earlier answers, with the wrong ones among them.
+    /// Each value that a formula gives from the student's earlier answers, with the ids of the wrong parts used.
     fn own_values(&self, formula: &Expr) -> Vec<(Value, Vec<String>)> {
         let Instance { answers, shown, .. } = self.instance;
         let value =
@@ -250,7 +250,7 @@ impl<'a> TypedJudge<'a> {
         self.own_work(formula).into_iter().filter_map(value).collect()
     }
 
-    /// A part that was left blank keeps its reference value. Work from right answers alone comes first.
+    /// The sets of earlier answers to try in a formula, right ones alone first. A blank part keeps its reference value.
     fn own_work(&self, formula: &Expr) -> Vec<OwnWork> {
         let used: Vec<&Earlier<'_>> =
             self.earlier.iter().filter(|part| formula.names().any(|n| n == part.id)).collect();
@@ -262,7 +262,7 @@ impl<'a> TypedJudge<'a> {
         {
             let wrong_parts: Vec<String> =
                 parts.iter().filter(|p| !p.is_right).map(|p| p.id.to_owned()).collect();
-            // All as typed and all unrounded are the likeliest, however many mixtures there are.
+            // Try all-as-typed and all-unrounded first, so that the cap on combinations cannot drop the likeliest.
             let extremes = [<[Value]>::first, <[Value]>::last]
                 .map(|pick| parts.iter().map(|part| pick(&part.values)).collect::<Option<Vec<_>>>());
             let mixtures =

@@ -30,7 +30,7 @@ impl PartKind for Typed {
 
     fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {
         let mut judge = TypedJudge::new(job.instance, |part| job.answer(part));
-        // A part that is not reported on may still be carried from.
+        // Judge unwanted parts too, since a wanted one may follow from them.
         for (position, part, typed) in job.instance.exercise.parts_of() {
             let answer = job.answer(part);
             judged.verdicts[position] = Some(judge.judge(part, typed, answer)?.about(answer));
@@ -67,7 +67,7 @@ impl PartKind for Typed {
 
     fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
         if copy.hide_all_but(&["options", "items", "numbered"]) && matches!(self.form, Form::Number) {
-            // Only the answer showed that a list is wanted.
+            // The removed answer was the only sign that a list is wanted, so `kind` must now say it.
             let textbook = Instance::new(&copy.context.pack, copy.exercise, None)?;
             if textbook.answers.get(&copy.part.id).is_some_and(|answer| answer.as_list().is_some()) {
                 copy.table.insert("kind".to_owned(), "list".into());

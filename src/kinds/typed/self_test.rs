@@ -14,7 +14,7 @@ use crate::submission::answers::spelling::{accepted, written};
 use crate::text::clip;
 use crate::value::Value;
 
-/// The shortest cut of a number, and the shortest rounding if that is another.
+/// How many short spellings to try: the shortest truncation, and the shortest rounding if it differs.
 const SHORTEST: usize = 2;
 
 impl Trial<'_> {
@@ -85,7 +85,7 @@ impl Trial<'_> {
         let is_close = |a: Number<'_>, b: Number<'_>| part.rule.closeness.accepts(a, b);
         let zeros = flattened(&with_numbers(reference, &mut std::iter::repeat(Some(0.0))));
         let is_measure = matches!(asked, Asked::Number | Asked::List { .. });
-        // A student's own numbers may give a tiny answer now and then, so the textbook's speak for the part.
+        // Only the textbook's numbers are checked, since a student's may give a near-zero answer by chance.
         if is_measure
             && self.student.is_none()
             && asked.matches(&zeros, reference, &is_close)
@@ -156,7 +156,7 @@ fn spellings(part: &Part, value: &Value) -> Vec<String> {
     let is_measure = part.details.downcast_ref().is_some_and(Typed::is_measure);
     let closeness = part.rule.closeness;
     let roundings = |leaf: &&Value| match **leaf {
-        // Longer ones are within the tolerance, and so stand or fall with the value itself.
+        // Longer roundings are within the tolerance, so they get the same verdict as the value itself.
         Value::Float(number) if is_measure => {
             let is_coarse =
                 |rounded: &f64| (rounded - number).abs() > closeness.tolerance.relative() * number.abs();

@@ -31,7 +31,7 @@ keys! {
 
 pub struct Typed {
     pub form: Form,
-    /// Other ways to the answer, which take rounded earlier answers and no wrong ones.
+    /// Other formulas for the answer. They are tried on right earlier answers only, as the student rounded them.
     pub routes: Vec<Expr>,
     /// A rate or share, which lies between 0 and 1.
     pub share: bool,

@@ -39,7 +39,7 @@ pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant 
     Variant { draws, attempts }
 }
 
-/// A misspelt given would quietly keep its textbook value.
+/// Reports drawn names that nothing uses, since a misspelt given would quietly keep its textbook value.
 fn check_uses(reader: &Reader<'_>, draws: &Draws, given: &Dict) {
     let formulas = || draws.values.iter().map(|(_, value)| value).chain(&draws.conditions);
     let is_idle =

@@ -14,7 +14,7 @@ use crate::spec::template::split_hole;
 use crate::spec::{Course, Expr, FORMAT, Place, Problem, Template, WorkFile, is_id};
 use crate::text::{decode, nearest, suggest};
 
-/// Past this many, a file is not a spec with slips in it, and each costs another parse.
+/// The most faulty keys reported in one file, since each costs another parse.
 const MAX_KEY_PROBLEMS: usize = 50;
 
 #[derive(Default)]
@@ -44,9 +44,9 @@ pub struct Reader<'a> {
     file: Place,
     text: String,
     line_ends: Vec<usize>,
-    /// Keys that were reported as faulty and taken out, each with its table's line. They are not reported again as missing.
+    /// Faulty keys that were removed, each with its table's line, so that they are not reported again as missing.
     reported: RefCell<Vec<(usize, String)>>,
-    /// Whether something that defines names was taken out. An unknown name is then not reported, as it may be one of those.
+    /// Whether a faulty key that defines names was removed. Unknown names then go unreported.
     pub lost_names: Cell<bool>,
 }
 

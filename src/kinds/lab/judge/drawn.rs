@@ -8,7 +8,7 @@ use crate::spec::{CaseSpec, Part, Problem, Symptom};
 use crate::submission::answers::matching::renumbered;
 use crate::value::{Dict, Value};
 
-/// A case that the spec judges.
+/// What is expected of one case drawn from the spec.
 #[derive(Clone)]
 pub struct Expectation {
     /// What the case drew.

@@ -16,7 +16,7 @@ const SAMPLE_GROUPS: usize = 250;
 const SAMPLES: usize = 4;
 /// The most rows in one sample, which keeps a result within the limit on its size.
 const MAX_SAMPLE_ROWS: usize = 50_000;
-/// Something that is expected this often is absent about once in a hundred million times.
+/// An event expected this many times fails to occur about once in a hundred million samples.
 const SURELY_SEEN: f64 = 18.0;
 /// A right generator strays this many standard deviations about once in a billion.
 const MAX_DEVIATIONS: f64 = 7.0;
@@ -51,7 +51,7 @@ fn chance_above(level: f64, a: f64, b: f64) -> f64 {
     }
 }
 
-/// For one group, how many labels are expected to show its effect, and how many pairs their own noise.
+/// Per group, the expected number of labels that reveal the group effect, and of row pairs that reveal row noise.
 fn expected_signs(CheckSettings { slope, effect, noise, rows_per_group, .. }: &CheckSettings) -> [f64; 2] {
     let rows = *rows_per_group as f64;
     let scores_above = |level: f64| chance_above(level, X_RANGE, X_RANGE * slope.abs());
@@ -64,7 +64,7 @@ fn expected_signs(CheckSettings { slope, effect, noise, rows_per_group, .. }: &C
     [2.0 * rows * flips.sum::<f64>(), rows * (rows - 1.0) * (density * noise).powi(2) / 6.0]
 }
 
-/// Enough groups for a right generator to show both signs, if that many fit.
+/// Enough groups for a right generator to reveal both effect and noise, within `MAX_SAMPLE_ROWS`.
 fn sample_groups(settings: &CheckSettings) -> usize {
     let rarest =
         expected_signs(settings).into_iter().filter(|signs| *signs > 0.0).fold(f64::INFINITY, f64::min);
@@ -185,7 +185,7 @@ pub fn cases(function: &str, settings: &Arc<CheckSettings>, mut stream: Stream, 
     let mut cases = Vec::new();
     cases.extend(repeats(stream.integer(1, 100), 5));
     cases.extend(repeats(0, stream.integer(6, 10)));
-    // Names or labels that follow the seed must not hide an x that does not.
+    // Compare x alone, so that names or labels that vary with the seed cannot hide an x that ignores it.
     let seeds = repeatable::distinct_seeds(&mut stream, settings.seed);
     let points = seeds.map(|seed| reading(&[seed, 5], |row| row.x.to_vec().into()));
     cases.extend(repeatable::seeds_differ(vec![points.to_vec()]));

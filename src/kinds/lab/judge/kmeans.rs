@@ -96,7 +96,7 @@ impl State {
         run.stages().position(|centers| self.has_centers(centers))
     }
 
-    /// Passes when this is where the run should end.
+    /// Checks that the centers and labels are the reference's final ones.
     fn ends(&self, run: &Run, wrong_centers: &str) -> Result<(), Fault> {
         let labels = assign(&run.points, run.end());
         let broke = if !self.has_centers(run.end()) {
@@ -199,7 +199,7 @@ pub fn objective(run: &Run, fit: &Fit<'_>, tolerance: &Tolerance) -> Result<(), 
         );
         return Err(name_measure(Fault::new(broke), run, sse, &state.labels, &squares, tolerance));
     }
-    // A run that stops at the wrong cycle costs another part, so its history is held to the cycles that it made.
+    // Stopping at the wrong cycle costs another part, so the history is checked against the cycles actually run.
     let made = state.reached(run).filter(|cycles| *cycles > 0 || run.steps == 1);
     check_history(run, (fit.settings.key("history"), &history), made.unwrap_or(run.steps), tolerance)
 }
@@ -209,7 +209,7 @@ fn squares<'c>(run: &Run, labels: &[usize], center: impl Fn(usize) -> &'c [f64])
     run.points.rows().zip(labels).map(|(point, label)| squared_distance(point, center(*label))).collect()
 }
 
-/// Names the wrong measure, if any, that makes `got` of these squared distances.
+/// Names the mistake if `got` is a mean of these squared distances, or uses them unsquared.
 fn name_measure(
     fault: Fault,
     run: &Run,
@@ -257,7 +257,7 @@ fn check_history(
     untrue.or_else(miscounted).map_or(Ok(()), |fault| Err(fault.named_if(rises, "objective-increased")))
 }
 
-/// An entry may be measured before or after the points are reassigned.
+/// The fault in one history entry, if any. It may be measured before or after the points are reassigned.
 fn untrue_entry(run: &Run, name: &str, position: usize, entry: f64, tolerance: &Tolerance) -> Option<Fault> {
     let Cycle { labels, centers } = &run.cycles[position.min(run.cycles.len() - 1)];
     let measured = [labels.clone(), assign(&run.points, centers)]

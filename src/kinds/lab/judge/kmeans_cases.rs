@@ -1,5 +1,5 @@
-//! Inputs for the k-means checks. Each family holds what its check is about and nothing that another
-//! check is, and none leaves a grade to round-off.
+//! Inputs for the k-means checks. Each family tests one check's subject and avoids the others', and no
+//! verdict depends on round-off.
 
 use crate::reference::kmeans::{Cycle, assign, cycles};
 use crate::reference::matrix::{Matrix, squared_distance};
@@ -44,14 +44,13 @@ impl Run {
         Self { args: Vec::new(), points, initial, steps: DEFAULT_STEPS, cycles, is_printed: true }
     }
 
-    /// Sets the arguments.
     fn called_with(self, steps: Option<usize>) -> Self {
         let matrices = [&self.points, &self.initial].map(|matrix| argument(matrix, is_whole(matrix)));
         let args = matrices.into_iter().chain(steps.map(Value::from)).collect();
         Self { args, steps: steps.unwrap_or(DEFAULT_STEPS), ..self }
     }
 
-    /// NumPy cuts off means that are stored among int starts, and that should not cost every part.
+    /// Passes the starts as floats. NumPy truncates means stored in an int array, which should not fail every part.
     fn with_float_starts(mut self) -> Self {
         self.args[1] = argument(&self.initial, false);
         self
@@ -123,7 +122,7 @@ struct Cloud {
     centers: usize,
     width: usize,
     reach: i64,
-    /// The points are whole numbers of this fraction of one: a power of two, so that even float32 sums them exactly.
+    /// Coordinates are multiples of 1/`grain`. It is a power of two, so that even float32 sums them exactly.
     grain: i64,
 }
 
@@ -132,7 +131,7 @@ impl Cloud {
         Self { points, centers, width, reach, grain }
     }
 
-    /// Every use below is met by one draw in a few hundred or better.
+    /// Draws until a run fits. Every caller's condition is met at least once in a few hundred draws, so this ends.
     fn until(self, stream: &mut Stream, least_cycles: usize, is_wanted: impl Fn(&Run) -> bool) -> Run {
         loop {
             let mut rows = |count: usize, grain: i64| -> Points {

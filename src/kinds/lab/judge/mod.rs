@@ -36,7 +36,7 @@ pub struct Case {
 type Property = dyn Fn(&[&Returned]) -> Result<(), Fault> + Send + Sync;
 
 pub enum Test {
-    /// The call must raise this exception, which the function's `good_calls` must not all raise in the same way.
+    /// The call must raise this exception. It fails if the function's `good_calls` all raise it in the same way too.
     Raises {
         kind: String,
         good_calls: Arc<[Call]>,
@@ -172,9 +172,8 @@ impl<'a> Drawn<'a> {
     }
 }
 
-/// The verdict on the first case that shows the mistake seen most often, since one case may show another
-/// by chance, or else on the first that fails. A mistake earns its partial credit only if no case shows
-/// anything worse.
+/// Judges every case, and reports the first that shows the most frequent mistake (one case may show another
+/// by chance), or else the first that fails. Partial credit applies only if no case shows anything worse.
 pub fn judge(part: &Part, cases: &[Case], replies: &Replies, scope: &Dict, source: &Source<'_>) -> Verdict {
     let mut failures = Vec::new();
     let mut unwritten = Vec::new();
@@ -219,7 +218,7 @@ pub fn judge(part: &Part, cases: &[Case], replies: &Replies, scope: &Dict, sourc
     Verdict { needs, ..verdict }
 }
 
-/// Whether the function that `call` is to exists beyond its stub. A stub may check its input before it gives up.
+/// Whether the called function is more than a stub. A stub may still check its input, so raising is not proof.
 fn is_written(call: &Call, good_calls: &[Call], cases: &[Case], replies: &Replies) -> bool {
     let is_unanswered = matches!(outcome(call, replies), Outcome::Absent | Outcome::Unanswered(_));
     let bad_calls = cases.iter().flat_map(|case| &case.calls).filter(|other| other.function == call.function);

@@ -1,4 +1,4 @@
-//! What every seeded function owes: a seed repeats, seeds differ, and the global generators are left alone.
+//! Checks of any seeded function: a seed repeats, seeds differ, and the global generators are left alone.
 
 use std::sync::Arc;
 
@@ -25,7 +25,7 @@ pub struct Twin {
     pub mistake: Option<&'static str>,
 }
 
-/// Whether two calls decided alike. A key that only one of them has is some other part's concern.
+/// Whether two results agree. A key that only one of them has is left to other parts.
 fn agree(a: &Value, b: &Value) -> bool {
     match a.as_dict() {
         Some(entries) => entries.iter().all(|(key, a)| b.get(key).is_none_or(|b| a == b)),
@@ -54,7 +54,7 @@ fn cases(
     [Case::new(calls.clone(), leaves_generators), Case::new(calls, decides_well)]
 }
 
-/// The call is made twice here and once under another hash seed, where a difference shows `unordered`.
+/// Repeats the call here and under another hash seed. A difference there is named as the mistake `unordered`.
 pub fn repeats(first: Seeded, unordered: Option<&'static str>, others: Vec<Twin>) -> [Case; 2] {
     let twin = |call, broke: &str, mistake| Twin {
         seeded: Seeded { call, decided: first.decided.clone() },

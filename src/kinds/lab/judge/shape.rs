@@ -6,7 +6,7 @@ use super::Fault;
 use crate::compare::{self, Difference, Mismatch, Shape};
 use crate::value::{Object, Value};
 
-/// In place of the words for a piece of the result: the result itself.
+/// Passed as `what` when a message is about the whole result, and not a piece of it.
 pub const WHOLE: Option<&str> = None;
 
 fn unexpected(what: Option<&str>, wanted: Shape, got: &Value) -> Fault {
@@ -65,7 +65,7 @@ pub fn whole_numbers(items: &[Value], what: &str) -> Result<Vec<i64>, Fault> {
     items.iter().map(whole).collect()
 }
 
-/// The value for a formula to look at. Where it is a table, `like` says whether as lists or as dicts.
+/// Converts a result to plain data for a formula. A table becomes lists or dicts, whichever `like` has.
 pub fn plain_like(value: &Value, like: &Value) -> Value {
     let shaped = match like {
         Value::List(likes) => list_of(likes.len(), value, WHOLE)

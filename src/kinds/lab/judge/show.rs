@@ -39,7 +39,7 @@ fn printed(reply: &Reply) -> Option<Evidence> {
     (!reply.printed.trim().is_empty()).then(|| code("printed", reply.printed.trim_end()))
 }
 
-/// The verdict on a part that passed, with what its first call to print anything printed.
+/// The verdict on a part that passed, showing the output of the first call that printed.
 pub(super) fn passed(cases: &[Case], replies: &Replies, source: &Source<'_>) -> Verdict {
     let mut calls = cases.iter().flat_map(|case| &case.calls);
     let shown = calls.find_map(|call| {
@@ -91,7 +91,7 @@ fn shown_value(label: &str, value: &Value) -> Evidence {
 fn shown_rows(label: &str, excerpt: &Excerpt) -> Evidence {
     let cell = |cell: &Value| match cell {
         Value::None => "(missing)".to_owned(),
-        // Six digits could hide the very difference.
+        // Ten significant digits, since the usual six could hide the difference.
         Value::Float(number) => format!("{:?}", format!("{number:.9e}").parse().unwrap_or(*number)),
         cell => clip(&cell.to_string(), 40).into_owned(),
     };
@@ -102,8 +102,8 @@ fn shown_rows(label: &str, excerpt: &Excerpt) -> Evidence {
     Evidence::Table { label: label.to_owned(), columns, rows: excerpt.rows.iter().map(row).collect() }
 }
 
-/// The verdict on a call that did not return, or with no call on a program that did not load. `wanted` is
-/// the exception that was due.
+/// The verdict on a call that did not return or, if `call` is `None`, on a program that did not load.
+/// `wanted` is the exception that the call should have raised.
 pub fn failure(call: Option<&Call>, reply: &Reply, wanted: Option<&str>, source: &Source<'_>) -> Verdict {
     let function = call.map_or("", |call| &call.function);
     let crash = |detail: String| Verdict::wrong(Some(common::CRASH), detail);

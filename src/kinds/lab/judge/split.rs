@@ -74,7 +74,7 @@ pub fn coverage(groups: &[String], split: &Split) -> Result<(), Fault> {
 pub fn proportions(groups: &[String], split: &Split) -> Result<(), Fault> {
     let total = groups.iter().collect::<BTreeSet<_>>().len();
     let counts = rows_by_group(groups, split);
-    // Groups that are cut up cost another part, and cannot be counted, so the rows stand in for them.
+    // Splitting by row costs another part, and leaves no whole groups to count, so rows are counted instead.
     let is_by_row = disjoint(groups, split).is_err_and(|fault| fault.mistake.is_some());
     for (partition, (name, percent)) in split.settings.shares.iter().enumerate() {
         let (held, of, unit) = if is_by_row {
