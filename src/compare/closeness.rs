@@ -1,4 +1,4 @@
-//! When a typed number counts as the reference: within the tolerance, or rightly rounded.
+//! Whether a typed number matches the reference: within the tolerance, or correctly rounded.
 
 use super::{Number, Tolerance};
 
@@ -25,7 +25,7 @@ impl Closeness {
     pub fn accepts<'n>(&self, typed: impl Into<Number<'n>>, reference: impl Into<Number<'n>>) -> bool {
         let (typed, reference) = (typed.into(), reference.into());
         let (number, due) = (typed.to_f64(), reference.to_f64());
-        // 1230 keeps three digits of 1234.5, though it keeps no decimal place.
+        // 1230 is 1234.5 to three digits, though it has no decimal places.
         let is_rounded_before_the_point =
             || self.shortenings(due).any(|short| short.places < 0 && short.is(number));
         (self.is_close(number, due) || is_rounded_before_the_point())
@@ -40,7 +40,7 @@ impl Closeness {
             || self.shortenings(reference).any(|short| short.places >= 0 && short.is(typed))
     }
 
-    /// Whether `typed` is the reference, only rounded or cut too far. A lone whole digit is a guess.
+    /// Whether `typed` is the reference with too few digits kept. A one-digit whole number counts as a guess.
     pub fn is_too_short(&self, typed: f64, reference: f64) -> bool {
         shortenings(reference).filter(|short| short.places >= 0).any(|short| {
             short.digits < self.digits && (short.digits > 1 || short.places > 0) && short.is(typed)
@@ -56,7 +56,7 @@ impl Closeness {
     pub fn tells_apart(&self, a: f64, b: f64) -> bool {
         let reaches =
             |from: f64, to| self.is_close(from, to) || self.roundings(from).any(|n| self.is_close(n, to));
-        // No shortening moves a number by a whole unit of its last kept digit.
+        // A shortcut: rounding or cutting moves a number by less than one unit of its last kept digit.
         let reach =
             (10f64.powi(1 - i32::from(self.digits)) + self.tolerance.relative()) * (a.abs() + b.abs());
         (a - b).abs() > reach + self.tolerance.absolute() + 2.0 * NEGLIGIBLE
@@ -75,13 +75,13 @@ struct Shortening {
 }
 
 impl Shortening {
-    /// A percentage or fraction reaches the same decimal by another route, a few bits off.
+    /// Allows for round-off, since a typed percentage or fraction may be a few bits off the same decimal.
     fn is(&self, typed: f64) -> bool {
         (typed - self.value).abs() <= 1e-14 * self.value.abs()
     }
 }
 
-/// The reference cut, and rounded, to each number of digits; a half goes either way.
+/// The reference both cut and rounded to each number of digits, so an exact half may go up or down.
 fn shortenings(reference: f64) -> impl Iterator<Item = Shortening> {
     let decimal = format!("{:.*e}", WORKING_DIGITS as usize - 1, reference.abs());
     let (mantissa, exponent) = decimal.split_once('e').unwrap_or_default();

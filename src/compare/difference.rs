@@ -6,12 +6,12 @@ use super::TableMismatch;
 use crate::text::{clip, count};
 use crate::value::{Object, Value};
 
-/// A difference within this many items is seen at a glance, and needs no position.
+/// A difference among this many first items is easy to spot, so the message gives no position for it.
 const EASILY_SEEN: usize = 10;
 
 #[derive(Debug)]
 pub struct Difference {
-    /// Where in the result it is, from the inside out.
+    /// The path to the difference within the result, innermost step first.
     pub path: Vec<Step>,
     pub mismatch: Mismatch,
 }
@@ -70,13 +70,13 @@ impl Difference {
         }
     }
 
-    /// Whether all that can be said is that the result is another.
+    /// Whether the message would say only that the result is wrong, with no key or shape to point to.
     pub fn is_bare(&self) -> bool {
         matches!(self.mismatch, Mismatch::Unequal)
             && self.path.iter().all(|step| matches!(step, Step::Item(_)))
     }
 
-    /// A sentence or two for the student. `whole` names the value that was compared, if that is only a piece of the result.
+    /// A sentence or two for the student. `whole` names the compared value when it is only part of the result.
     pub fn describe(&self, whole: Option<&str>) -> String {
         let what =
             self.path.iter().rev().fold(whole.unwrap_or("the result").to_owned(), |outer, step| match step {

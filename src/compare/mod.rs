@@ -19,7 +19,6 @@ pub use tolerance::{DEFAULT_RELATIVE, Number, Tolerance};
 
 use crate::value::{Object, Value};
 
-/// The rules by which one result is compared with another.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Comparison {
     pub tolerance: Tolerance,
@@ -46,7 +45,7 @@ impl Comparison {
     }
 
     pub fn check(&self, got: &Value, expected: &Value) -> Checked {
-        // Where the result holds a table, it is the order of that table's rows that is free.
+        // In a list that holds tables, `any_order` applies to the tables' rows and not to the list.
         let holds_table = |due: &[Value]| due.iter().any(|item| item.as_table().is_some());
         match (expected, got.as_object()) {
             (Value::List(due), _) if holds_table(due) && got.as_table().is_none() => {
@@ -123,7 +122,7 @@ impl Comparison {
         }
     }
 
-    /// The same items, as often, in any order.
+    /// Compares as multisets: order is free, but repeats count.
     fn members(&self, got: &[Value], expected: &[Value]) -> Checked {
         let fits = |a: usize, b: usize| self.value(&got[a], &expected[b]).is_ok();
         // An extra key would change an item's outline, so then every pair is tried.
@@ -169,7 +168,7 @@ impl Comparison {
 /// A text that is the same for two keys that are exactly equal.
 fn key_name(key: &Value) -> String {
     match (key, key.find_object(&|object| matches!(object, Object::Opaque(_)))) {
-        // No two of these are alike.
+        // Opaque objects never match, so each is named by its address.
         (_, Some(object)) => format!("{object:p}"),
         (Value::Int(whole), _) => whole.to_string(),
         (Value::Float(number), _) => number.to_string(),
@@ -177,8 +176,8 @@ fn key_name(key: &Value) -> String {
     }
 }
 
-/// A value's keys and values, if it can stand for a dict. A data frame gives its columns if one is named
-/// `wanted`, and otherwise its rows.
+/// A value's keys and values, if it can stand for a dict. A data frame is keyed by column if it has one named
+/// `wanted`, and otherwise by row.
 pub fn entries(value: &Value, wanted: Option<&Value>) -> Option<Vec<[Value; 2]>> {
     Some(match (value, value.as_object()) {
         (Value::Dict(entries), _) => {

@@ -22,7 +22,7 @@ impl Unpaired {
     }
 }
 
-/// Whether each item on the left can have an item of its own on the right.
+/// Whether the two lists can be paired one to one so that every pair `fits`.
 pub fn paired<A, B>(left: &[A], right: &[B], fits: impl Fn(&A, &B) -> bool) -> bool {
     left.len() == right.len() && pair_up(left.len(), right.len(), |a, b| fits(&left[a], &right[b])).is_empty()
 }
@@ -83,9 +83,9 @@ fn pair_up(got: usize, expected: usize, fits: impl Fn(usize, usize) -> bool) -> 
     unpaired
 }
 
-/// Finds `item` a place, moving other items along if need be.
+/// Finds `item` a partner, re-pairing other items if it must. False if there is no way.
 fn augment(item: usize, owner: &mut [Option<usize>], fits: &impl Fn(usize, usize) -> bool) -> bool {
-    // For each place reached: the item that wants it, and the place that this item holds now.
+    // For each expected item reached: the result item that wants it, and that item's current partner.
     let mut reached: HashMap<usize, (usize, Option<usize>)> = HashMap::new();
     let mut queue = VecDeque::from([(item, None)]);
     while let Some((mover, held)) = queue.pop_front() {
@@ -111,8 +111,8 @@ fn augment(item: usize, owner: &mut [Option<usize>], fits: &impl Fn(usize, usize
     false
 }
 
-/// What [`unpaired`] needs of an item. A collection may match one of another type, such as a dict a
-/// series, so only its leaves are kept.
+/// An item reduced to nested lists of its leaves, by which [`unpaired`] groups it. Keys and types are dropped
+/// because collections of different types, such as a dict and a series, can match.
 pub fn outline(item: &Value) -> Value {
     let inner: Vec<Value> = match (item, item.as_object()) {
         (Value::List(items), _) => items.iter().map(outline).collect(),
@@ -137,7 +137,7 @@ impl Ranges {
     fn new(mut numbers: Vec<f64>, tolerance: &Tolerance) -> Self {
         numbers.sort_unstable_by(f64::total_cmp);
         let is_near = |a: f64, b: f64| {
-            // Dict keys and row labels are compared by the default, which may be the wider.
+            // Dict keys and row labels are compared with the default tolerance, which may be the wider of the two.
             [tolerance, &Tolerance::default()]
                 .iter()
                 .any(|rule| rule.is_near(a, b, rule.computed_floor()) || rule.is_near(b, a, 0.0))

@@ -1,4 +1,4 @@
-//! Tables as tables: columns by name, labels as columns, and rows in order or not.
+//! Compares tables: columns are paired by name, row labels count as columns, and row order may be free.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ const MAX_SHOWN: usize = 5;
 
 #[derive(Debug)]
 pub enum TableMismatch {
-    /// By name; `Value::None` is an index with no name.
+    /// The columns' names; `Value::None` stands for an unnamed index.
     Columns { missing: Vec<Value>, extra: Vec<Value> },
     /// The rows are all there. `first` is the first that is out of place.
     Order { first: usize },
@@ -32,7 +32,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    /// A table's first rows, with the labels that are more than row numbers.
+    /// A table's first rows, with its index unless that is just 0, 1, 2, ….
     pub fn head(table: &Table, rows: usize) -> Self {
         let columns = || table.index.iter().filter(|_| !counts_from_zero(table)).chain(&table.columns);
         let name = |column: &Column| {
@@ -61,7 +61,6 @@ impl Candidate<'_> {
 /// A column of the result, and the expected one that it stands for.
 type Pair<'a> = (Candidate<'a>, Candidate<'a>);
 
-/// Whether two columns may be paired.
 type Rule<'a> = dyn Fn(&Candidate<'_>, &Candidate<'_>) -> bool + 'a;
 
 impl Comparison {
@@ -69,7 +68,7 @@ impl Comparison {
         let Some(table) = got.as_table() else {
             return match got {
                 Value::List(_) => {
-                    // A list has no labels, so only its order can stand for them.
+                    // A list has no labels, so against a labelled table its order must match even with `any_order`.
                     let is_labelled = !expected.index.is_empty() && numbering(expected).is_none();
                     match expected.to_collection() {
                         Value::List(rows) if self.any_order && !is_labelled => {
@@ -168,11 +167,11 @@ fn counts_from_zero(table: &Table) -> bool {
         || numbering(table).is_some_and(|level| level.cells.iter().enumerate().all(is_position))
 }
 
-/// The columns of `table` that count against `other`, labels first.
+/// The columns of `table` to compare with `other`: first its index, unless that is only row numbers.
 fn candidates<'a>(table: &'a Table, other: &Table) -> Vec<Candidate<'a>> {
     let counts = match (numbering(table), numbering(other)) {
         (None, _) => true,
-        // These numbers stand for the other side's labels, as a cluster's number does.
+        // The other side has real labels, so these numbers are labels too, such as cluster numbers.
         (_, None) if table.is_series && !other.index.is_empty() => true,
         _ if counts_from_zero(table) => false,
         _ if table.is_series => !counts_from_zero(other) || other.columns.len() > 1,
@@ -189,7 +188,7 @@ fn candidates<'a>(table: &'a Table, other: &Table) -> Vec<Candidate<'a>> {
     labels.chain(data).collect()
 }
 
-/// Pairs the columns by name. One that has no name then takes one that is left over on the other side.
+/// Pairs the columns by name, and then pairs each unnamed column with one left over on the other side.
 fn pair_columns<'a>(got: &'a Table, expected: &'a Table) -> Result<Vec<Pair<'a>>, Box<TableMismatch>> {
     let (mut open, due) = (candidates(got, expected), candidates(expected, got));
     let are_series = got.is_series && expected.is_series;

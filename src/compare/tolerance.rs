@@ -11,10 +11,10 @@ pub const DEFAULT_RELATIVE: f64 = 1e-6;
 const COMPUTED_FLOOR: f64 = 1e-9;
 /// A float this near to a whole number is whole.
 const WHOLE_WITHIN: f64 = 1e-9;
-/// From here on a float has no room for a fraction, so being whole says nothing about it.
+/// Floats this large are nearly all whole, so they are compared as estimates and not as whole numbers.
 const LARGEST_WHOLE_FLOAT: f64 = 1e15;
 
-/// A number with all its digits.
+/// A number that keeps whole values exact, which an `f64` cannot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number<'a> {
     Int(i64),
@@ -65,12 +65,12 @@ impl From<f64> for Number<'_> {
     }
 }
 
-/// The error that a rubric allows. `None` is what it does not set.
+/// The error that a rubric allows. A field is `None` if the rubric does not set it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tolerance {
     pub relative: Option<f64>,
     pub absolute: Option<f64>,
-    /// The part's own rule sets `absolute`, so nothing more is allowed near zero.
+    /// Turns off the built-in allowance near zero, because the part's rule sets `absolute` itself.
     pub has_no_floor: bool,
 }
 
@@ -107,7 +107,7 @@ impl Tolerance {
         got.is_finite() && expected.is_finite() && (got - expected).abs() <= allowed + round_off
     }
 
-    /// Two whole numbers must be equal, unless the rubric itself allows their difference.
+    /// Whether both are whole and differ by more than the rubric explicitly allows. Defaults do not apply here.
     pub(super) fn are_other_whole_numbers(&self, got: Number<'_>, expected: Number<'_>) -> bool {
         let is_estimate = matches!(expected, Number::Float(number) if number.abs() >= LARGEST_WHOLE_FLOAT);
         if is_estimate || !got.is_whole() || !expected.is_whole() {

@@ -17,7 +17,7 @@ pub fn iterate(value: &Value) -> Result<Arc<[Value]>> {
     })
 }
 
-/// The length of each axis. A ragged list has none.
+/// The length of each axis. Fails for a ragged list.
 pub fn shape(value: &Value) -> Result<Vec<usize>> {
     fn fits(value: &Value, shape: &[usize]) -> bool {
         match (value.as_list(), shape.split_first()) {

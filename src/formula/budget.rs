@@ -9,7 +9,7 @@ pub const MAX_ITEMS: usize = 4_000_000;
 pub const MAX_NESTING: usize = 32;
 /// Reading or making one item is a step.
 const MAX_STEPS: usize = 40_000_000;
-/// The reference functions work on packed numbers, this many in the time of one step.
+/// This many float operations in `reference` take about as long as one step.
 const OPERATIONS_PER_STEP: usize = 500;
 
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Budget {
         Ok(())
     }
 
-    /// Pays for as many operations on packed numbers as the product of `factors`.
+    /// Pays for as many float operations as the product of `factors`.
     pub fn compute(&mut self, factors: &[usize]) -> Result<()> {
         self.spend(product(factors) / OPERATIONS_PER_STEP)
     }
@@ -39,8 +39,8 @@ impl Budget {
         self.spend(items)
     }
 
-    /// Pays for reading a value, and gives its size. A list that is held twice counts twice, so
-    /// sharing cannot build a value that is cheap to make and endless to walk.
+    /// Pays for reading a value, and returns its size. A list that appears twice counts twice; otherwise a formula
+    /// could cheaply build a value that takes for ever to walk.
     pub fn weigh(&mut self, value: &Value) -> Result<usize> {
         let mut items = 1;
         count(value, 1, &mut items)?;

@@ -25,7 +25,6 @@ pub struct Error(String);
 
 type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Returns an [`Error`] with a formatted message.
 macro_rules! fail {
     ($($message:tt)*) => {
         return Err($crate::formula::Error(format!($($message)*)))
@@ -42,7 +41,7 @@ impl Formula {
         parse::parse(source.trim()).map(|tree| Self(Arc::new(tree)))
     }
 
-    /// The variables that it needs from its scope, each once.
+    /// The variables that the formula needs from its scope, each listed once.
     pub fn names(&self) -> &[String] {
         &self.0.names
     }
@@ -52,7 +51,7 @@ impl Formula {
         self.0.draws
     }
 
-    /// Whether a `^` stands next to a number, where its writer surely meant a power.
+    /// Whether a `^` stands next to a number, where the author probably meant `**`.
     pub fn xors_a_number(&self) -> bool {
         self.0.xors_a_number
     }
@@ -61,7 +60,6 @@ impl Formula {
         evaluate::run(&self.0, scope, None)
     }
 
-    /// Evaluates it with the random functions drawing from `stream`.
     pub fn draw(&self, scope: &dyn Fn(&str) -> Option<Value>, stream: &mut Stream) -> Result<Value> {
         evaluate::run(&self.0, scope, Some(stream))
     }
@@ -95,7 +93,7 @@ fn describe(value: &Value) -> String {
     }
 }
 
-/// An author's words, short and on one line.
+/// Quotes a piece of a formula for an error message, clipped and on one line.
 fn quote(text: &str) -> String {
     let line = crate::text::single_spaced(&crate::text::clip(text, 40));
     format!("`{}`", crate::text::printable(&line))

@@ -1,4 +1,4 @@
-//! Lowers Python's syntax tree to ours. Nothing else knows the parser.
+//! Lowers Ruff's syntax tree to ours. No other file in `formula` uses the parser.
 
 use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, UnaryOp};
 use ruff_text_size::Ranged;

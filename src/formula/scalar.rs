@@ -46,7 +46,7 @@ pub fn finite(number: f64) -> Result<Value> {
     Ok(Float(number))
 }
 
-/// The result of checked arithmetic on whole numbers.
+/// Turns the `None` of overflowed checked arithmetic into an error.
 pub fn whole(result: Option<i64>) -> Result<Value> {
     match result {
         Some(whole) => Ok(Int(whole)),
@@ -54,7 +54,6 @@ pub fn whole(result: Option<i64>) -> Result<Value> {
     }
 }
 
-/// A float without its fraction, as a whole number.
 pub fn truncate(number: f64) -> Result<Value> {
     whole(i64::try_from(number as i128).ok())
 }
@@ -170,7 +169,7 @@ impl Binary {
             Self::FloorDivide => a.checked_div(b).map(|quotient| quotient - i64::from(rounds_down())),
             Self::Remainder => Some(a.wrapping_rem(b) + if rounds_down() { b } else { 0 }),
             Self::Power if b < 0 => return finite(libm::pow(a as f64, b as f64)),
-            // Past 64, only 0, 1 and -1 have a power that fits, and it depends on parity alone.
+            // Only 0, 1 and -1 have powers past the 64th that fit, so the exponent is capped, keeping its parity.
             Self::Power => a.checked_pow(b.min(64 + b % 2) as u32),
             Self::ShiftLeft | Self::ShiftRight if b < 0 => fail!("a shift is negative; shift the other way"),
             Self::ShiftLeft => i64::try_from(i128::from(a) << b.min(64)).ok(),

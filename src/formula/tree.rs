@@ -38,7 +38,7 @@ pub enum Node {
     Conditional(Box<[Node; 3]>),
     Index(Box<Node>, Vec<Subscript<Node>>),
     Comprehension(Box<Comprehension>),
-    /// `any` or `all` of a generator, which Python abandons once the answer is known.
+    /// `any` or `all` of a generator. As in Python, it stops as soon as the answer is known.
     Search {
         stop_at: bool,
         among: Box<Comprehension>,

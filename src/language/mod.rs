@@ -15,7 +15,7 @@ pub struct Interpreters {
     pub python: Option<PathBuf>,
 }
 
-/// How far a file has come from the starter.
+/// How much a student has changed the starter file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Edit {
     /// Blank, or as it was handed out but for comments and spacing.
@@ -29,7 +29,7 @@ pub trait Language: Debug + Send + Sync {
     /// Finds the interpreter. The error says what to install.
     fn runtime(&self, named: &Interpreters) -> Result<Runtime, String>;
 
-    /// Changes when the interpreter is replaced, or a package is installed into it or removed.
+    /// A text that changes when the interpreter is replaced, or a package is installed or removed.
     fn stamp(&self, runtime: &Runtime) -> String;
 
     /// Whether the lab may be handed in as a Jupyter notebook.
@@ -38,13 +38,13 @@ pub trait Language: Debug + Send + Sync {
     /// Whether results come as plain JSON, with no sets and only texts for keys.
     fn has_plain_results(&self) -> bool;
 
-    /// `is_beside` says whether a file of this name lies beside the student's.
+    /// Compares `code` with the starter. `is_beside` says whether the submission has another file of that name.
     fn edit(&self, starter: &str, code: &str, is_beside: &dyn Fn(&str) -> bool) -> Edit;
 
     /// The source of each definition of a function in `text`, which need not be code as a whole.
     fn definitions<'t>(&self, text: &'t str, function: &str) -> Vec<&'t str>;
 
-    /// What code that did not parse here would need in order to, if it is not simply wrong.
+    /// For code that failed to parse when run: what it needs, such as a newer version. `None` if it is just wrong.
     fn need_to_parse(&self, code: &str) -> Option<Need>;
 
     /// The modules that this code uses and that are worth importing once for a whole class.
@@ -60,12 +60,12 @@ pub trait Language: Debug + Send + Sync {
     fn markdown_name(&self) -> &'static str;
 }
 
-/// The language of a lab's file. The error says what is wrong with the name.
+/// The language of a lab's file, going by its name.
 pub fn of_file(name: &str) -> Result<Box<dyn Language>, &'static str> {
     python::check_name(name).map(|()| Box::new(python::Python) as _)
 }
 
-/// A lab's own `command`, which may read these folders beside its installation.
+/// The language of a lab that gives its own `command`, which may also read the `readable` folders.
 pub fn of_command(words: &[String], readable: &[String]) -> Box<dyn Language> {
     Box::new(command::Command {
         words: words.to_vec(),

@@ -8,9 +8,9 @@ use super::matrix::{Matrix, squared_distance};
 use super::moments;
 use super::panel::{LANES, Panel};
 
-/// With this many coordinates, the centers are summed in parallel.
+/// From this many coordinates in all, the update sums the points in parallel.
 const LARGE_UPDATE: usize = 1 << 17;
-/// The points are shared out the same way for any number of threads, so round-off is the same too.
+/// The number of parallel chunks. It is fixed so that round-off does not depend on the number of threads.
 const SHARES: usize = 8;
 
 /// One assign-then-update cycle.
@@ -132,7 +132,7 @@ impl<'a> Lloyd<'a> {
         &self.labels
     }
 
-    /// The labels whose means the centers are.
+    /// The labels from which the current centers were computed.
     pub fn labels_used(&self) -> &[usize] {
         &self.labels_used
     }

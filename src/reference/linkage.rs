@@ -15,7 +15,7 @@ pub enum Method {
     Average,
 }
 
-/// Two clusters becoming one. The points are numbered first, and then the merges.
+/// Two clusters becoming one. As in SciPy, of `n` points, merge `i` makes cluster `n + i`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Merge {
     /// The lower number comes first.
@@ -55,7 +55,7 @@ pub fn agglomerative(points: &Matrix, k: usize, method: Method) -> Partition {
     Partition::new((0..points.len()).map(|point| forest.root(point)))
 }
 
-/// For each cluster, one that holds it; itself, if it is not yet merged.
+/// A union-find forest: each cluster's parent, or the cluster itself if it is not yet merged.
 struct Forest(Vec<usize>);
 
 impl Forest {
@@ -110,7 +110,7 @@ fn first_least(start: (usize, f64), others: impl Iterator<Item = (usize, f64)>) 
     others.fold(start, |best, next| if next.1 < best.1 { next } else { best })
 }
 
-/// The distance between every two clusters: for each block, to every point up to its own last.
+/// The lower triangle of the distances between clusters, stored by block.
 struct Distances(Vec<Vec<Lanes>>);
 
 impl Distances {

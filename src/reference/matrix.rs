@@ -65,7 +65,7 @@ impl Matrix {
     }
 }
 
-/// Summed from the differences, in order, so that equal distances between exact coordinates tie.
+/// Sums the squared differences in order, so that equal distances between exact coordinates tie exactly.
 pub fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).fold(0.0, |total, (a, b)| total + (a - b) * (a - b))
 }

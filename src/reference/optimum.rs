@@ -4,12 +4,12 @@
 use super::matrix::{Matrix, squared_distance};
 use super::partition::Partition;
 
-/// Each table has an entry per subset.
+/// The tables have 2^n entries for n points, which limits n.
 const MAX_POINTS: usize = 20;
 /// The most splits to try: about a second's work.
 const MAX_SPLITS: usize = 600_000_000;
 
-/// At most how many splits the search tries, or `None` when that is too many.
+/// An upper bound on the splits that the search tries, or `None` when that is too many.
 pub fn splits(points: usize, k: usize) -> Option<usize> {
     if k == 1 || k == points {
         return Some(0);
@@ -28,7 +28,7 @@ pub fn best_clustering(points: &Matrix, k: usize) -> Partition {
     // `least[j][set]` is the least inertia of that set in j + 1 clusters.
     let mut least = vec![inertias(points)];
     for clusters in 2..k {
-        // The earlier clusters have taken the earliest points, so those are in no set that matters.
+        // The `k - clusters` other clusters hold the first points, so sets with those points are skipped.
         let mut table = vec![f64::INFINITY; 1 << points.len()];
         for set in (0..table.len()).step_by(1 << (k - clusters)).skip(1) {
             table[set] = best_split(set, &least[0], &least[clusters - 2]).1;

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::matrix::Matrix;
 
-/// The points in a block.
+/// The number of points in a block.
 pub const LANES: usize = 8;
 /// A number for each point of a block.
 pub type Lanes = [f64; LANES];

@@ -6,7 +6,7 @@ use super::kmeans;
 use super::matrix::{Matrix, squared_distance};
 use super::moments;
 
-/// Labels that count from 0 in order of first appearance, so that no cluster is empty.
+/// Cluster labels, renumbered from 0 in order of first appearance, so that no cluster is empty.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Partition {
     labels: Vec<usize>,

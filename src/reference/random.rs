@@ -19,7 +19,6 @@ impl Key {
         Self(hash.finalize().into())
     }
 
-    /// One of this key's independent streams.
     pub fn stream(self, number: u64) -> Stream {
         let mut words = ChaCha8Rng::from_seed(self.0);
         words.set_stream(number);

@@ -14,7 +14,7 @@ impl Scaler {
     pub fn fit(points: &Matrix) -> Self {
         let fit_column = |position: usize| {
             let column: Vec<f64> = points.rows().map(|row| row[position]).collect();
-            // The computed mean of equal values may be a bit off, so their deviation is no test.
+            // Round-off in the mean can give a constant column a non-zero deviation, so compare the values.
             if column.iter().all(|value| *value == column[0]) {
                 return (column[0], 1.0);
             }

@@ -24,7 +24,7 @@ pub fn one_line(text: &str) -> String {
     bounded(text, MAX_CELL).replace(['\n', '\t'], " ")
 }
 
-/// Spells out a character of whatever a CI runner would take for a command in its log.
+/// Escapes `::`, `##[` and `##vso[`, so that a CI runner cannot take a student's text for a command.
 pub fn defuse(text: &str) -> String {
     let defused = text.split_inclusive('\n').map(|line| {
         let unstyled = anstream::adapter::strip_str(line).flat_map(str::chars);

@@ -1,4 +1,4 @@
-//! What every format says about a report, so that they all say the same.
+//! The wording that all formats of a report share.
 
 use crate::report::points::Points;
 use crate::report::{ExerciseReport, Kind, LabSource, PartReport, Report, Status, whose_numbers};
@@ -7,7 +7,7 @@ use crate::text::single_spaced;
 /// Parts that share a verdict and its cause, such as all those that one syntax error fails.
 pub struct Finding<'a> {
     pub exercise: &'a ExerciseReport,
-    /// The first of the parts, which speaks for them all.
+    /// The first of the parts; its verdict and message are shown for all of them.
     pub part: &'a PartReport,
     pub others: Vec<&'a PartReport>,
 }
@@ -22,7 +22,7 @@ impl<'a> Finding<'a> {
         part_id(self.exercise, self.part)
     }
 
-    /// The first part's full id, with the other part's or how many others there are.
+    /// "G15.01.mean", "G15.01.mean and scale" or "G15.01.mean and 3 more parts".
     pub fn subject(&self) -> String {
         match self.others.len() {
             0 => self.id(),
@@ -50,7 +50,7 @@ pub fn findings(exercise: &ExerciseReport) -> Vec<Finding<'_>> {
 }
 
 fn same_cause(a: &PartReport, b: &PartReport) -> bool {
-    // Two typed answers can earn the same sentence and still be separate slips, on separate lines.
+    // Answer and location count too: two typed answers can get the same message and still be separate mistakes.
     (is_failure(a.status) || a.status == Status::Missing)
         && (a.status, &a.mistake, &a.message, &a.answer, &a.location)
             == (b.status, &b.mistake, &b.message, &b.answer, &b.location)
@@ -99,7 +99,7 @@ pub fn verdict(part: &PartReport) -> String {
     }
 }
 
-/// "2/3", but never a zero for points that are still open.
+/// "2/3", or "–/3" while the part is pending or ungraded.
 pub fn points(status: Status, score: Points, max_score: Points) -> String {
     match status {
         Status::Pending | Status::Ungraded => format!("–/{max_score}"),
@@ -107,7 +107,7 @@ pub fn points(status: Status, score: Points, max_score: Points) -> String {
     }
 }
 
-/// An exercise's "7/12"; no score stands while one of its parts is ungraded.
+/// An exercise's "7/12", or "–/12" if any part is ungraded or all are pending.
 pub fn exercise_points(exercise: &ExerciseReport) -> String {
     points(exercise_status(exercise), exercise.score, exercise.max_score)
 }
@@ -128,7 +128,7 @@ pub fn missing_names(exercise: &ExerciseReport) -> Option<String> {
     (!names.is_empty()).then(|| names.join(", "))
 }
 
-/// Whose numbers the report is about.
+/// "g15, textbook numbers" or "g15, numbers for ann".
 pub fn numbers(report: &Report) -> String {
     whose_numbers(&report.pack, report.student.as_deref())
 }

@@ -54,7 +54,7 @@ impl Standing {
     /// Every standing, from the most settled.
     pub const ALL: [Self; 5] = [Self::Final, Self::Pending, Self::Held, Self::Ungraded, Self::Absent];
 
-    /// The words that follow a number of students.
+    /// The label after a count of students, as in "3 awaiting marks".
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Final => "final",
@@ -112,7 +112,7 @@ impl StudentRow {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Cause {
-    /// Its code lost a part for want of this, which the grading machine lacks or refuses.
+    /// A part failed because the grading machine lacks or refuses something that the code needs.
     Needs {
         /// Such as "matplotlib".
         what: String,

@@ -28,7 +28,7 @@ pub struct Figure {
     pub plot: Plot,
 }
 
-/// An optional list or label that was not given is empty.
+/// What a figure draws. An optional list or label that was not given is empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[expect(missing_docs, reason = "the fields are those of a spec's figure")]
@@ -54,7 +54,7 @@ pub struct Clusters {
     pub members: Vec<usize>,
 }
 
-/// Two branches that meet. The leaves are numbered first, and then the joins.
+/// Two branches that meet. With `n` leaves, join `i` becomes branch `n + i`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Join {
     /// Each a leaf or an earlier join.
@@ -156,7 +156,7 @@ impl Fields<'_> {
         let mut distinct = labels.clone();
         distinct.sort();
         distinct.dedup();
-        // A center with no points still has its place in the numbering, from 0 or else from 1.
+        // If the labels are center numbers, counted from 0 or 1, keep the empty clusters so that colours line up.
         let numbering =
             |first| (first..).take(centers).map(|n| (n, format!("cluster {n}"))).collect::<Vec<_>>();
         if !labels.is_empty() {

@@ -18,7 +18,7 @@ pub const SCHEMA: u32 = 1;
 /// The pack that a command uses when none is named.
 pub const DEFAULT_PACK: &str = "g15";
 
-/// A pack and a student, as the heading of anything that shows their numbers.
+/// "g15, textbook numbers" or "g15, numbers for ann", for headings.
 pub(crate) fn whose_numbers(pack: &str, student: Option<&str>) -> String {
     student.map_or_else(
         || format!("{pack}, textbook numbers"),
@@ -95,13 +95,13 @@ pub struct PartReport {
     pub max_score: Points,
     /// Plain text for the student. It may quote them, so each format escapes it.
     pub message: String,
-    /// Whether the message says more than the status does, though the part did not fail.
+    /// Whether the message is worth showing even though the part did not fail.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_remark: bool,
     /// Whether it is pending because labcheck could not read the answer.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_unread: bool,
-    /// Why it is ungraded, as an instructor is told. The message says it to the student.
+    /// Why the part is ungraded, worded for the instructor. `message` words it for the student.
     #[serde(skip)]
     pub our_failure: Option<String>,
     /// The mistake as a past-tense phrase, such as "divided by n − 1".
@@ -150,7 +150,7 @@ pub enum Status {
     Invalid,
     /// labcheck's failure, not the student's.
     Ungraded,
-    /// Awaits a marker: a written answer, one that could not be read, or a part that the students' copy of the course withholds.
+    /// Awaits a marker: the answer is written or unreadable, or the students' copy of the course cannot judge it.
     Pending,
     /// Scored by a person.
     Marked,
@@ -239,7 +239,7 @@ pub enum Evidence {
 pub enum LabSource {
     /// labcheck ran the student's code.
     Code,
-    /// The student supplied `outputs.jsonl`, which cannot meet hidden cases.
+    /// The student supplied `outputs.jsonl`, so hidden cases could not be run.
     Outputs,
 }
 

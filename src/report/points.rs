@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize, Serializer};
 
 /// The units in a point: the least number that 10,000 and every number up to 32 divide.
 const UNITS: i128 = 25 * 144_403_552_893_600;
-/// Points are shown, and decimals are taken, in these parts of a point.
+/// Points are shown to four decimals, and a float that is no simple fraction is rounded to as many.
 const SHOWN_PARTS: i128 = 10_000;
-/// Each limit on a denominator, with how near a decimal must be to such a fraction to be taken for it.
-/// The first is for what a computer wrote, and the second for `0.16667`.
+/// How a float is recognised as a fraction: pairs of the largest denominator and the error allowed.
+/// The first pair is for computed values, and the second for typed ones such as `0.16667`.
 const FRACTIONS: [(i128, f64); 2] = [(2000, 1e-9), (32, 5e-6)];
 
 /// A number of points.
@@ -25,7 +25,7 @@ impl Points {
 
     /// The points as a float.
     pub fn as_f64(self) -> f64 {
-        // Both numbers are exact as floats in the first case, so 0.1 comes out as it is written.
+        // With four decimals or fewer, both operands are exact as floats, so 0.1 comes out as 0.1.
         match self.0 % (UNITS / SHOWN_PARTS) {
             0 => (self.0 / (UNITS / SHOWN_PARTS)) as f64 / SHOWN_PARTS as f64,
             _ => self.0 as f64 / UNITS as f64,

@@ -1,4 +1,4 @@
-//! The calls protocol: one JSON line asks for a call, and one gives what came of it.
+//! The calls protocol: each request and each reply is one line of JSON.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub fn weight(line: &[u8]) -> usize {
 
 #[derive(Clone, Debug)]
 pub struct Call {
-    /// Made from the function and its arguments, so that outputs for other calls are never taken for these.
+    /// The function's name and a hash of the arguments, so that an output for other arguments never matches.
     pub id: String,
     pub function: String,
     pub args: Vec<Value>,
@@ -29,7 +29,7 @@ pub struct Call {
     pub watches_generators: bool,
     /// The arguments are bad on purpose, so a hang here says nothing about good ones.
     pub is_bad_input: bool,
-    /// `labcheck cases` lists it. Stored outputs must keep their grade, so a call that was added later is for code alone.
+    /// Whether `labcheck cases` lists it. Calls added later are not listed, so saved outputs keep their grade.
     pub is_printed: bool,
 }
 
@@ -52,7 +52,6 @@ impl Call {
         }
     }
 
-    /// The same call, to be made once more.
     pub fn again(&self) -> Self {
         Self { id: format!("{}-again", self.id), ..self.clone() }
     }
@@ -65,7 +64,7 @@ impl Call {
         Self { watches_generators: true, ..self }
     }
 
-    /// The request, with its line end. A function's name is a plain identifier.
+    /// The request as a line of JSON. The function's name is a plain identifier, so it needs no escaping.
     pub fn line(&self) -> String {
         let watch = if self.watches_generators { r#","watch":true"# } else { "" };
         format!(
@@ -85,7 +84,7 @@ pub struct Reply {
     pub printed: String,
     /// A top-level statement that the function depends on, and that did not run.
     pub follows: Option<Arc<Skipped>>,
-    /// What the call lacked, even if it went on without it.
+    /// What the call lacked on this machine, even if it caught the error and went on.
     pub need: Option<Need>,
 }
 
@@ -101,7 +100,7 @@ pub enum Outcome {
     Raised(Raised),
     /// The program has no such function.
     Absent,
-    /// The file of outputs has no line for the call; the text says so.
+    /// `outputs.jsonl` has no line for the call. Holds the message for the student.
     Unanswered(String),
     /// The line that should hold the result cannot be read.
     Unreadable {
@@ -169,9 +168,9 @@ pub struct Frame {
 pub struct Skipped {
     pub place: Frame,
     pub failure: Failure,
-    /// The earlier statement that this one failed for want of.
+    /// The earlier skipped statement that made this one fail.
     pub follows: Option<Arc<Skipped>>,
-    /// The statement did run, having caught this failure.
+    /// The statement caught this failure and ran to its end.
     pub is_caught: bool,
 }
 
@@ -208,7 +207,7 @@ pub enum Stop {
 }
 
 impl Stop {
-    /// A native library that gives up says why, and the cause may be a call that the sandbox refused.
+    /// A crash with a message may be a native library aborting on a system call that the sandbox refused.
     pub fn need(&self) -> Option<Need> {
         match self {
             Self::Ended { last_words } if !last_words.is_empty() => Some(Need::Permission),

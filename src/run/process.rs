@@ -13,10 +13,10 @@ use crate::run::stopwatch::Stopwatch;
 const MAX_THREADS: u64 = 128;
 /// How much of the end of standard error is kept.
 const LAST_WORDS_BYTES: usize = 1500;
-/// Without the sandbox, a child of the process may keep standard error open.
+/// How long to wait for standard error to close. Without the sandbox, a grandchild may keep it open.
 const LAST_WORDS_WAIT: Duration = Duration::from_secs(2);
 
-/// What a process's output brought, with the number that the process was started under.
+/// A process's launch number, and what came from its standard output.
 pub type Event = (usize, Output);
 
 pub enum Output {
@@ -26,14 +26,14 @@ pub enum Output {
 }
 
 pub struct Process {
-    /// Declared first, so that it is dead before its folder is removed.
+    /// Declared before `scratch`, so that the process is killed before its folder is removed.
     child: Box<dyn Running>,
     scratch: Scratch,
     input: Sender<String>,
     last_words: Receiver<String>,
     stopwatch: Stopwatch,
     usage: Usage,
-    /// Since the process last made progress; `None` until it is next measured.
+    /// The time since the process last made progress; `None` until the next measurement.
     step: Option<Time>,
     life: Time,
 }
@@ -81,7 +81,7 @@ impl Process {
     }
 
     pub fn send(&self, lines: String) {
-        // If the process has ended, its output says so.
+        // A failed send means that the process has ended, which `Output::Closed` reports.
         let _ = self.input.send(lines);
     }
 
@@ -90,7 +90,6 @@ impl Process {
         self.step = None;
     }
 
-    /// All the time that has counted against it.
     pub fn time_used(&self) -> Duration {
         self.life.counted(self.usage.is_runnable)
     }
@@ -99,7 +98,7 @@ impl Process {
     pub fn passed_limit(&mut self, time: Duration, memory_bytes: u64) -> Option<Stop> {
         let (before, now) = (self.usage, platform::usage(self.child.id()));
         self.usage = now;
-        // While labcheck was stopped, the process may have been waiting for it, or running on to later calls.
+        // Time during which labcheck was suspended is not charged: the process may have been waiting for it.
         if let Some(lap) = self.stopwatch.lap() {
             for time in self.step.iter_mut().chain([&mut self.life]) {
                 time.wall += lap;

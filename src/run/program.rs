@@ -23,11 +23,11 @@ pub struct Runtime {
 /// labcheck's own code in the runtime, which is sent a [`Load`] and reports on each top-level statement.
 #[derive(Debug)]
 pub struct Adapter {
-    /// The last argument, to run one program.
+    /// The last argument on the command line, when the adapter is to run one program.
     pub run: &'static str,
-    /// The last argument, to stay warm and fork a process for each program.
+    /// The last argument instead, when it is to stay warm and fork a process for each program.
     pub stay_warm: Option<&'static str>,
-    /// The variable that gives each of a program's two processes another order of sets.
+    /// The environment variable for the hash seed, so that a program's two processes order sets differently.
     pub hash_seed: Option<&'static str>,
 }
 

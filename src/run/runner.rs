@@ -23,7 +23,7 @@ const SETTINGS: [(&str, &str); 5] = [
     ("KMP_AFFINITY", "disabled"),
 ];
 
-/// What to do about isolating students' code.
+/// Whether students' code must run in the sandbox.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Isolation {
     /// Leave code ungraded rather than run it without isolation.
@@ -31,7 +31,7 @@ pub enum Isolation {
     Required,
     /// Isolate as far as the system allows: for one's own work.
     IfAvailable,
-    /// Use the limits alone.
+    /// No sandbox, only the limits on time and resources.
     Off,
 }
 
@@ -50,7 +50,7 @@ pub struct RunSettings {
 /// Warm runtimes by their path, the number of the process, and what they have imported; `None` for one that failed.
 type WarmRuntimes = HashMap<(PathBuf, usize, Vec<&'static str>), Option<Arc<Warm>>>;
 
-/// Nothing is started until there is code to run.
+/// Starts nothing, and does not probe the sandbox, until there is code to run.
 pub struct Runner {
     pub(super) settings: RunSettings,
     sandbox: OnceLock<Sandbox>,
@@ -123,7 +123,7 @@ impl Runner {
         ))
     }
 
-    /// `None` if there is no warm runtime, say for want of `ctypes`; a new one does the same, only slower.
+    /// `None` if there is no warm runtime, as when Python lacks `ctypes`. The caller then spawns a new one.
     fn fork_warm(&self, program: &Program, process: usize, access: &Access<'_>) -> Option<Started> {
         let Program { runtime, imports_ahead, .. } = program;
         let argument = runtime

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::platform;
 
-/// What the program may add to its own files.
+/// How much the program may write, beyond the files that it starts with.
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_ENTRIES: usize = 1000;
 
@@ -28,7 +28,7 @@ impl Scratch {
             let path = folder.path().join(name);
             let made_parent = path.parent().filter(|_| name.contains('/')).map_or(Ok(()), fs::create_dir_all);
             match made_parent.and_then(|()| fs::write(&path, bytes)) {
-                // An archive can hold names that no folder can, and that is the student's fault.
+                // An archive can hold names that the file system refuses. Such a file is skipped, not our failure.
                 Err(error) if is_bad_name(&error) => continue,
                 written => written?,
             }
@@ -55,7 +55,7 @@ impl Scratch {
             match entry.map_err(io::Error::from).and_then(|entry| fs::symlink_metadata(entry.path())) {
                 Ok(entry) => bytes += if entry.is_file() { entry.len() } else { 0 },
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                // What cannot be measured may be of any size.
+                // An entry that cannot be measured could be hiding any amount, so it counts as over the limit.
                 Err(_) => return true,
             }
             if bytes > self.most_bytes || count > self.most_entries {

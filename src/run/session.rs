@@ -26,12 +26,12 @@ const LOADING_TIME_FACTOR: u32 = 10;
 const MAX_STOPPED_STATEMENTS: usize = 20;
 const MAX_STATEMENTS: usize = 100_000;
 
-/// One or two processes of a program. An `Err` from any method is a failure of ours.
+/// The one or two processes that run a program. An `Err` is always labcheck's failure, never the student's.
 pub struct Session<'a> {
     runner: &'a Runner,
     program: Program,
     workers: Vec<Worker<'a>>,
-    /// The functions in order of first use, which spreads them over the workers.
+    /// The functions in order of first use. A function's position decides which worker it goes to.
     functions: Vec<&'a str>,
     replies: Replies,
     returned_bytes: HashMap<&'a str, usize>,
@@ -44,7 +44,7 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    /// The processes start at once, and load the program while the calls are being drawn.
+    /// Starts the processes at once, so that they load the program while the caller draws the calls.
     pub fn start(runner: &'a Runner, program: Program, needs_two_processes: bool) -> Result<Self, String> {
         let (sender, events) = mpsc::sync_channel(1);
         let mut session = Self {
@@ -64,7 +64,7 @@ impl<'a> Session<'a> {
         Ok(session)
     }
 
-    /// Makes a round of calls. No process learns of them before the last round has ended.
+    /// Makes a round of calls and waits for the replies. A process never sees a later round's calls early.
     pub fn call(&mut self, calls: &[&'a Call]) -> Result<Replies, String> {
         self.send(calls)?;
         let mut next_tick = Instant::now() + TICK;
@@ -187,7 +187,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// A line that answers nothing we are waiting for is something that a command printed.
+    /// Handles a line of output. Lines that are no expected message are ignored, since a `command` may print.
     fn take_line(&mut self, index: usize, line: &[u8]) -> Result<(), String> {
         let worker = &mut self.workers[index];
         let awaited = worker.waiting.front().map(|call| call.id.as_str());
@@ -244,7 +244,7 @@ impl<'a> Session<'a> {
             }
             ("skipped", Some(raised)) => {
                 let Some((_, place)) = worker.statements.iter().rfind(|(own, _)| *own == key) else { return };
-                // A cell that does not parse is announced by its first line.
+                // A cell that does not parse was announced at its first line, so use the syntax error's own line.
                 let exact = raised.frames.last().filter(|frame| {
                     raised.is("SyntaxError") && frame.cell == place.cell && frame.file == place.file
                 });
@@ -286,7 +286,7 @@ impl<'a> Session<'a> {
         let need = message.and_then(Message::need);
         let reply = Reply { outcome, printed: std::mem::take(&mut worker.printed), follows, need };
         match &reply.outcome {
-            // Whatever took the memory may still hold it, which would cost the other functions.
+            // The process is replaced, since it may still hold the memory and so fail the other functions.
             Outcome::Raised(raised) if raised.is("MemoryError") => self.give_up(index, Stop::OutOfMemory)?,
             _ => drop(worker.waiting.pop_front()),
         }

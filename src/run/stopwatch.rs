@@ -1,4 +1,4 @@
-//! Time as a limit should count it: without the time during which labcheck itself was stopped.
+//! A clock for time limits, which leaves out time during which labcheck was suspended.
 
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,7 @@ impl Stopwatch {
         Some(self.last_read - before).filter(|lap| *lap <= LONGEST_GAP)
     }
 
-    /// A gap counts for a little, so that work in very slow steps still comes to an end.
+    /// The total time. A gap counts as `LONGEST_GAP`, so that work made of very slow steps still times out.
     pub fn elapsed(&mut self) -> Duration {
         let lap = self.lap().unwrap_or(LONGEST_GAP);
         self.elapsed += lap;

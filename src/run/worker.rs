@@ -22,11 +22,11 @@ pub struct Worker<'a> {
 
 #[derive(Default)]
 pub enum Stage {
-    /// Only our adapter has run, so what goes wrong is not the student's doing.
+    /// Only the adapter has run so far, so a failure here is not the student's.
     #[default]
     Starting,
     Loading,
-    /// A call with more time: a command's first, which includes its start, or one whose result is being written out.
+    /// A call under the longer time limit: a `command`'s first call, or one whose result is being encoded.
     LongCall,
     Calling,
     LoadFailed(Outcome),

@@ -21,7 +21,6 @@ const MAX_ZIP_ENTRIES: usize = 100_000;
 /// The longest path in a zip, in bytes.
 const MAX_PATH_BYTES: usize = 1_024;
 
-/// A file in a zip.
 #[derive(Clone, Debug)]
 pub struct Member {
     /// Relative, with `/` between folders.
@@ -29,7 +28,6 @@ pub struct Member {
     index: usize,
 }
 
-/// An open zip.
 pub struct Archive<R>(ZipArchive<R>);
 
 /// What is left of one submission's limits.
@@ -45,7 +43,6 @@ impl Default for Allowance {
 }
 
 impl<R: Read + Seek> Archive<R> {
-    /// Reads the zip's table of contents.
     pub fn open(source: R) -> Result<Self, Unreadable> {
         Ok(Self(ZipArchive::new(source).map_err(|_| Unreadable::Damaged("not a whole zip".to_owned()))?))
     }
@@ -60,14 +57,14 @@ impl<R: Read + Seek> Archive<R> {
         })
     }
 
-    /// The paths of the entries that are not among `members`. A folder's ends in `/`.
+    /// The paths of the entries that are not among `members`. A folder's path ends in `/`.
     pub fn passed_over(&self, members: &[Member]) -> Vec<String> {
         let taken: HashSet<usize> = members.iter().map(|member| member.index).collect();
         let path = |name: &str| Some(enclosed(name)? + if name.ends_with(['/', '\\']) { "/" } else { "" });
         self.names().filter(|(index, _)| !taken.contains(index)).filter_map(|(_, name)| path(&name)).collect()
     }
 
-    /// The files worth reading, shallow ones first, and apart from them the names that lead outside.
+    /// The files worth reading, shallow ones first; and the names that were refused for leading outside the zip.
     pub fn members(&self) -> (Vec<Member>, Vec<String>) {
         let (mut members, mut escaping) = (Vec::new(), Vec::new());
         for (index, name) in self.names() {
@@ -92,7 +89,7 @@ impl<R: Read + Seek> Archive<R> {
         } else if size > limit {
             return Err(Unreadable::TooLarge(limit));
         }
-        // A bomb may understate its size, so the stated size is also the limit.
+        // A zip bomb may understate its size, so no more than the stated size is read.
         read_bounded(file, size, size).map_err(|why| match why {
             Unreadable::Io(cause) => Unreadable::Damaged(cause),
             _ => Unreadable::Damaged("it holds more than the zip says".to_owned()),
@@ -125,8 +122,8 @@ impl<R: Read + Seek> Archive<R> {
     }
 }
 
-/// Adds the contents of each zip among `files`, as if the zip were a folder. What cannot be unpacked
-/// is recorded as a gap; the error is a failure of ours.
+/// Adds the contents of each zip among `files`, as if the zip were a folder. A zip that cannot be unpacked is
+/// noted with [`Files::note_gap`]. An `Err` is labcheck's failure, not the student's.
 pub fn unpack_all(files: &mut Files, allowance: &mut Allowance) -> Result<(), Unreadable> {
     let mut seen = HashSet::new();
     for nesting in 0..=MAX_NESTING {
@@ -166,7 +163,6 @@ fn in_memory(zip: Vec<u8>) -> Result<Archive<Cursor<Vec<u8>>>, Unreadable> {
     Archive::open(Cursor::new(zip))
 }
 
-/// Whether a file's name says that it is a zip.
 pub fn is_zip(name: &str) -> bool {
     name.rsplit_once('.').is_some_and(|(_, kind)| kind.eq_ignore_ascii_case("zip"))
 }
@@ -180,7 +176,6 @@ pub fn stem(name: &str) -> Option<&str> {
     })
 }
 
-/// The most bytes that a file of this name may have.
 fn size_limit(name: &str) -> u64 {
     if is_zip(name) { MAX_UNPACKED_BYTES } else { MAX_FILE_BYTES }
 }
@@ -206,7 +201,7 @@ fn drop_environments(members: &mut Vec<Member>) {
         path.match_indices('/')
             .map(|(end, _)| (&path[..end], path[end + 1..].split('/').next().unwrap_or("")))
     }
-    // A marker beside work means that the environment was made in the working folder itself.
+    // A folder that also holds work is kept: the student made the environment in their working folder.
     let is_work = |path: &str| [".py", ".ipynb", ".toml", ".sql"].iter().any(|kind| path.ends_with(kind));
     let mut environments: HashSet<String> = (members.iter().flat_map(|member| folders(&member.path)))
         .filter(|(_, child)| ENVIRONMENT_MARKERS.contains(child))

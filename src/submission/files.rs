@@ -107,7 +107,7 @@ impl Files {
         Ok(files)
     }
 
-    /// Files that are already in memory.
+    /// Takes files that are already in memory, as paths and their bytes.
     pub fn from_memory(files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
         let mut all = Self::default();
         all.extend(files.into_iter().map(|(path, bytes)| (path, Ok(bytes))));
@@ -154,7 +154,7 @@ impl Files {
         self.entries.iter().map(|entry| (entry.path.as_str(), entry.size))
     }
 
-    /// Why [`Self::list`] may lack some files, if it may.
+    /// Why [`Self::list`] may be incomplete, such as a folder that could not be read.
     pub(crate) fn gap(&self) -> Option<&str> {
         self.gap.as_deref()
     }
@@ -164,7 +164,6 @@ impl Files {
         self.gap.get_or_insert(why);
     }
 
-    /// The bytes of a listed file.
     pub(crate) fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
         self.read_up_to(path, MAX_FILE_BYTES)
     }
@@ -187,7 +186,7 @@ impl Files {
     }
 }
 
-/// Reads a file that claims to have `size` bytes, whatever it turns out to have.
+/// Reads a file, failing past `limit` bytes. The claimed `size` is not trusted, since the source may hold more.
 pub fn read_bounded(source: impl Read, size: u64, limit: u64) -> Result<Vec<u8>, Unreadable> {
     if size > limit {
         return Err(Unreadable::TooLarge(limit));
@@ -202,7 +201,6 @@ pub fn is_clutter(name: &str) -> bool {
     name.starts_with("._") || CLUTTER.contains(&name)
 }
 
-/// How many folders deep a path is.
 pub fn depth(path: &str) -> usize {
     path.matches('/').count()
 }

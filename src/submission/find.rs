@@ -6,7 +6,6 @@ use crate::run::sql::tokens::tokens;
 use crate::text;
 use crate::text::notebook::Notebook;
 
-/// What a search for one file came to.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Found {
     /// The student's work. A notebook's `text` is its code.
@@ -21,7 +20,7 @@ pub enum Found {
     Unclear { why: String },
 }
 
-/// How a file's name stands to the wanted one, best first.
+/// How closely a file's name matches the wanted one, best first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Likeness {
     Exact,
@@ -43,7 +42,7 @@ const NOT_CODE: [&str; 18] = [
 /// Words with which people name a later version of a file.
 const LATER_WORDS: [&str; 8] =
     ["final", "new", "fixed", "revised", "updated", "corrected", "latest", "resubmission"];
-/// Tools' settings, which share a type with the answers.
+/// Tools' TOML files, which must not be taken for misnamed answers.
 const SETTINGS: [&str; 4] = ["pyproject.toml", "ruff.toml", "uv.toml", "pixi.toml"];
 
 /// A file that a pack asks for.
@@ -115,7 +114,7 @@ pub fn find(files: &Files, wanted: Wanted<'_>) -> Found {
     slight.or(untouched).unwrap_or(Found::Absent)
 }
 
-/// A copy beside the file that was found, with other work in it: `data (1).py` beside `data.py`.
+/// A file that looks like a later version of the one found and holds other work, such as `data (1).py`.
 pub fn later_copy(files: &Files, wanted: Wanted<'_>, found: &Found) -> Option<String> {
     let Found::File { path: graded, text: own, .. } = found else { return None };
     let is_copy = |path: &&str| {
@@ -160,8 +159,8 @@ fn unclear(wanted: &str, mut names: Vec<&str>) -> Found {
     }
 }
 
-/// Files with the type or the stem of `wanted` that are not among the `claimed` paths. Those that
-/// [`find`] weighs, and empty and hidden ones, are left out.
+/// Files that may be `wanted` under a wrong name, since they share its type or stem. Leaves out `claimed`,
+/// empty and hidden files, and those that [`find`] already considers.
 pub fn strays(files: &Files, wanted: &str, claimed: &[&str]) -> Vec<String> {
     let wanted_name = wanted.to_lowercase();
     let (wanted_stem, wanted_type) = stem_and_type(&wanted_name);
@@ -185,7 +184,7 @@ pub fn visible(files: &Files) -> impl Iterator<Item = &str> {
     files.list().filter(move |&(path, size)| size > 0 && !is_hidden(path)).map(|(path, _)| path)
 }
 
-/// Whether [`find`] would weigh this file.
+/// Whether [`find`] would consider this file.
 pub fn could_be(path: &str, wanted: &str) -> bool {
     likeness(path, wanted).is_some()
 }
@@ -222,7 +221,7 @@ fn likeness(path: &str, wanted: &str) -> Option<Likeness> {
         return Some(Likeness::OtherCase);
     }
     let (wanted_stem, wanted_type) = stem_and_type(&wanted);
-    // Windows hides the type, so people add it again; Canvas numbers a copy before the last dot.
+    // Windows hides extensions, so people save `data.py.py`; Canvas numbers a copy as `data.py-1.txt`.
     let (outer_stem, outer_type) = stem_and_type(&name);
     if (outer_type == "txt" || outer_type == wanted_type) && is_copy_of(outer_stem, &wanted) {
         return Some(Likeness::Copy);
@@ -248,7 +247,6 @@ fn is_copy_of(stem: &str, original: &str) -> bool {
         || (ending.starts_with(separators) && ending.split(separators).all(is_counter))
 }
 
-/// A path's last step.
 pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }

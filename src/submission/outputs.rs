@@ -15,7 +15,7 @@ pub fn read(path: &str, text: &str, calls: &[&Call]) -> Replies {
         cause: format!("Line {line} of {path} cannot be read: {cause}."),
         frames: vec![Frame { file: FILE.to_owned(), line, ..Frame::default() }],
     };
-    // A broken line that names no call may be the line of any call that has none.
+    // The first unreadable line with no id. It is reported for every call that has no line of its own.
     let mut nameless = None;
     let mut has_foreign_ids = false;
     let lines = text.lines().map(|line| line.trim().trim_end_matches(',')).zip(1..);

@@ -40,14 +40,13 @@ pub fn wanted(pack: &Pack) -> Vec<&str> {
     [TOML_FILE, JSON_FILE, outputs::FILE].into_iter().chain(work_files.map(|file| &*file.name)).collect()
 }
 
-/// Finds and reads one of the two answers files.
 fn read_answers(files: &Files, name: &str, pack: &Pack) -> (Found, Answers) {
     let read = |found: Found| {
         let answers = answers_file(name, &found).map(|file| Answers::read(&file, pack));
         (found, answers.unwrap_or_default())
     };
     let first = read(find(files, Wanted::named(name)));
-    // The blank form differs by pack and student, so it is known by having no answers.
+    // The blank form differs by pack and student, so a file with no answers is taken for it and the search repeated.
     match &first {
         (Found::File { text, .. }, answers) if answers.is_blank() => {
             match find(files, Wanted { starter: text, ..Wanted::named(name) }) {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use ruff_python_ast::token::TokenKind;
 use ruff_python_parser::{Mode, parse_unchecked};
 
-/// The parser, and the dropping of its tree, go one level deeper for at most each byte of source.
+/// Stack per byte of source: parsing, and dropping the tree, recurse at most once for each byte.
 const STACK_PER_BYTE: usize = 512;
-/// What any thread can spare.
+/// The stack that any thread is assumed to have free.
 const SPARE_STACK: usize = 256 * 1024;
 /// A longer text is not parsed. No starter or formula comes near it.
 pub const MAX_SOURCE_BYTES: usize = 400_000;

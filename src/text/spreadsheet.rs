@@ -17,28 +17,27 @@ pub struct Spreadsheet {
     /// How messages refer to the file.
     pub name: String,
     pub headings: Vec<String>,
-    /// Those that are neither empty nor a repeat of the headings.
+    /// The rows below the headings, without empty ones and repeats of the headings.
     pub rows: Vec<Line>,
     marks: DecimalMarks,
 }
 
-/// What a file shows of how its numbers are written.
+/// The evidence in a file for which decimal mark it uses.
 struct DecimalMarks {
     has_commas: bool,
     has_points: bool,
-    /// Spreadsheets part cells by `;` where the decimal mark is a comma.
+    /// Spreadsheets separate cells with `;` where the decimal mark is a comma.
     has_semicolons: bool,
 }
 
-/// One row of a [`Spreadsheet`].
 pub struct Line {
-    /// As a spreadsheet numbers it.
+    /// The row's number as a spreadsheet program shows it.
     pub number: usize,
     pub cells: StringRecord,
 }
 
 impl Line {
-    /// A cell's text without outer spaces or the guard against formulas; empty if there is no such cell.
+    /// A cell's text, trimmed and without the `'` that guards against formulas; empty if there is no such cell.
     pub fn get(&self, column: Option<usize>) -> &str {
         let cell = column.and_then(|column| self.cells.get(column)).unwrap_or("").trim();
         cell.strip_prefix('\'').filter(|rest| is_formula(rest) || decimal(rest).is_some()).unwrap_or(cell)
@@ -123,7 +122,7 @@ impl Spreadsheet {
         names.iter().copied().flat_map(at).collect()
     }
 
-    /// The one column, if any, with each of these headings.
+    /// The column for each of these headings, if there is one. Fails if a heading appears twice.
     pub fn named<const N: usize>(&self, names: [&str; N]) -> Result<[Option<usize>; N]> {
         if let Some(name) = names.iter().find(|name| self.columns(&[name]).len() > 1) {
             bail!("{} has two columns headed `{name}`; keep one", self.name);
@@ -171,7 +170,7 @@ fn may_mark_thousands(cell: &str, mark: char) -> bool {
     })
 }
 
-/// Whether the cell is a number in which this can only be the decimal mark.
+/// Whether the cell is a number in which `mark` can only be the decimal mark.
 fn has_decimal_mark(cell: &str, mark: char) -> bool {
     let is_last_mark = cell.rfind(['.', ',']).is_some_and(|at| cell[at..].starts_with(mark));
     is_last_mark
@@ -180,7 +179,7 @@ fn has_decimal_mark(cell: &str, mark: char) -> bool {
         && crate::text::number::read(cell).is_ok()
 }
 
-/// A row of data often starts with a number, and one that was split at the wrong mark still holds the right one.
+/// Rejects a row that starts with a number (likely data) or still holds a separator (split at the wrong one).
 fn may_be_headings(line: &Line) -> bool {
     let mut filled = line.cells.iter().filter(|cell| !cell.trim().is_empty()).peekable();
     filled.peek().is_some_and(|first| decimal(first).is_none())

@@ -163,7 +163,6 @@ fn moment(text: &str) -> Option<Object> {
     Some(Object::Moment { time: text.parse().ok().or_else(midnight)?, is_utc: false })
 }
 
-/// A list of `[name, cells]`.
 fn columns(list: &Value) -> Option<Vec<Column>> {
     let column = |column: &Value| {
         let [name, cells] = column.as_list()? else { return None };

@@ -131,7 +131,7 @@ impl Value {
     }
 }
 
-/// A number as people write it: six significant digits, and more only to keep its whole part.
+/// A number for people to read: six significant digits, or more if its whole part is longer.
 pub fn format_number(number: f64) -> String {
     if !number.is_finite() || number.abs() >= 1e15 {
         return format!("{number:e}");

@@ -19,7 +19,7 @@ pub enum Object {
     Complex(f64, f64),
     /// In lower-case hexadecimal.
     Bytes(String),
-    /// A date is its midnight. A time that had a zone is held in UTC, and differs from any time without one.
+    /// A date is held as its midnight. A time with a zone is held in UTC, and never equals one without.
     Moment {
         time: NaiveDateTime,
         is_utc: bool,
@@ -27,7 +27,7 @@ pub enum Object {
     Time(NaiveTime),
     /// In nanoseconds.
     Duration(i128),
-    /// Its first moment, and the first moment after it.
+    /// The period's start and its exclusive end.
     Period([Value; 2]),
     Interval {
         ends: [Value; 2],

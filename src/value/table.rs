@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Value;
 
-/// All its columns have one length.
+/// A data frame or a series. All its columns have the same length.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     /// A series has one column, whose name does not count.
@@ -27,7 +27,7 @@ pub struct Column {
 impl Column {
     pub fn new(name: Value, cells: &[Value]) -> Self {
         let is_nan = |cell: &Value| matches!(cell, Value::Float(number) if number.is_nan());
-        // Among names of several levels, `reset_index` pads a plain one with empty texts.
+        // With several levels of column names, `reset_index` gives `("x", "")`. That is read as `"x"`.
         let name = match name.as_list() {
             Some([first, rest @ ..]) if rest.iter().all(|level| level.as_str() == Some("")) => first.clone(),
             _ => name,

@@ -64,7 +64,7 @@ fn floats(numbers: &[f64]) -> Result<Value> {
     numbers.iter().copied().map(finite).collect()
 }
 
-/// The rows as a value, flat when the call's points were.
+/// The matrix as a value: a flat list if the call's first argument was flat, and otherwise a list of rows.
 fn rows(matrix: &Matrix, call: &Call) -> Result<Value> {
     if call.get(0).as_list().is_some_and(|rows| rows[0].as_list().is_none()) {
         return floats(matrix.values());
@@ -191,7 +191,7 @@ fn best_clustering(call: &mut Call) -> Result<Value> {
     Ok(Value::dict([("labels", labels(&clusters)), ("sse", finite(clusters.inertia(&points))?)]))
 }
 
-/// The linkage method in `slot`, with the work of running it paid for.
+/// Reads the linkage method from argument `slot`, and pays the budget for running it.
 fn method(call: &mut Call, slot: usize, points: &Matrix) -> Result<Method> {
     let method = match call.get(slot).as_str() {
         Some("single") => Method::Single,

@@ -69,8 +69,8 @@ fn enumerate(call: &mut Call) -> Result<Value> {
     (0..).zip(items.iter()).map(pair).collect()
 }
 
-/// The positions of the items in order, equal ones staying as they stood. This is a merge sort
-/// because the standard sort may panic on items, such as text among numbers, that have no order.
+/// A stable argsort. It is a hand-written merge sort because the standard sort may panic on items that
+/// have no order, such as text among numbers.
 fn ranking(items: &[&Value], first: Ordering) -> Result<Vec<usize>> {
     let mut positions: Vec<usize> = (0..items.len()).collect();
     let mut run = 1;

@@ -46,7 +46,7 @@ fn alike(a: &Value, b: &Value, same: &impl Fn(f64, f64) -> bool) -> bool {
     }
 }
 
-/// A one-dimensional point without its brackets.
+/// Unwraps `[3]` to `3`, so that a one-dimensional point matches in either form.
 fn bare(item: &Value) -> &Value {
     match item.as_list() {
         Some([only]) if only.as_f64().is_some() => only,

@@ -30,7 +30,7 @@ const TABLES: [&[Function]; 7] = [
 #[derive(Debug)]
 pub struct Function {
     pub name: &'static str,
-    /// As in Python: `x=` is optional, `*rest` takes any number, and those after a star need their name.
+    /// A Python signature: `x=` is optional, `*rest` takes any number, and those after a star are keyword-only.
     parameters: &'static str,
     run: fn(&mut Call) -> Result<Value>,
 }
@@ -89,7 +89,7 @@ impl Function {
 
     pub fn call(&self, mut call: Call) -> Result<Value> {
         let mut run = || {
-            // `len` alone does not read through a list.
+            // `len` is the one function that does not read a list's items, so it does not pay for them.
             for argument in
                 call.arguments.iter().filter(|value| self.name != "len" || value.as_str().is_some())
             {
@@ -102,7 +102,6 @@ impl Function {
     }
 }
 
-/// What a function works with.
 pub struct Call<'a> {
     pub arguments: &'a [Value],
     pub budget: &'a mut Budget,

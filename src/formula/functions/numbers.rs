@@ -21,7 +21,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 /// Rounding to more decimal places than this, either side of the point, changes nothing further.
 const MAX_PLACES: i64 = 330;
-/// Rounding a float to decimal places goes through its digits.
+/// Rounding a float prints and parses its digits, which takes about this many steps.
 const STEPS_PER_ROUNDING: usize = 20;
 
 fn each(call: &Call, mut change: impl FnMut(&Value) -> Result<Value>) -> Result<Value> {

@@ -6,7 +6,6 @@ use crate::formula::budget::{Budget, check_size};
 use crate::formula::{Result, describe, fail, scalar};
 use crate::value::Value;
 
-/// How an f-string writes a value.
 #[derive(Clone, Copy, Debug)]
 pub enum Format {
     Plain,

@@ -48,7 +48,7 @@ fn uniform(call: &mut Call) -> Result<Value> {
     fill(call, 2, |stream| scalar::finite(stream.uniform(low, high)))
 }
 
-/// The first argument's items, or the whole numbers below it.
+/// The first argument's items; a whole number `n` stands for `range(n)`, as in NumPy.
 fn population(call: &mut Call) -> Result<Arc<[Value]>> {
     let Value::Int(_) = call.get(0) else { return array::iterate(call.get(0)) };
     let size = count(call.get(0))?;

@@ -11,7 +11,7 @@ use crate::run::{HIDES_HOME, PYTHON_NAMES};
 const SHARED: [&str; 7] = ["zoneinfo", "fonts", "matplotlib", "locale", "proj", "gdal", "mime"];
 const REMEDY: &str = "install Python 3.9 or later, or name it with --python or LABCHECK_PYTHON";
 
-/// The interpreter's own executable. In a virtual environment that is a link, which is kept.
+/// The path of the real interpreter. A virtual environment's symlink is not resolved, so the environment applies.
 pub fn find(named: Option<&Path>) -> Result<PathBuf, String> {
     let Some(named) = named else {
         let mut found = PYTHON_NAMES.iter().filter_map(|name| which::which(name).ok()).map(behind_launcher);
@@ -23,7 +23,7 @@ pub fn find(named: Option<&Path>) -> Result<PathBuf, String> {
     )
 }
 
-/// A launcher, such as a pyenv shim, needs the user's environment and is slow, so it is asked once.
+/// Asks a launcher, such as a pyenv shim, for the real interpreter: it is slow and needs the user's environment.
 fn behind_launcher(path: PathBuf) -> Result<PathBuf, String> {
     let path = std::path::absolute(&path).unwrap_or(path);
     let mut start = [0; 2];
@@ -92,8 +92,8 @@ fn package_folders(folders: &[PathBuf]) -> Vec<PathBuf> {
     below.chain(folders.iter().filter(|folder| folder.ends_with("site-packages")).cloned()).collect()
 }
 
-/// Other environments' packages that a `.pth` file adds, as `uv run --with` does. An editable install
-/// may be anything, the course included, so it stays out of reach.
+/// Other environments' `site-packages` that a `.pth` file adds, as `uv run --with` does. Editable installs are
+/// left out, since one could point at the course and its answers.
 fn borrowed(packages: &Path) -> Vec<PathBuf> {
     let lists = entries(packages).filter(|file| file.extension().is_some_and(|ending| ending == "pth"));
     let text: String =
@@ -102,7 +102,6 @@ fn borrowed(packages: &Path) -> Vec<PathBuf> {
     paths.filter(|path| path.is_absolute() && path.ends_with("site-packages")).collect()
 }
 
-/// Changes when the interpreter is replaced, or a package is installed into it or removed.
 pub fn stamp(python: &Path) -> String {
     let folders = [installation(python), vec![PathBuf::from("/usr/local/lib")]].concat();
     let stamp =

@@ -15,7 +15,7 @@ pub fn edit(starter: &str, code: &str, is_beside: &dyn Fn(&str) -> bool) -> Edit
     }
     let names_own_file = |(_, word): &(TokenKind, &str)| is_beside(&format!("{word}.py"));
     let counts = |statement: &&Statement<'_>| match statement[0].0 {
-        // The work may stand in the file that is imported.
+        // Importing one of the student's own files counts as work, since the solution may be in that file.
         TokenKind::Import | TokenKind::From => statement.iter().any(names_own_file),
         TokenKind::Pass | TokenKind::String => false,
         _ => !matches!(statement[0].1, "print" | "display"),

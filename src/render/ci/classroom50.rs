@@ -66,7 +66,7 @@ pub fn report(report: &Report, context: &Context) -> String {
     super::json(&result)
 }
 
-/// JSON that is no result, so that the runner cannot take it, or a file left from before, for a score.
+/// JSON with no score. It overwrites any earlier result file, which the runner would otherwise record.
 pub fn failure(cause: &str) -> String {
     super::json(&json!({ "error": apology(cause) }))
 }

@@ -15,8 +15,8 @@ const MAX_MESSAGE: usize = 2_040;
 /// GitHub drops a summary of more than 1 MiB.
 const MAX_SUMMARY: usize = 900_000;
 
-/// Workflow commands that mark the student's files. `folder` leads from the repository to the submission, and
-/// is empty or ends in `/`.
+/// Workflow commands that annotate the student's files. `folder` is the submission's path in the repository:
+/// empty, or ending in `/`.
 pub fn annotations(report: &Report, folder: &str) -> String {
     let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
     let with = |status| findings.iter().filter(move |finding| finding.part.status == status);
@@ -80,7 +80,7 @@ pub fn summary(report: &Report) -> String {
             format!("{} {}  {}", words::sign(finding.part.status), finding.subject(), finding.points());
         let folded =
             html! { details { summary { (one_line(&heading)) } pre { (details(report, finding.part)) } } };
-        // On one line, the block cannot end early and let the rest be read as Markdown.
+        // A blank line would end the HTML block, and the rest would be read as Markdown.
         let folded = folded.into_string().replace('\n', "&#10;");
         if text.len() + folded.len() > MAX_SUMMARY {
             text += "\nThe rest is in the log.\n";
@@ -91,7 +91,7 @@ pub fn summary(report: &Report) -> String {
     text
 }
 
-/// Text that Markdown shows as it is.
+/// Escapes text so that Markdown shows it as it is.
 fn literal(text: &str) -> String {
     let escape = |c: char| match c {
         '\n' | '\t' => " ".to_owned(),

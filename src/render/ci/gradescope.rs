@@ -35,7 +35,7 @@ fn test(report: &Report, exercise: &ExerciseReport, part: &PartReport) -> Value 
     let status = if passed(part) || part.status == Status::Pending { "passed" } else { "failed" };
     let mut test = json!({ "name": name, "status": status, "output": details(report, part) });
     if is_for_marker(part) {
-        // A test without a score is a notice.
+        // Gradescope shows a test without a score as a notice.
         test["name"] = format!("{name} (worth {}, scored separately)", part.max_score).into();
     } else {
         test["score"] = json!(earned(part));

@@ -12,13 +12,13 @@ use crate::report::points::Points;
 use crate::report::{Kind, PartReport, Report, Status};
 use crate::text::clip;
 
-/// The bytes that all of a report's details may take: under the megabyte that PrairieLearn accepts.
+/// The most bytes for all of a report's details, to stay under PrairieLearn's limit of a megabyte.
 const MAX_DETAILS: usize = 800_000;
 /// The most notes that a platform is sent.
 const MAX_REMARKS: usize = 10;
 
-/// Whether a person scores this part. A platform's automatic score leaves it out, answered or not, so that
-/// every student is scored out of the same total and no open point looks lost.
+/// Whether a person scores this part. The automatic score leaves such parts out, answered or not, so that every
+/// student has the same total and unmarked points do not look lost.
 pub(crate) fn is_for_marker(part: &PartReport) -> bool {
     part.status == Status::Pending || (part.kind == Kind::Written && part.status != Status::Marked)
 }

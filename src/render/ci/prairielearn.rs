@@ -49,7 +49,7 @@ fn unreadable(report: &Report) -> Vec<String> {
 }
 
 fn test(report: &Report, exercise: &ExerciseReport, part: &PartReport) -> Value {
-    // A test worth nothing is drawn as neutral; one without points would hide the points of all the others.
+    // A marker's part gets 0/0, which is drawn as neutral. Omitting its points would hide those of every test.
     let (points, max_points, description) = if is_for_marker(part) {
         (Points::ZERO, Points::ZERO, format!("Worth {}, scored separately", part.max_score))
     } else {

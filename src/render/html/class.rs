@@ -45,7 +45,7 @@ pub fn class(class: &Class) -> String {
     })
 }
 
-/// The status whose colour a standing shares.
+/// The CSS class, a status's name, that gives a standing its colour.
 fn tone(standing: Standing) -> &'static str {
     match standing {
         Standing::Final => "correct",
@@ -195,7 +195,7 @@ fn rate(part: &PartSummary) -> Markup {
                     }
                 }
             }
-            // Until all are marked, the only known scores may be the blanks.
+            // While only blank answers have a score, 0% would mislead.
             td.number { @if open > 0 && full + short == 0 { "–" } @else { (percent(full, part.judged())) } }
         }
     }
@@ -244,7 +244,7 @@ fn students(class: &Class) -> Markup {
     }
 }
 
-/// A folder's name holds nothing that a URL would have to escape but spaces, which browsers take.
+/// A link to the student's report. Folder names need no URL escaping, except for spaces, which browsers accept.
 fn link(row: &StudentRow) -> Markup {
     html! {
         @if let Some(folder) = &row.folder {

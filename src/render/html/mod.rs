@@ -26,7 +26,7 @@ pub(crate) struct Page<'a> {
 }
 
 impl Page<'_> {
-    /// The whole document around `content`.
+    /// The whole HTML document, with `content` as its body.
     pub fn around(&self, content: Markup) -> String {
         let scripts = if self.script.is_some() { "; script-src 'unsafe-inline'" } else { "" };
         let page = html! {

@@ -105,7 +105,7 @@ impl Scale {
     }
 }
 
-/// A vertical axis for amounts, which takes in zero so that heights compare truly.
+/// A vertical axis that always includes zero, so that heights can be compared.
 pub struct Amounts {
     pub y: Scale,
     /// Where the plot starts, right of the labels.

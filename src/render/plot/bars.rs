@@ -40,7 +40,7 @@ pub fn draw(groups: &[String], series: &[String], values: &[Vec<f64>], y_label: 
     Drawing { body, height: names_from + LABEL_ROW }
 }
 
-/// Three significant digits, and more only to keep the whole part.
+/// Rounds to three significant digits, or to a whole number from 100 up.
 fn brief(number: f64) -> String {
     format_number(if number.abs() < 100.0 {
         format!("{number:.2e}").parse().unwrap_or(number)

@@ -16,7 +16,7 @@ const MAX_LEGEND_ENTRIES: usize = 14;
 
 /// After Okabe and Ito's palette for colour-blind readers, with the blue lifted for dark pages.
 const COLOURS: [&str; 6] = ["#1380c4", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
-/// Outlines from a marker's middle. With one more shape than colours, pairs repeat only after 42.
+/// SVG paths from a marker's middle. With 7 shapes and 6 colours, the first 42 series all look different.
 const SHAPES: [&str; 7] = [
     "m-5.5 0a5.5 5.5 0 1 0 11 0a5.5 5.5 0 1 0-11 0z",
     "m-5-5h10v10h-10z",
@@ -104,7 +104,7 @@ pub fn bar(from: [f64; 2], to: [f64; 2], series: usize) -> Markup {
     }
 }
 
-/// A key to the series' markers, and to the centers' crosses, across the top; and its height.
+/// The legend across the top of a plot, and its height. `centers` adds an entry for the centers' crosses.
 pub fn legend(series: &[String], centers: bool) -> (Markup, f64) {
     let series = if series.len() > MAX_LEGEND_ENTRIES { &[] } else { series };
     let named = series.iter().enumerate().map(|(position, name)| (Some(position), name.as_str()));

@@ -1,4 +1,4 @@
-//! Points and their centers, on a line or in the plane. A unit is as long across as it is up.
+//! Points and their centers, on a line or in the plane. Both axes have the same scale.
 
 use maud::{Markup, html};
 
@@ -50,7 +50,7 @@ pub fn draw(points: &[Vec<f64>], clusters: &Clusters, centers: &[Vec<f64>], name
     Drawing { body, height: layout.bottom + LABEL_ROW }
 }
 
-/// Answers may count the centers from 0 or from 1, and an ordinal suits both.
+/// "1st", "2nd": unambiguous whether the student counts centers from 0 or from 1.
 fn ordinal(number: usize) -> String {
     let suffix = match (number % 100, number % 10) {
         (11..=13, _) => "th",

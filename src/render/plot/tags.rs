@@ -1,10 +1,10 @@
-//! Puts each name by its marker, where it covers the least.
+//! Places each name beside its marker, on the side where it overlaps the least.
 
 use maud::Markup;
 
 use super::marks::{WIDTH, label, text_width};
 
-/// Half the side of the square that a point's marker takes, and that a center's cross does.
+/// Half the width of a point's marker, and of a center's cross.
 const POINT: f64 = 7.0;
 const CROSS: f64 = 9.5;
 const ROW: f64 = 14.0;
@@ -25,7 +25,7 @@ const SIDES: [[f64; 2]; 9] = [
 #[derive(Clone, Copy)]
 struct Area {
     middle: [f64; 2],
-    /// From the middle to the sides.
+    /// Half the width and half the height.
     reach: [f64; 2],
 }
 
@@ -62,7 +62,7 @@ impl Tags {
         self.tag(name, place, POINT, &SIDES)
     }
 
-    /// Never straight above, where on a line it would seem to name a point.
+    /// A center's name never goes straight above it, where in a one-dimensional plot it would seem to name a point.
     pub fn of_center(&mut self, name: &str, place: [f64; 2]) -> Markup {
         self.tag(name, place, CROSS, &SIDES[1..SIDES.len() - 1])
     }
@@ -73,7 +73,7 @@ impl Tags {
             middle: [0, 1].map(|axis| place[axis] + side[axis] * (marker + GAP + reach[axis])),
             reach,
         };
-        // In whole square pixels, so that a rounding error never outweighs the order of the sides.
+        // The overlap is cut to whole square pixels, so that round-off never overrides the order of `sides`.
         let hidden = |area: &Area| {
             let outside = area.shared_with(area) - area.shared_with(&self.frame);
             (outside + self.taken.iter().map(|other| area.shared_with(other)).sum::<f64>()) as u64

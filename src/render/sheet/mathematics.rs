@@ -68,7 +68,7 @@ fn text(node: Node) -> String {
     }
 }
 
-/// Neighbours, with spaces around their operators.
+/// Sibling nodes as one line, with spaces around their operators.
 fn row(nodes: &[Node]) -> String {
     let mut line = String::new();
     let mut after_operand = false;
@@ -119,7 +119,7 @@ fn grouped(text: &str) -> String {
     if is_loose { format!("({text})") } else { text.to_owned() }
 }
 
-/// Below a line or under a root, even a product needs brackets: 1/(2n).
+/// A denominator or a root's argument as text. There even a product needs brackets: 1/(2n).
 fn enclosed(nodes: &[Node]) -> String {
     let text = row(nodes).trim().to_owned();
     let nodes: Vec<Node> = match nodes {

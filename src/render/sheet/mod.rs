@@ -10,7 +10,7 @@ pub use self::page::html;
 pub use self::terminal::terminal;
 use crate::report::figure::Figure;
 
-/// A titled run of sections.
+/// A title and its sections.
 #[derive(Clone, Debug, Default)]
 pub struct Sheet {
     /// Plain text; an empty title is left out.
@@ -68,7 +68,7 @@ fn with_descriptions(section: &Section) -> String {
     text + &section.markdown[copied..]
 }
 
-/// What stands for a figure where there are no pictures.
+/// The text that replaces a figure in formats without pictures.
 fn description(figure: &Figure) -> String {
     format!("(Figure: {})", figure.alt)
 }

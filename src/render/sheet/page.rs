@@ -60,7 +60,7 @@ fn formula(latex: &str, display: bool) -> Markup {
     mathematics::mathml(latex, display).map_or_else(|| html! { code { (latex) } }, PreEscaped)
 }
 
-/// A link's address, unless following it would run something.
+/// A link's address, or `#` if its scheme could run code, as `javascript:` does.
 fn harmless(address: CowStr) -> CowStr {
     match address.split_once(':') {
         Some((scheme, _)) if !["http", "https", "mailto"].contains(&scheme.to_lowercase().as_str()) => {

@@ -73,7 +73,7 @@ fn tables(screen: &mut Screen, tables: Vec<(String, Vec<String>)>) {
         .into_iter()
         .map(|(label, rows)| [vec![paint(DIM, &format!("{label}:"))], rows].concat())
         .collect();
-    // The last two, which are the ones to compare, stay together when not all fit.
+    // When the tables do not all fit in a row, the last two stay side by side: they are the ones to compare.
     let needed: usize = blocks.iter().map(|block| widest(block) + GAP.len()).sum();
     let (inputs, results) =
         blocks.split_at(if needed > screen.width { blocks.len().saturating_sub(2) } else { 0 });

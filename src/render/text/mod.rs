@@ -27,7 +27,7 @@ pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
     plain::defuse(&screen.text)
 }
 
-/// The report as plain text for a student who cannot ask for more: with all the evidence, and no commands.
+/// The report as plain text to hand back: all the evidence and no commands, since the student cannot rerun it.
 pub fn handed_back(report: &Report, width: usize) -> String {
     let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
     anstream::adapter::strip_str(&describe(report, &findings, width, usize::MAX).text).to_string()
@@ -92,7 +92,6 @@ fn needs_explaining(finding: &Finding) -> bool {
     }
 }
 
-/// The lines written so far.
 struct Screen {
     text: String,
     width: usize,

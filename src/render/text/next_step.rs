@@ -21,7 +21,7 @@ pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding]
             (format!("make {place} readable, then check again."), None)
         }
         Missing => {
-            // Code that is there under another name is missing too, and only the message tells.
+            // Code under the wrong name also counts as missing, and only the part's message says so.
             let is_code = matches!(finding.part.kind, Kind::Sql | Kind::Lab);
             let why = if is_code {
                 format!(" {}", bounded(&finding.part.message, MAX_PROSE))

@@ -33,7 +33,7 @@ pub(super) fn exercises(screen: &mut Screen, report: &Report) {
     }
 }
 
-/// "2 of 3 right, 1 pending". What became of the others is told above or below.
+/// "2 of 3 right, 1 pending". Parts that are not right are described elsewhere in the report.
 fn tally(exercise: &ExerciseReport) -> String {
     let number =
         |statuses: &[Status]| exercise.parts.iter().filter(|part| statuses.contains(&part.status)).count();

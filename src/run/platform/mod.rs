@@ -37,7 +37,6 @@ pub struct Limits {
     pub user: Option<u32>,
 }
 
-/// A process that has just started, and its pipes.
 pub struct Started {
     pub child: Box<dyn Running>,
     pub input: Box<dyn Write + Send>,
@@ -59,7 +58,7 @@ pub struct Usage {
     pub cpu: Duration,
     /// Time spent ready to run while other processes had the cores.
     pub queued: Duration,
-    /// It is running or queued now; a wait that has not ended is not yet in `queued`.
+    /// Whether it is running or waiting for a core now. `queued` does not yet include the current wait.
     pub is_runnable: bool,
     pub threads: u64,
     /// The memory that it has written to. Space that it has only reserved does not count.
@@ -68,7 +67,7 @@ pub struct Usage {
     pub deleted_bytes: u64,
 }
 
-/// Takes the three pipes of `process`'s own child.
+/// Boxes `process` with its three pipes. `child` gets at the `Child` inside it.
 fn with_pipes<R: Running + 'static>(
     mut process: R,
     child: fn(&mut R) -> &mut std::process::Child,

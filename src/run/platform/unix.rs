@@ -12,13 +12,13 @@ use super::{Limits, Running, Started, with_pipes};
 pub const PYTHON_NAMES: &[&str] = &["python3", "python"];
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
-/// Memory in use is measured as the process runs. Libraries allocate this much more and never touch it.
+/// Headroom over the memory limit for what libraries allocate and never touch. Real use is measured separately.
 const SPARE_DATA: u64 = 1 << 30;
-/// Address space costs almost nothing until it is allocated.
+/// Headroom for address space that is only reserved, which costs almost nothing.
 const SPARE_ADDRESS_SPACE: u64 = 16 << 30;
 const MAX_OPEN_FILES: u64 = 256;
 
-/// Sets the limits up. Steps added to the command afterwards run after these.
+/// Makes the command apply the limits in its child, before any `pre_exec` step that is added later.
 pub fn limit(command: &mut Command, limits: Limits) {
     command.process_group(0);
     if let Some(user) = limits.user {
@@ -33,7 +33,7 @@ pub fn limit(command: &mut Command, limits: Limits) {
             (Resource::Core, 0),
         ];
         for (resource, most) in most {
-            // This fails only where the limit is lower already, or, for memory on macOS, not kept at all.
+            // This fails only if the limit is already lower, or for memory on macOS, which does not enforce it.
             let _ = setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) });
         }
         #[cfg(target_os = "linux")]

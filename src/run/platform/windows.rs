@@ -31,7 +31,7 @@ pub fn start(command: &mut Command, limits: Limits) -> io::Result<Started> {
     with_pipes(job, |job| &mut job.child)
 }
 
-/// Its processes share the memory limit, crash without a dialog, and end when labcheck does, however it ends.
+/// A job whose processes share the memory limit, crash without a dialog, and die when labcheck does.
 fn job_object(limits: Limits) -> io::Result<OwnedHandle> {
     // SAFETY: null asks for the default security and no name.
     let handle = unsafe { CreateJobObjectW(std::ptr::null(), std::ptr::null()) };
@@ -54,10 +54,10 @@ fn succeeded(result: i32) -> io::Result<()> {
     if result == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// The folder for temporary files is the user's own already.
+/// Does nothing: on Windows the temporary folder is already private to the user.
 pub fn keep_private(_folder: &mut tempfile::Builder<'_, '_>) {}
 
-/// Not known here, so a program that meets a full disk is held for review.
+/// Free space is not measured on Windows, so a program that meets a full disk is held for review.
 pub fn free_bytes(_folder: &Path) -> Option<u64> {
     None
 }

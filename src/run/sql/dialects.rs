@@ -2,8 +2,8 @@
 
 use super::tokens::tokens;
 
-/// Each entry has alternatives, parted by `|`, of tokens that SQLite lacks. `*` is any token, `9` any number,
-/// `''` any text, and `'[` a text that holds that character.
+/// Pairs of patterns that SQLite lacks, separated by `|`, and what to write instead. In a pattern, `*` is any
+/// token, `9` any number, `''` any string, and `'[` a string that holds `[`.
 const FOREIGN: &[(&str, &str)] = &[
     ("DATE ''|TIMESTAMP ''|N ''|# 9", "the text alone in quotes, as in '2024-01-01'"),
     ("& &", "AND"),
@@ -50,7 +50,7 @@ const FOREIGN: &[(&str, &str)] = &[
     ("‘|’|“|”", "straight quotes, as in 'text'"),
 ];
 
-/// The same, for what SQLite runs with another meaning.
+/// As [`FOREIGN`], for spellings that SQLite accepts but gives another meaning.
 const MISREAD: &[(&str, &str)] = &[
     ("AS DATE )|AS DATETIME )|AS TIMESTAMP )|AS TIME )", "date(d) or datetime(d)"),
     ("+ ''|'' +", "a || b to join texts"),
@@ -58,7 +58,6 @@ const MISREAD: &[(&str, &str)] = &[
     ("LIKE '[", "GLOB, with * for any text"),
 ];
 
-/// Something of another dialect in a query.
 pub struct Foreign<'q> {
     /// The byte at which it starts.
     pub offset: usize,
@@ -71,7 +70,7 @@ pub fn foreign(query: &str, near: usize) -> Option<Foreign<'_>> {
     nearest(FOREIGN, query, near)
 }
 
-/// The first spelling that SQLite takes, and does not read as other databases do.
+/// The first spelling in the query that SQLite accepts but reads differently from other databases.
 pub fn misread(query: &str) -> Option<Foreign<'_>> {
     nearest(MISREAD, query, 0)
 }

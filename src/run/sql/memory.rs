@@ -10,7 +10,7 @@ use std::sync::Once;
 use rusqlite::ffi;
 
 const MAX_QUERY_BYTES: isize = 64 << 20;
-/// Each block starts with its size, in as many bytes as SQLite wants blocks aligned to.
+/// The bytes before each block that hold its size. 8 keeps the alignment that SQLite needs.
 const HEADER: usize = 8;
 
 thread_local! {

@@ -21,7 +21,7 @@ use crate::value::{Object, Value};
 /// Work is counted in SQLite's own steps, so the verdict is the same on a slow or busy machine.
 const MAX_STEPS: u64 = 50_000_000;
 const STEPS_PER_CHECK: u64 = 200;
-/// For the few steps that are slow in themselves, such as searching a long text.
+/// A backstop for single steps that are slow, such as searching a long text.
 const MAX_TIME: Duration = Duration::from_secs(20);
 const MAX_TEXT_BYTES: i32 = 100_000;
 const MAX_RESULT_BYTES: usize = 4 << 20;
@@ -43,7 +43,6 @@ pub struct Reference {
     pub to: (usize, usize),
 }
 
-/// What a query gave.
 #[derive(Clone, Debug)]
 pub struct Rows {
     pub columns: Vec<String>,
@@ -75,7 +74,7 @@ impl Database {
         let mut connection = Connection::open_in_memory()?;
         connection.execute_batch("PRAGMA temp_store = MEMORY")?;
         connection.execute_batch(schema)?;
-        // Otherwise `count("typo")` counts a string.
+        // Otherwise SQLite reads an unknown name in double quotes, as in `count("typo")`, as a string.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_TEXT_BYTES)?;
         connection.set_limit(Limit::SQLITE_LIMIT_SQL_LENGTH, MAX_TEXT_BYTES)?;
@@ -204,7 +203,7 @@ fn read_rows(statement: &mut Statement<'_>) -> Result<Rows, QueryError> {
             .map_err(failed)?;
         bytes += row.iter().map(size_in_memory).sum::<usize>();
         if bytes > MAX_RESULT_BYTES {
-            // Reading on tells a query that never ends from one that merely gives too much.
+            // Read on to the end, to tell an endless query from one that only returns too many rows.
             while cursor.next().map_err(failed)?.is_some() {}
             return Err(QueryError::Failed("it returns far too many rows".to_owned()));
         }
@@ -220,7 +219,7 @@ fn size_in_memory(cell: &Value) -> usize {
 
 fn failed(error: rusqlite::Error) -> QueryError {
     match error.sqlite_error_code() {
-        // On tables this small, only a query that runs on can use up its memory.
+        // The tables are so small that only an endless query can run out of memory.
         Some(ErrorCode::OperationInterrupted | ErrorCode::OutOfMemory) => QueryError::Timeout,
         _ => QueryError::Failed(error.to_string()),
     }

@@ -26,8 +26,8 @@ pub fn tokens(query: &str) -> Vec<Range<usize>> {
     all
 }
 
-/// The query as SQLite can read it: without code fences, or the odd spaces and invisible characters of a
-/// pasted one. Strings stay as they are, and so does the number of each line.
+/// Strips what pasting adds to a query: code fences, unusual spaces and invisible characters.
+/// Strings and line numbers do not change.
 pub fn tidied(query: &str) -> String {
     let query =
         query.split('\n').map(|line| if is_fence(line) { "" } else { line }).collect::<Vec<_>>().join("\n");

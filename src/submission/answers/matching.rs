@@ -4,7 +4,6 @@ use super::spelling;
 use crate::compare::{Comparison, Number, Tolerance};
 use crate::value::Value;
 
-/// A rule for a typed number and its reference.
 pub type NumberRule<'r> = dyn Fn(Number<'_>, Number<'_>) -> bool + 'r;
 
 pub fn exactly(typed: Number<'_>, reference: Number<'_>) -> bool {
@@ -31,7 +30,7 @@ pub fn renumbered(labels: &[Value]) -> Value {
     labels.iter().map(number).collect()
 }
 
-/// The same shape, with `numbers` true of each pair of numbers and texts equal in any letter case.
+/// Whether two values have one shape, with numbers equal by the rule `numbers` and texts equal in any case.
 pub fn same(typed: &Value, reference: &Value, numbers: &NumberRule<'_>) -> bool {
     match (typed, reference) {
         (Value::List(typed), Value::List(reference)) => {

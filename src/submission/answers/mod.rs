@@ -23,7 +23,7 @@ const SIGNATURES: [&str; 9] =
 /// A longer line above the first heading is more than a name or a title.
 const MAX_TITLE_BYTES: usize = 100;
 const MAX_TITLE_WORDS: usize = 12;
-/// More lines than this that fit no part are not slips, and are not looked at one by one.
+/// Only this many lines that fit no part get a remark each. The rest share one note.
 const MAX_UNKNOWN_KEYS: usize = 40;
 
 /// What a student gave for one part.
@@ -33,9 +33,9 @@ pub struct Answer {
     pub fields: Vec<(String, String)>,
     /// Why the answer cannot be used, with its line.
     pub damage: Option<String>,
-    /// Lines that fit no part and look most like this one.
+    /// Remarks on lines that fit no part but may have been meant for this one.
     pub remarks: Vec<String>,
-    /// For writing: the lines below it that fit no part, which its marker should see.
+    /// For a written answer: the lines below it that fit no part, so that the marker sees them.
     pub below: Vec<String>,
     pub location: Option<Location>,
     is_written: bool,
@@ -71,14 +71,13 @@ pub struct Answers {
     parts: HashMap<String, Answer>,
 }
 
-/// One answers file: its path in the submission, and its text.
 pub struct AnswersFile<'a> {
     pub path: &'a str,
     pub text: &'a str,
     pub is_json: bool,
 }
 
-/// The key and value of a line such as `pack = "g15"`. Writing that only starts with the word is not one.
+/// Parses a line such as `pack = "g15"`. A value with a space in it is prose, not a setting.
 fn setting_line(line: &str) -> Option<(&'static str, String)> {
     let (key, value) = line.split('#').next()?.split_once(['=', ':'])?;
     let bare = |text: &str| {
@@ -94,7 +93,7 @@ pub fn named_pack(file: &AnswersFile<'_>) -> Option<String> {
     settings.find_map(|(key, value)| (key == "pack").then_some(value))
 }
 
-/// Added at the end of the file, such a line lands in its last section.
+/// Whether the entry is the setting `key`, in any section: one added at the end of the file lands in the last.
 fn is_setting(entry: &Entry, key: &str) -> bool {
     entry.loose.is_none() && entry.path.rsplit('.').next().is_some_and(|name| name.eq_ignore_ascii_case(key))
 }
@@ -257,7 +256,7 @@ impl Answers {
         answer.remarks.push(remark);
     }
 
-    /// With both a TOML and a JSON file, a blank yields to an answer.
+    /// Merges one part's answers from the TOML and the JSON file. An answer wins over a blank.
     fn merge(&mut self, path: String, mut answer: Answer) {
         if let Some(earlier) = self.parts.remove(&path) {
             if answer.is_blank() || answer.text() == earlier.text() {
@@ -273,7 +272,7 @@ impl Answers {
     }
 }
 
-/// `/2` or `or 2`, which would change the number on the line above.
+/// Whether the line is like `/2` or `or 2`, which would change the number on the line above.
 fn goes_on_with_a_number(line: &str) -> bool {
     let rest = line.trim().strip_prefix(['/', '*', '+', '^', '×']).or(line.trim().strip_prefix("or "));
     rest.is_some_and(|rest| spelling::number(rest).is_ok())
@@ -304,7 +303,7 @@ fn add(answer: &mut Answer, file: &AnswersFile<'_>, entry: &Entry, key: &Key, fi
     let first_line = answer.location.get_or_insert_with(|| location(file, entry)).line.unwrap_or(0);
     let is_clash = |(name, _): &(String, String)| name == field || name.is_empty() || field.is_empty();
     if key.is_written || answer.damage.is_some() {
-        // Writing always reaches the marker, whatever state it is in.
+        // A written answer goes to the marker even if damaged, and other answers keep their first damage.
     } else if let Some(damage) = entry.damage {
         answer.damage = Some(format!("Line {} of {} cannot be read: {damage}.", entry.line, file.path));
     } else if answer.fields.iter().take(MAX_UNKNOWN_KEYS).any(is_clash) {

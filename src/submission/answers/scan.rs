@@ -8,7 +8,7 @@ use crate::text::{is_fence, is_invisible};
 const MAX_DEPTH: usize = 8;
 /// Longer lines are prose, not keys or headers.
 const MAX_KEY_BYTES: usize = 200;
-/// More than any section has.
+/// A bound on how far to search back or ahead: more keys than any section has.
 const MAX_KEYS: usize = 200;
 /// Reading stops after this many keys and stray lines.
 pub const MAX_ENTRIES: usize = 20_000;
@@ -29,7 +29,7 @@ pub struct Entry {
     pub is_above_headings: bool,
 }
 
-/// What the pack asks for, which tells the next answer from more of a broken one.
+/// The pack's sections and keys, by which the scanner tells where a broken answer ends and the next begins.
 pub trait Vocabulary {
     fn is_section(&self, name: &str) -> bool;
     fn is_key(&self, name: &str) -> bool;
@@ -63,7 +63,7 @@ pub fn json(text: &str, vocabulary: &dyn Vocabulary) -> Vec<Entry> {
 struct Scanner<'a> {
     rest: &'a str,
     line_number: usize,
-    /// How much of `rest` is left at the end of the current line; kept so that a long line is measured once.
+    /// The length of `rest` after the current line, cached so that a long line is measured only once.
     after_line: usize,
     is_json: bool,
     vocabulary: &'a dyn Vocabulary,
@@ -132,7 +132,7 @@ impl<'a> Scanner<'a> {
         false
     }
 
-    /// A section's name, even with a bracket lost if it is one that the pack has.
+    /// The section that a heading line names. A section that the pack has is recognised even with a bracket missing.
     fn header(&self, line: &str) -> Option<String> {
         let comment = line.bytes().take(MAX_KEY_BYTES).position(|byte| byte == b'#');
         let line = &line[..comment.or((line.len() < MAX_KEY_BYTES).then_some(line.len()))?];
@@ -149,8 +149,8 @@ impl<'a> Scanner<'a> {
             || self.header(line).is_some_and(|name| self.vocabulary.is_section(&name))
     }
 
-    /// The length of text whose quotes are broken. It runs up to the next section, a line that `ends`
-    /// it, or a key of this section that has not been given yet; a line such as `lift = a / b` is part of it.
+    /// The length of a value whose quotes are broken. It ends at the next section, at a line that `ends` accepts,
+    /// or at a key of this section that has not been given yet. Any other line, such as `lift = a / b`, is part of it.
     fn length_of_broken(&self, path: &str, ends: impl Fn(&str) -> bool) -> usize {
         let section = path.rsplit_once('.').map_or("", |(section, _)| section);
         let is_new_answer = |key: String| {
@@ -211,7 +211,7 @@ impl<'a> Scanner<'a> {
         }
         let path = joined(section, &key);
         let is_prose = self.vocabulary.is_prose(&path);
-        // `{0, 2}` is a set of points, and no table.
+        // `{0, 2}` is a set, not an inline table.
         let is_table = |inside: &str| {
             leading_key(inside).is_some()
                 || is_comment_or_blank(inside)
@@ -315,9 +315,9 @@ impl<'a> Scanner<'a> {
         (text.trim_end().trim_end_matches(quote), false, Some(damage))
     }
 
-    /// Writing whose quotes are missing or broken: everything up to the next answer.
+    /// Reads a written answer whose quotes are missing or broken: everything up to the next answer.
     fn prose(&mut self, path: &str) -> &'a str {
-        // A misspelt heading ends it too, but not a remark in brackets.
+        // A misspelt heading ends the answer too, but a remark in square brackets does not.
         let is_heading = |line: &str| {
             self.header(line).is_some_and(|name| {
                 !name.contains(' ') && (line.contains('"') || name.contains(char::is_numeric))
@@ -325,7 +325,7 @@ impl<'a> Scanner<'a> {
         };
         let is_setting = |line: &str| super::setting_line(line).is_some();
         let whole = &self.rest[..self.length_of_broken(path, |line| is_heading(line) || is_setting(line))];
-        // The comment just above the next key is the blank form's question. Any other `#` is the student's own.
+        // Comments just above the next key are the form's next question. Any other `#` line is part of the answer.
         let is_followed = whole.len() < self.rest.trim_end().len();
         let mut text = whole;
         while let Some((above, last)) = text.rsplit_once('\n')
@@ -334,7 +334,7 @@ impl<'a> Scanner<'a> {
             text = above;
         }
         self.skip(text.len());
-        // A remark after the `=`, with nothing below it, is no answer.
+        // A comment after the `=`, with nothing below it, counts as blank.
         if text.lines().all(is_comment_or_blank) {
             ""
         } else {
@@ -382,7 +382,7 @@ impl<'a> Scanner<'a> {
             }
         }
         let text = self.skip(length).trim();
-        // What is left of the blank form's `[]`, when the answer was typed beside it.
+        // Drops the form's `[]` when the answer was typed beside it and not inside.
         let text = text.strip_prefix("[]").or(text.strip_suffix("[]")).unwrap_or(text);
         match text {
             "null" if self.is_json => ("", false, None),

@@ -1,4 +1,4 @@
-"""Notices when the student's code goes on without a file or a service, so that a later failure is explained."""
+"""Records missing files, modules and services that student code catches, to explain a later failure."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ class Channel:
         nowhere = os.open(os.devnull, os.O_RDWR)
         for stream in (0, 1):
             os.dup2(nowhere, stream)
-        # Standard error stays open underneath, for a native library's last words.
+        # Descriptor 2 is left as it is, so that labcheck sees a native library's crash message.
         self.prints = Prints(self)
         self.text = io.TextIOWrapper(io.BufferedWriter(self.prints), "utf-8", "replace", line_buffering=True)
         sys.stdout = sys.stderr = self.text

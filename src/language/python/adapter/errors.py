@@ -1,4 +1,4 @@
-"""An exception as a reply: what it is, where the student's code met it, and what this machine lacked."""
+"""Turns an exception into a reply: its type, the student's frames, and what this machine lacked."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def message(error: BaseException) -> str:
 
 
 def need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
-    """What another machine might have had, going by the error and those that it was raised from."""
+    """What this machine lacked, such as a module or a file, going by the error and its causes."""
     chain = [error]
     while len(chain) < 10 and (cause := chain[-1].__cause__ or chain[-1].__context__):
         chain.append(cause)
@@ -68,7 +68,7 @@ def own_need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
     if isinstance(error, ImportError):
         if loader.place_of(str(error.path), 1):  # A name is missing from the student's own file.
             return None
-        if "Cannot load backend" in text or "google.colab" in text:  # No install gives these.
+        if "Cannot load backend" in text or "google.colab" in text:  # No package fixes these.
             return "sandbox", ""
         module = (error.name or "".join(package[:1])).partition(".")[0]
         is_absent = isinstance(error, ModuleNotFoundError) and module == error.name

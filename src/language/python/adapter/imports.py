@@ -25,14 +25,14 @@ OWN = "_own"
 class Imports:
     def __init__(self, folder: str, preloaded: set[str], in_notebook: bool, caught: Caught) -> None:
         self.folder, self.libraries, self.caught = folder, list(sys.path), caught
-        # Python never looks in the folder for these, and Jupyter looks in the standard library first.
+        # A student's file never shadows these. In Jupyter it cannot shadow the standard library either.
         self.reserved = {*preloaded, *sys.builtin_module_names}
         if in_notebook:
             self.reserved.update(getattr(sys, "stdlib_module_names", ()))
         sys.path += [folder, ""] if in_notebook else [folder]
         sys.modules[OWN] = ModuleType(OWN)
         sys.modules[OWN].__path__ = [folder]
-        # A notebook may check itself. Here that would only start labcheck again.
+        # A notebook may call `labcheck.check()`. The stub keeps that from starting labcheck again.
         sys.modules["labcheck"] = ModuleType("labcheck")
         vars(sys.modules["labcheck"])["check"] = lambda *arguments, **options: None
         self.real = builtins.__import__

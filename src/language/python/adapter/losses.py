@@ -1,4 +1,4 @@
-"""Which names were lost to a skipped statement, so that a call that fails can say why."""
+"""Tracks which names a skipped statement left unset or stale, so that a failed call can be traced to it."""
 
 from __future__ import annotations
 
@@ -20,16 +20,16 @@ ASSIGNED_IN_TEXT = (
 class Losses:
     def __init__(self, is_defined: Callable[[str], bool]) -> None:
         self.is_defined = is_defined
-        # By name: the key of the skipped statement that should have set it, or that its value came from.
+        # For each lost name, the key of the skipped statement that should have set it or one of its inputs.
         self.lost: dict[str, str] = {}
-        # The keys of statements that ran, having gone on without something. They explain only a crash.
+        # The keys of statements that caught an error and went on. They are blamed only if a call raises.
         self.recovered: set[str] = set()
         # By name: the names that its value was made from, or that it uses when called.
         self.uses: dict[str, set[str]] = {}
         # By the name of a function: the global names that it assigns or changes.
         self.writes: dict[str, set[str]] = {}
         self.modules: set[str] = set()
-        # Statements that ran before any failed. Most programs lose nothing, and these are never looked at.
+        # Statements not yet analysed. That is put off until one fails, since in most programs none does.
         self.unread: list[ast.stmt | str] = []
 
     def ran(self, code: ast.stmt | str) -> None:
@@ -63,7 +63,7 @@ class Losses:
         self.lost.update(dict.fromkeys(assigned, key))
 
     def failed(self, code: ast.stmt | str, key: str, error: BaseException) -> str | None:
-        """Returns the key of the earlier statement that this one failed for want of, if any."""
+        """Records the failure. Returns the key of the earlier skipped statement that caused it, if any."""
         self.catch_up()
         is_own_fault = isinstance(error, (SyntaxError, ImportError, OSError))
         earlier = None if is_own_fault else self.behind(self.names(code)[1], error)
@@ -83,13 +83,13 @@ class Losses:
         return self.lost.get(name) or self.lost.get(ANY_NAME)
 
     def behind(self, names: set[str], error: BaseException | None) -> str | None:
-        """The skipped statement that may explain why code using these names failed, or gave what it did."""
+        """The key of the skipped statement that may explain an error or wrong result from these names."""
         if not self.lost:
             return None
         if isinstance(error, NameError) and (name := re.search(r"'(\w+)'", str(error))):
             reached = (self.lost.get(own) for own in sorted(self.reach(names)))
             return self.of_name(name[1]) or next((key for key in reached if key in self.recovered), None)
-        # Had the code touched a name that is not there at all, it would have raised NameError.
+        # Only a stale value can be to blame, since an undefined name would have raised NameError.
         stale = (
             self.lost[name] for name in sorted(self.reach(names) & set(self.lost)) if self.is_defined(name)
         )

@@ -67,7 +67,7 @@ def call(loader: Loader, line: bytes) -> dict[str, Any]:
         value = function(*arguments)
     except BaseException as error:
         return {**reply, **loader.describe(error), "follows": loader.losses.behind({name}, error)}
-    # Writing a large result out is our work, so the call's time ends here.
+    # Ends the call's time limit, so that encoding a large result is not charged to the student.
     loader.channel.send({"id": "returned"})
     reply.update(value=encode(value), follows=loader.losses.behind({name}, None), need=loader.caught_need())
     if before and not all(state in generator_states(advance=False) for state in before):
@@ -81,7 +81,7 @@ def call(loader: Loader, line: bytes) -> dict[str, Any]:
 
 
 def generator_states(advance: bool) -> list[object]:
-    """Advancing first shows up code that seeds a global generator the same way on every call."""
+    """The global random states. Advancing them first exposes code that sets the same seed on every call."""
     states: list[object] = []
     if python := sys.modules.get("random"):
         if advance:

@@ -83,14 +83,14 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
             # A cell may have written a module, and Jupyter closes a cell's figures.
             sys.path_importer_cache.pop(self.loader.folder, None)
             getattr(sys.modules.get("matplotlib.pyplot"), "close", nothing)("all")
-        # The lab may stand in a cell that writes its file.
+        # A cell may have written the lab's file, as `%%writefile` does. If so, run that file too.
         if contents(path) not in (None, handed_in) and (syntax_error := self.loader.run_script(file)):
             key = self.loader.begin("import *", (file, 1, None))
             self.loader.losses.skipped("import *", str(key))
             self.loader.channel.send({"id": "skipped", "key": key, **syntax_error})
 
     def name_cell(self, name: str, code: str) -> None:
-        """IPython drops blank lines above the code, and a cell magic runs only the lines below it."""
+        """Maps IPython's name for a cell to its place, counting the blank and magic lines that it drops."""
         file, number, text = self.cell
         self.loader.cells[name] = file, number, text[: max(text.rfind(code.strip()), 0)].count("\n")
 

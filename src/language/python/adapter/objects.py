@@ -98,7 +98,7 @@ def from_numpy(value: Any, depth: int) -> Any:
 
 
 def narrowed(extended: Any) -> Any:
-    """Python has no type for NumPy's extended precision."""
+    """Narrows NumPy's extended precision, for which Python has no type."""
     return extended.astype(complex if extended.dtype.kind == "c" else float)
 
 

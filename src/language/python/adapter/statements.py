@@ -77,7 +77,7 @@ class Loader:
             self.channel.send({"id": "skipped", "key": key, "caught": True, **first})
 
     def caught_need(self) -> tuple[str, str] | None:
-        """What the running statement or call has gone on without."""
+        """What the running statement or call lacked, going by the first error that it caught."""
         return need(self.caught.errors[0], self) if self.caught.errors else None
 
     def describe(self, error: BaseException) -> dict[str, Any]:

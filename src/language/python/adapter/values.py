@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 SCALARS = frozenset({type(None), bool, float, str})
 # Python refuses to write a very long number in decimal.
 LARGEST_DECIMAL = 1 << 4000
-# Deeper than this, a value holds itself or is nothing that a lab asks for.
+# A value nested deeper than this is cyclic, or is nothing that a lab asks for.
 MAX_DEPTH = 50
 
 

@@ -49,7 +49,7 @@ def confine(folder: bytes, descriptors: list[int], filters: list[Filter]) -> Non
 
 
 def forget_the_parent() -> None:
-    """Makes what the imports remembered look as it would in a new interpreter."""
+    """Resets the state inherited from the warm parent, so that the child acts as a new interpreter would."""
     os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP"), os.getcwd()))
     if tempfile := sys.modules.get("tempfile"):
         vars(tempfile)["tempdir"] = None
@@ -62,7 +62,7 @@ def serve(preloaded: set[str]) -> None:
     for name in sys.argv[3].split():
         try:
             __import__(name)
-        except Exception:  # A student who needs it meets the same error, and is told.
+        except Exception:  # A student who imports it will get the same error in their own report.
             pass
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()  # Collections in a child would otherwise copy every page of these modules.

@@ -31,7 +31,7 @@ pub fn swap_files(one: &Path, other: &Path) -> bool {
     renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE).is_ok()
 }
 
-/// The default is no sandbox at all.
+/// `Sandbox::default()` confines nothing.
 #[derive(Default)]
 pub struct Sandbox {
     has_landlock: bool,
@@ -39,7 +39,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// As much as this kernel offers.
+    /// The strongest sandbox that this kernel offers.
     pub fn available() -> Self {
         let filters = syscalls::are_filterable().then(|| syscalls::filters(true)).flatten();
         Self { has_landlock: files::have_landlock(), filters }

@@ -16,7 +16,7 @@ const ALLOWED: &[c_long] = &[
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_getdents64, SYS_getcwd, SYS_chdir, SYS_readlinkat, SYS_faccessat,
     SYS_unlinkat, SYS_renameat, SYS_renameat2, SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_pipe2, SYS_flock,
     SYS_fchdir, SYS_fstatfs,
-    // A pair of its own sockets, with which an event loop wakes itself.
+    // For the socket pair with which an event loop wakes itself.
     SYS_sendto, SYS_recvfrom, SYS_getsockname, SYS_getsockopt,
     // Memory and threads.
     SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_futex, SYS_set_tid_address,
@@ -62,10 +62,10 @@ pub fn filters(allows_exec: bool) -> Option<[BpfProgram; 2]> {
     // With no times given, the call must fail: `Path.touch` takes success to mean that the file exists.
     let gives_times = SeccompCondition::new(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, 0).ok()?;
     ignored.insert(SYS_utimensat, vec![SeccompRule::new(vec![gives_times]).ok()?]);
-    // A filter has one action for all its rules. The second lets these calls by, and the first stops them.
+    // A filter has one action for all its rules, so there are two: the first fakes success, the second allows.
     let mut allowed = allowed(allows_exec)?;
     allowed.extend(ignored.clone());
-    // "No such call" makes the C library fall back to an older call where there is one, as from clone3.
+    // ENOSYS makes the C library fall back to an older call where there is one, as from clone3 to clone.
     let refusal = SeccompAction::Errno(ENOSYS as u32);
     Some([
         compile(ignored, SeccompAction::Errno(0), SeccompAction::Allow)?,
@@ -108,9 +108,9 @@ fn allowed(allows_exec: bool) -> Option<Rules> {
     rules.insert(SYS_clone, any_of([(0, MaskedEq(CLONE_THREAD as u64), CLONE_THREAD as u64)])?);
     let reads_limit = SeccompCondition::new(2, SeccompCmpArgLen::Qword, Eq, 0).ok()?;
     rules.insert(SYS_prlimit64, vec![SeccompRule::new(vec![reads_limit]).ok()?]);
-    // Unlike a datagram socket, one of a stream pair can send nowhere but to the other.
+    // Only stream pairs are allowed: a datagram socket could send to any address.
     rules.insert(SYS_socketpair, any_of([(1, MaskedEq(0xf), SOCK_STREAM as u64)])?);
-    // Shared memory with no file behind it would not count as the process's own.
+    // Shared anonymous memory is refused, because it would escape the memory limit.
     let sharing = (MAP_SHARED | MAP_ANONYMOUS) as u64;
     rules.insert(
         SYS_mmap,

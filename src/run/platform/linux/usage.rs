@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::run::platform::Usage;
 
-/// Fixed by the kernel's interface to programs, whatever its own clock.
+/// `/proc` reports CPU time in ticks of 10 ms, whatever the kernel's own clock rate.
 const MILLISECONDS_PER_TICK: u64 = 10;
 
 pub fn usage(process: u32) -> Usage {
@@ -24,7 +24,7 @@ pub fn usage(process: u32) -> Usage {
     let bytes =
         |name: &str| status.lines().find(|line| line.starts_with(name)).map(|line| field(line, 1) << 10);
     Usage {
-        // gVisor tells only the whole of what is resident, libraries included.
+        // gVisor has no `RssAnon`, only `VmRSS`, which includes libraries.
         memory_bytes: bytes("RssAnon:").or(bytes("VmRSS:")).unwrap_or(0) + bytes("VmSwap:").unwrap_or(0),
         cpu: Duration::from_millis((user_ticks + system_ticks) * MILLISECONDS_PER_TICK),
         queued: Duration::from_nanos(field(&read("schedstat"), 1)),

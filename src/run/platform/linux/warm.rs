@@ -27,7 +27,7 @@ pub struct Warm {
 }
 
 impl Warm {
-    /// `server` is given two more arguments: the filters that confine a child, and the modules to import `ahead`.
+    /// Starts `server` with two more arguments: the filters that confine a child, and the modules to import.
     pub fn start(mut server: Command, ahead: &[&str]) -> io::Result<Self> {
         let in_hexadecimal = |filter: BpfProgram| {
             let bytes = filter
@@ -73,7 +73,7 @@ impl Warm {
     }
 }
 
-/// The server's child. Its id may be reused once it ends, so it is held by a descriptor.
+/// A child of the warm server. It is held by a pidfd, because its id may be reused once it ends.
 struct Forked {
     id: u32,
     handle: OwnedFd,

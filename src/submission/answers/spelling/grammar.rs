@@ -16,7 +16,7 @@ use crate::compare::Closeness;
 use crate::text::number::{self, Unreadable};
 use crate::value::Value;
 
-/// Words that keep the text before an `=` from being a mere name.
+/// With one of these words, the text before an `=` is not just a name: `log x = 2` does not say that x is 2.
 const QUALIFIERS: [&str; 12] =
     ["log", "ln", "sqrt", "exp", "not", "no", "or", "if", "than", "least", "most", "never"];
 
@@ -26,7 +26,7 @@ type Amount = Result<f64, Unreadable>;
 pub fn number(text: &str) -> Result<Value, Unreadable> {
     let forms = without_name(text).split(['=', '≈']).map(unbracketed).filter(|form| !form.is_empty());
     let values: Vec<Value> = forms.map(value).collect::<Result<_, _>>()?;
-    // One form may be another rounded, as in `2/3 = 0.67`. The fuller one counts.
+    // One form may be a rounding of another, as in `2/3 = 0.67`. The most precise one is the answer.
     let rounding = Closeness { digits: 2, ..Closeness::default() };
     let is_fullest = |fullest: &&Value| {
         values

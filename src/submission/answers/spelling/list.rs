@@ -1,4 +1,4 @@
-//! A typed list, in whatever brackets and with whatever between its items.
+//! Reads a typed list, with any kind of brackets and separators.
 
 use super::{MAX_BYTES, grammar, tidied};
 use crate::text::clip;
@@ -21,7 +21,7 @@ pub fn list(text: &str, commas: Commas) -> Result<Value, String> {
     list_of(text, commas, false)
 }
 
-/// With `has_texts`, only a bare number is a number.
+/// As [`list`]. With `has_texts`, items such as `5 kg` or `x = 2` stay text, and only bare numbers are read.
 pub fn list_of(text: &str, commas: Commas, has_texts: bool) -> Result<Value, String> {
     if text.len() > MAX_BYTES {
         return Err(format!("the list is longer than {MAX_BYTES} characters"));
@@ -68,7 +68,7 @@ pub fn list_of(text: &str, commas: Commas, has_texts: bool) -> Result<Value, Str
     }
 }
 
-/// `1 and 9` has two items, and `rain and snow` may be one.
+/// Turns "and" into a separator after a number, bracket or comma: `1 and 9` is two items, `rain and snow` one.
 fn without_and(text: &str) -> String {
     let mut pieces = text.split(" and ");
     let first = pieces.next().unwrap_or_default().to_owned();

@@ -13,10 +13,9 @@ pub use tidy::tidied;
 use crate::text::{clip, is_invisible};
 use crate::value::Value;
 
-/// A longer text is no typed answer.
 const MAX_BYTES: usize = 100_000;
 
-/// Nothing yet: no text, or an empty list.
+/// Whether the answer is still empty: no text, or `[]`.
 pub fn is_blank(text: &str) -> bool {
     let text = text.trim_matches(|c: char| c.is_whitespace() || is_invisible(c));
     text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim().is_empty()
@@ -32,7 +31,7 @@ pub fn number(text: &str) -> Result<Value, String> {
     grammar::number(&tidied(text)).map_err(|why| why.explain(text))
 }
 
-/// An answer read with no part to say which of the two it is.
+/// Reads an answer when there is no part to say whether it should be a number or a list.
 pub fn number_or_list(text: &str) -> Result<Value, String> {
     number(text).or_else(|_| list(text, Commas::Separate))
 }
@@ -50,7 +49,7 @@ pub fn written(value: &Value) -> String {
     }
 }
 
-/// As [`written`], which keeps six digits, or in full if the part's rule asks for more.
+/// A value written so that the part accepts it: as [`written`], or in full if the part needs over six digits.
 pub fn accepted(value: &Value, part: &crate::spec::Part) -> String {
     if part.rule.closeness.digits > 6 && value.as_dict().is_none() {
         value.to_python()

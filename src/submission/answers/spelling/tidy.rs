@@ -45,7 +45,7 @@ pub fn tidied(text: &str) -> String {
     without_types(items.unwrap_or(text), 0)
 }
 
-/// Unicode's own plain forms, with `1½` as `1 1/2` and `10²` as `10^2`, which it would run together.
+/// NFKC normalisation, except that `1½` becomes `1 1/2` and `10²` becomes `10^2`, not `11/2` and `102`.
 fn plain_characters(text: &str) -> String {
     let (mut spaced, mut was_raised) = (String::new(), false);
     for c in text.chars().filter(|c| !is_invisible(*c)) {

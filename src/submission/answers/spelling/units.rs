@@ -1,4 +1,4 @@
-//! The words after a number that may be dropped. Any other goes to a person, so none can change the meaning.
+//! The units that may follow a typed number. Other words could change its meaning, so a person reads those.
 
 /// Units that are not plural nouns. `k`, `m` and `b` are left out, since they also mean thousands and more.
 const UNITS: &str = "usd eur gbp chf cad aud inr jpy dollar euro pound $ € £ ¥ ₹ mm cm km ft mi kg mg g lb ml ms s sec min h hr \
