@@ -71,6 +71,11 @@ pub fn without_zeros(id: &str) -> String {
     if is_number(id) { id.trim_start_matches('0').to_owned() } else { normal_id(id) }
 }
 
+/// What may be the login in a repository's name, `<assignment>-<login>`, of which the class shares `shared_bytes`.
+pub fn logins(name: &str, shared_bytes: usize) -> impl Iterator<Item = &str> {
+    name.match_indices(['-', '_']).filter(move |(at, _)| *at < shared_bytes).map(|(at, _)| &name[at + 1..])
+}
+
 /// A name without case, accents, spaces or punctuation.
 pub fn name_key(name: &str) -> String {
     plain(&name.nfkd().collect::<String>())

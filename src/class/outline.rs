@@ -17,10 +17,7 @@ pub struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     pub fn new(pack: &'a Pack) -> Self {
-        let parts = pack
-            .exercises
-            .iter()
-            .flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)));
+        let parts = pack.parts();
         Self { pack, parts: parts.collect() }
     }
 

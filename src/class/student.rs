@@ -95,7 +95,7 @@ impl Group {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Feedback {
     /// What the file's name must start with.
-    pub stamp: String,
+    pub feedback_prefix: String,
     /// The student's own file, whose name Canvas will give to ours.
     pub shown_as: Option<String>,
     /// The ledger's key for that file's text.

@@ -31,7 +31,7 @@ pub fn run(_: &Args, shared: &Shared) -> Result<ExitCode> {
             &plan
                 .calls(exercise, |_| true)
                 .iter()
-                .filter(|call| call.is_printed)
+                .filter(|call| call.is_listed)
                 .map(|call| call.line())
                 .collect::<String>(),
         )?;

@@ -78,7 +78,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
 }
 
 fn autograder(args: &Args, pack: &Pack, out: &Path) -> Result<String> {
-    let parts = || pack.exercises.iter().flat_map(|exercise| &exercise.parts);
+    let parts = || pack.parts().map(|(_, part)| part);
     pack.require_answers()?;
     let secret = gradescope::secret(out)?;
     let zip =

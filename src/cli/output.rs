@@ -12,8 +12,8 @@ use crate::text::printable;
 /// Colour codes are dropped unless this is a terminal. A reader that has gone away is no failure.
 pub fn print(text: &str) -> Result<()> {
     // Stripping first makes this one write, where the stream would make one for each line.
-    let is_plain = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
-    let text = if is_plain { &anstream::adapter::strip_str(text).to_string() } else { text };
+    let is_plain_json = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
+    let text = if is_plain_json { &anstream::adapter::strip_str(text).to_string() } else { text };
     let mut stdout = anstream::stdout();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

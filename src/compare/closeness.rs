@@ -29,7 +29,7 @@ impl Closeness {
         let is_rounded_before_the_point =
             || self.shortenings(due).any(|short| short.places < 0 && short.is(number));
         (self.is_close(number, due) || is_rounded_before_the_point())
-            && !self.tolerance.are_other_whole_numbers(typed, reference)
+            && !self.tolerance.whole_numbers_differ(typed, reference)
     }
 
     /// Whether `typed` is within the tolerance, or is the reference to some number of decimal places.

@@ -27,7 +27,7 @@ pub struct Comparison {
     /// A dict may hold keys beyond those expected.
     pub extra_keys: bool,
     /// One side came through JSON or a formula, where every key is a text and a set is a list.
-    pub is_plain: bool,
+    pub is_plain_json: bool,
     /// One side is a table, where NaN and `None` are one missing value.
     pub in_table: bool,
 }
@@ -111,7 +111,7 @@ impl Comparison {
                 includes == own_includes && own.iter().zip(ends).all(|(a, b)| self.value(a, b).is_ok()),
             ),
             (Object::Set(due), Some(Object::Set(members))) => self.members(members, due),
-            (Object::Set(due), _) => match items(got).filter(|_| self.is_plain || self.any_order) {
+            (Object::Set(due), _) => match items(got).filter(|_| self.is_plain_json || self.any_order) {
                 Some(members) => self.members(&members, due),
                 None => Err(Difference::shape(Shape::Set, got)),
             },
@@ -140,7 +140,7 @@ impl Comparison {
     fn dict(&self, got: &Value, expected: &[[Value; 2]]) -> Checked {
         let own = entries(got, expected.first().map(|[key, _]| key));
         let own = own.ok_or_else(|| Difference::shape(Shape::Dict, got))?;
-        let name = |key: &Value| if self.is_plain { key.to_key() } else { key_name(key) };
+        let name = |key: &Value| if self.is_plain_json { key.to_key() } else { key_name(key) };
         let mut unused: HashMap<String, usize> =
             own.iter().enumerate().map(|(at, [key, _])| (name(key), at)).collect();
         if unused.len() < own.len() {

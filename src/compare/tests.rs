@@ -20,7 +20,7 @@ fn an_item_gives_up_a_partner_that_another_needs() {
 fn json_may_give_a_list_for_a_set_and_a_text_for_a_key() {
     let expected = read(r#"{"$type": "dict", "value": [[1, {"$type": "set", "value": [2, 3]}]]}"#);
     let got = read(r#"{"1": [3, 2]}"#);
-    assert!(Comparison { is_plain: true, ..Comparison::default() }.matches(&got, &expected));
+    assert!(Comparison { is_plain_json: true, ..Comparison::default() }.matches(&got, &expected));
     assert!(!Comparison::default().matches(&got, &expected));
 }
 

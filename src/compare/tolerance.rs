@@ -92,7 +92,7 @@ impl Tolerance {
         got == expected
             || matches!((got, expected), (Number::Float(a), Number::Float(b)) if a.is_nan() && b.is_nan())
             || (self.is_near(got.to_f64(), expected.to_f64(), self.computed_floor())
-                && !self.are_other_whole_numbers(got, expected))
+                && !self.whole_numbers_differ(got, expected))
     }
 
     pub(super) fn computed_floor(&self) -> f64 {
@@ -108,7 +108,7 @@ impl Tolerance {
     }
 
     /// Whether both are whole and differ by more than the rubric explicitly allows. Defaults do not apply here.
-    pub(super) fn are_other_whole_numbers(&self, got: Number<'_>, expected: Number<'_>) -> bool {
+    pub(super) fn whole_numbers_differ(&self, got: Number<'_>, expected: Number<'_>) -> bool {
         let is_estimate = matches!(expected, Number::Float(number) if number.abs() >= LARGEST_WHOLE_FLOAT);
         if is_estimate || !got.is_whole() || !expected.is_whole() {
             return false;

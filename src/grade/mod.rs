@@ -202,5 +202,5 @@ fn account_for_files(submission: &Submission<'_>, pack: &Pack, report: &mut Repo
             "Not graded: {named}. If your work is there, give it the name that `labcheck init` uses."
         ));
     }
-    report.notes.extend(submission.files.gap().map(score::sentence));
+    report.notes.extend(submission.files.why_incomplete().map(score::sentence));
 }

@@ -62,7 +62,10 @@ pub trait Language: Debug + Send + Sync {
 
 /// The language of a lab's file, going by its name.
 pub fn of_file(name: &str) -> Result<Box<dyn Language>, &'static str> {
-    python::check_name(name).map(|()| Box::new(python::Python) as _)
+    match name.rsplit_once('.') {
+        Some((stem, "py")) if crate::text::is_name(stem) => Ok(Box::new(python::Python)),
+        _ => Err("Python cannot import this file; name it like `lab.py`, or give a `command`"),
+    }
 }
 
 /// The language of a lab that gives its own `command`, which may also read the `readable` folders.

@@ -17,7 +17,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
     reader.check_format(&raw.format);
     let lost_ids =
         raw.part.iter().any(|part| part.common.id.is_none()) || reader.was_reported(&top, &["part"]);
-    reader.lost_names.set(lost_ids || reader.was_reported(&top, &["given", "let"]));
+    reader.hides_unknown_names.set(lost_ids || reader.was_reported(&top, &["given", "let"]));
     let given = given::read(reader, &raw.given);
     let variant = raw.variant.as_ref().map(|table| draws::variant(reader, table, &given));
     let shown: Vec<&str> = raw.given.keys().map(String::as_str).collect();

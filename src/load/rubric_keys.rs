@@ -83,10 +83,6 @@ pub struct RuleTable {
     pub points: Option<At<f64>>,
     /// The share of the points, from 0 to 1, for `carried` or for one of the part's mistakes.
     pub credit: Credit,
-    /// Put worked solutions, solution code, reference queries and criteria into the students' copy.
-    pub solutions: bool,
-    /// Set by `release`, in a copy that has none of those.
-    pub released: Option<At<bool>>,
     /// How close a number must be, whether typed, queried or returned.
     pub tolerance: Tolerance,
     /// For a written part: what a full answer says.

@@ -28,6 +28,12 @@ impl Key {
 
 pub struct Stream(ChaCha8Rng);
 
+/// A new secret from the operating system, as this many hexadecimal words of 64 bits.
+pub fn secret(words: usize) -> std::io::Result<String> {
+    let failed = |error| std::io::Error::other(format!("cannot draw a secret: {error}"));
+    (0..words).map(|_| Ok(format!("{:016x}", getrandom::u64().map_err(failed)?))).collect()
+}
+
 impl Stream {
     pub fn new(names: &[&str]) -> Self {
         Key::new(names).stream(0)

@@ -30,7 +30,7 @@ pub struct Call {
     /// The arguments are bad on purpose, so a hang here says nothing about good ones.
     pub is_bad_input: bool,
     /// Whether `labcheck cases` lists it. Calls added later are not listed, so saved outputs keep their grade.
-    pub is_printed: bool,
+    pub is_listed: bool,
 }
 
 impl Call {
@@ -48,7 +48,7 @@ impl Call {
             in_other_process: false,
             watches_generators: false,
             is_bad_input: false,
-            is_printed: true,
+            is_listed: true,
         }
     }
 

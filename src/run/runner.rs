@@ -81,7 +81,7 @@ impl Runner {
     }
 
     /// Adds the system's files to what a runtime may read. Fails if that would open a private folder.
-    pub fn admit(&self, mut runtime: Runtime) -> Result<Arc<Runtime>, String> {
+    pub fn with_readable_paths(&self, mut runtime: Runtime) -> Result<Arc<Runtime>, String> {
         let all = [runtime.readable, platform::system_files(), vec![runtime.path.clone()]].concat();
         let mut readable: Vec<PathBuf> = all.iter().filter_map(|path| path.canonicalize().ok()).collect();
         readable.sort();

@@ -113,13 +113,18 @@ pub struct Target<'a> {
 }
 
 impl Pack {
+    /// Every part, with its exercise.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = (&Exercise, &Part)> {
+        self.exercises.iter().flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)))
+    }
+
     pub(crate) fn max_score(&self) -> Points {
-        self.exercises.iter().flat_map(|exercise| &exercise.parts).map(|part| part.rule.points).sum()
+        self.parts().map(|(_, part)| part.rule.points).sum()
     }
 
     /// Refuses the students' copy of a pack, for a job that needs its answers.
     pub(crate) fn require_answers(&self) -> Result<(), Problem> {
-        let withheld = self.exercises.iter().flat_map(|exercise| &exercise.parts).find(|part| part.withheld);
+        let withheld = self.parts().map(|(_, part)| part).find(|part| part.withheld);
         withheld.map(|part| &part.at).or(self.released.as_ref()).map_or(Ok(()), |at| {
             Err(at.problem(
                 "this is the students' copy of the course, which withholds answers; \

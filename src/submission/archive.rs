@@ -8,7 +8,8 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::files::{
-    ENVIRONMENT_MARKERS, Files, MAX_ENTRIES, MAX_FILE_BYTES, Unreadable, depth, is_clutter, read_bounded,
+    ENVIRONMENT_MARKERS, Files, MAX_ENTRIES, MAX_FILE_BYTES, Unreadable, depth, is_clutter, may_be_work,
+    read_bounded,
 };
 use crate::text::clip;
 
@@ -110,7 +111,7 @@ impl<R: Read + Seek> Archive<R> {
             let cost = if size > limit { 0 } else { size };
             if allowance.files == 0 || cost > allowance.bytes {
                 let most = MAX_UNPACKED_BYTES >> 20;
-                files.note_gap(format!(
+                files.note_incomplete(format!(
                     "unpacking stopped at {path}: the limit is {most} MB and {MAX_ENTRIES} files"
                 ));
                 break;
@@ -123,7 +124,7 @@ impl<R: Read + Seek> Archive<R> {
 }
 
 /// Adds the contents of each zip among `files`, as if the zip were a folder. A zip that cannot be unpacked is
-/// noted with [`Files::note_gap`]. An `Err` is labcheck's failure, not the student's.
+/// noted with [`Files::note_incomplete`]. An `Err` is labcheck's failure, not the student's.
 pub fn unpack_all(files: &mut Files, allowance: &mut Allowance) -> Result<(), Unreadable> {
     let mut seen = HashSet::new();
     for nesting in 0..=MAX_NESTING {
@@ -131,15 +132,16 @@ pub fn unpack_all(files: &mut Files, allowance: &mut Allowance) -> Result<(), Un
         let fresh: Vec<String> = paths.filter(|path| seen.insert(path.clone())).collect();
         for path in fresh {
             if nesting == MAX_NESTING || allowance.files == 0 {
-                files
-                    .note_gap(format!("{path} was not opened: there are too many zips, or zips within zips"));
+                files.note_incomplete(format!(
+                    "{path} was not opened: there are too many zips, or zips within zips"
+                ));
                 continue;
             }
             match files.read_up_to(&path, MAX_UNPACKED_BYTES).and_then(in_memory) {
                 Ok(mut archive) => {
                     let (members, escaping) = archive.members();
                     if let Some(name) = escaping.first() {
-                        files.note_gap(format!(
+                        files.note_incomplete(format!(
                             "{path} holds {}, which leads outside it and was left out",
                             clip(name, 100)
                         ));
@@ -148,7 +150,7 @@ pub fn unpack_all(files: &mut Files, allowance: &mut Allowance) -> Result<(), Un
                     archive.copy(inside, files, allowance);
                 }
                 Err(why) if why.is_ours() => return Err(why),
-                Err(why) => files.note_gap(format!("{path} {why}")),
+                Err(why) => files.note_incomplete(format!("{path} {why}")),
             }
         }
     }
@@ -201,8 +203,6 @@ fn drop_environments(members: &mut Vec<Member>) {
         path.match_indices('/')
             .map(|(end, _)| (&path[..end], path[end + 1..].split('/').next().unwrap_or("")))
     }
-    // A folder that also holds work is kept: the student made the environment in their working folder.
-    let is_work = |path: &str| [".py", ".ipynb", ".toml", ".sql"].iter().any(|kind| path.ends_with(kind));
     let mut environments: HashSet<String> = (members.iter().flat_map(|member| folders(&member.path)))
         .filter(|(_, child)| ENVIRONMENT_MARKERS.contains(child))
         .map(|(folder, _)| folder.to_owned())
@@ -211,7 +211,7 @@ fn drop_environments(members: &mut Vec<Member>) {
         return;
     }
     for (folder, _) in
-        members.iter().filter_map(|member| member.path.rsplit_once('/')).filter(|at| is_work(at.1))
+        members.iter().filter_map(|member| member.path.rsplit_once('/')).filter(|at| may_be_work(at.1))
     {
         environments.remove(folder);
     }
@@ -253,7 +253,7 @@ mod tests {
         let names = ["lab\\data.py", "../up.py", "__MACOSX/._a", "env/pyvenv.cfg", "env/bin/activate.py"];
         let files = unpacked(zipped(&names.map(|name| (name, &b"x"[..]))), Allowance::default());
         assert_eq!(paths(&files), ["hw.zip/lab/data.py"]);
-        assert!(files.gap().unwrap().contains("../up.py"));
+        assert!(files.why_incomplete().unwrap().contains("../up.py"));
     }
 
     #[test]
@@ -262,14 +262,14 @@ mod tests {
         for allowance in [Allowance { bytes: 1000, files: 9 }, Allowance { bytes: 9000, files: 1 }] {
             let files = unpacked(zip.clone(), allowance);
             assert_eq!(paths(&files), ["hw.zip/a"]);
-            assert!(files.gap().unwrap().starts_with("unpacking stopped at hw.zip/b"));
+            assert!(files.why_incomplete().unwrap().starts_with("unpacking stopped at hw.zip/b"));
         }
     }
 
     #[test]
     fn stops_at_deeply_nested_zips() {
         let zip = (0..MAX_NESTING).fold(zipped(&[("data.py", b"x")]), |zip, _| zipped(&[("in.zip", &zip)]));
-        assert!(unpacked(zip, Allowance::default()).gap().unwrap().contains("zips within zips"));
+        assert!(unpacked(zip, Allowance::default()).why_incomplete().unwrap().contains("zips within zips"));
     }
 
     #[test]
@@ -285,7 +285,7 @@ mod tests {
     #[test]
     fn a_zip_of_too_many_entries_is_not_opened() {
         let files = unpacked(b"PK\x01\x02".repeat(MAX_ZIP_ENTRIES + 1), Allowance::default());
-        assert!(files.gap().unwrap().contains("more than 100000 files"));
+        assert!(files.why_incomplete().unwrap().contains("more than 100000 files"));
     }
 
     #[test]

@@ -62,7 +62,7 @@ pub struct Files {
     /// In the order of [`shallow_first`].
     entries: Vec<Entry>,
     root: Option<PathBuf>,
-    gap: Option<String>,
+    why_incomplete: Option<String>,
 }
 
 impl Files {
@@ -77,12 +77,13 @@ impl Files {
                 Ok(listing) => listing,
                 Err(error) if prefix.is_empty() => return Err(error),
                 Err(error) => {
-                    files.gap = Some(format!("{prefix} {}", Unreadable::from(error)));
+                    files.why_incomplete = Some(format!("{prefix} {}", Unreadable::from(error)));
                     continue;
                 }
             };
             let is_marker = |item: &fs::DirEntry| ENVIRONMENT_MARKERS.iter().any(|m| item.file_name() == *m);
-            if !prefix.is_empty() && listing.iter().any(is_marker) {
+            let is_own = |item: &fs::DirEntry| may_be_work(&item.file_name().to_string_lossy());
+            if !prefix.is_empty() && listing.iter().any(is_marker) && !listing.iter().any(is_own) {
                 continue;
             }
             listing.sort_by_cached_key(fs::DirEntry::file_name);
@@ -98,7 +99,8 @@ impl Files {
                 }
             }
             let Some(left) = room.checked_sub(listing.len()) else {
-                files.gap = Some(format!("only the first {MAX_ENTRIES} files and folders were looked at"));
+                files.why_incomplete =
+                    Some(format!("only the first {MAX_ENTRIES} files and folders were looked at"));
                 break;
             };
             room = left;
@@ -155,13 +157,13 @@ impl Files {
     }
 
     /// Why [`Self::list`] may be incomplete, such as a folder that could not be read.
-    pub(crate) fn gap(&self) -> Option<&str> {
-        self.gap.as_deref()
+    pub(crate) fn why_incomplete(&self) -> Option<&str> {
+        self.why_incomplete.as_deref()
     }
 
     /// Records a reason why [`Self::list`] may lack some files. The first one is kept.
-    pub(crate) fn note_gap(&mut self, why: String) {
-        self.gap.get_or_insert(why);
+    pub(crate) fn note_incomplete(&mut self, why: String) {
+        self.why_incomplete.get_or_insert(why);
     }
 
     pub(crate) fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
@@ -199,6 +201,11 @@ pub fn read_bounded(source: impl Read, size: u64, limit: u64) -> Result<Vec<u8>,
 /// Whether a file or folder of this name was made by a tool.
 pub fn is_clutter(name: &str) -> bool {
     name.starts_with("._") || CLUTTER.contains(&name)
+}
+
+/// A Python environment's folder is passed over, unless the student also keeps such a file in it.
+pub fn may_be_work(path: &str) -> bool {
+    [".py", ".ipynb", ".toml", ".sql"].iter().any(|kind| path.ends_with(kind))
 }
 
 pub fn depth(path: &str) -> usize {

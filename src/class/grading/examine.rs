@@ -76,7 +76,7 @@ impl Examiner<'_> {
     /// A digest of all that decides the result; `None` if there is too much to read, or it cannot be read.
     fn key(&self, student: &Student, files: &Files) -> Option<String> {
         let whose = self.variants.then(|| student.ids_with_group().collect_vec());
-        let mut facts = vec![self.fingerprint.to_owned(), format!("{whose:?} {:?}", files.gap())];
+        let mut facts = vec![self.fingerprint.to_owned(), format!("{whose:?} {:?}", files.why_incomplete())];
         let mut room = MAX_UNPACKED_BYTES;
         for (path, size) in files.list().filter(|(path, _)| !is_zip(path)) {
             room = room.checked_sub(if size > MAX_FILE_BYTES { 0 } else { size })?;
@@ -88,7 +88,7 @@ impl Examiner<'_> {
             facts.extend([path.to_owned(), content]);
         }
         // A damaged zip unpacks to no files, so its size is the only sign that it changed.
-        let zips = files.list().filter(|(path, _)| is_zip(path) && files.gap().is_some());
+        let zips = files.list().filter(|(path, _)| is_zip(path) && files.why_incomplete().is_some());
         Some(digest(facts.into_iter().chain(zips.map(|(_, size)| size.to_string()))))
     }
 

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 pub use self::examine::Examiner;
-use super::ids::name_key;
+use super::ids::{logins, name_key};
 use super::intake::Handin;
 use super::shared_bytes;
 use super::student::{IdKind, Origin, Student};
@@ -51,9 +51,7 @@ fn doubt_borrowed_files(class: &mut [Student], lines: &[Option<String>]) {
     let names = |student: &Student| -> Vec<String> {
         let participant = student.alias(IdKind::Participant);
         let ids = student.ids().filter(|id| Some(*id) != participant);
-        // Repositories are named `<assignment>-<login>`.
-        let id = &student.download_id;
-        let logins = id.match_indices(['-', '_']).filter(|(at, _)| *at < prefix).map(|(at, _)| &id[at + 1..]);
+        let logins = logins(&student.download_id, prefix);
         let short = ids.chain(logins).flat_map(|id| [id, id.split('@').next().unwrap_or(id)]).map(normal_id);
         let reversed = student.name.split(',').rev().join(" ");
         short.chain([name_key(&student.name), name_key(&reversed)]).filter(|name| !name.is_empty()).collect()

@@ -54,13 +54,13 @@ fn in_other_files(files: &Files, strays: &[String], report: &Report) -> Option<S
         return None;
     }
     let is_blank = report.parts().all(|(_, part)| is_missing(part));
-    let has_hole = has_hole(report);
+    let lacks_whole_section = lacks_whole_section(report);
     let lacks_writing = report.parts().any(|(_, part)| part.kind == Kind::Written && is_missing(part));
     let may_hold_work = |path: &&str| {
         let name = file_name(path).to_lowercase();
         let kind = name.rsplit_once('.').map_or("", |(_, kind)| kind);
         let is_document = DOCUMENTS.contains(&kind) || archive::stem(&name).is_some();
-        (has_hole && is_document)
+        (lacks_whole_section && is_document)
             || (lacks_writing
                 && PROSE.contains(&kind)
                 && !NOT_ANSWERS.iter().any(|start| name.starts_with(start)))
@@ -71,7 +71,7 @@ fn in_other_files(files: &Files, strays: &[String], report: &Report) -> Option<S
     let others = visible(files)
         .filter(|path| !is_zip(path) && !strays.iter().chain(&report.files).any(|known| known == path));
     let suspects: Vec<&str> = strays.iter().map(String::as_str).chain(others.filter(may_hold_work)).collect();
-    match files.gap() {
+    match files.why_incomplete() {
         Some(gap) if strays.is_empty() => Some(gap.to_owned()),
         _ if suspects.is_empty() => None,
         _ => Some(format!("some work is missing, and may be in {}", some_of(&suspects))),
@@ -92,7 +92,7 @@ fn lacks_lab(report: &Report) -> bool {
 }
 
 /// Whether a written answer, a query, a whole lab or every typed answer is missing.
-fn has_hole(report: &Report) -> bool {
+fn lacks_whole_section(report: &Report) -> bool {
     report.parts().any(|(_, part)| matches!(part.kind, Kind::Written | Kind::Sql) && is_missing(part))
         || lacks_lab(report)
         || are_all_missing(Kind::Typed, report.parts().map(|(_, part)| part))

@@ -74,10 +74,14 @@ pub fn latest(mut uploads: Vec<(Label, Item)>, download: usize, is_work: &dyn Fn
         .map(|(label, _)| label)
         .min_by_key(|label| (label.time.is_none(), shown_as(label).map(|name| feedback_form::of(&name))));
     student.feedback = carrier.and_then(|label| {
-        Some(Feedback { stamp: label.stamp.clone()?, shown_as: shown_as(label), own_text: None })
+        Some(Feedback {
+            feedback_prefix: label.feedback_prefix.clone()?,
+            shown_as: shown_as(label),
+            own_text: None,
+        })
     });
     let items = uploads.into_iter().map(|(label, item)| (label.file, item)).collect();
-    Handin { student, download, time, items, claims: None }
+    Handin { student, download, time, items, contested_row: None }
 }
 
 /// Leaves one hand-in for each student: the latest by its date or, without dates, from the download named last.

@@ -170,7 +170,9 @@ impl Download {
                     locked(zip).copy([(name.clone(), member)], &mut files, &mut allowance);
                 }
                 (Place::File(path), _) => files.add_from_disk(name, path)?,
-                (Place::Link, _) => files.note_gap(format!("{} is a link, which is not followed", item.name)),
+                (Place::Link, _) => {
+                    files.note_incomplete(format!("{} is a link, which is not followed", item.name))
+                }
                 _ => {}
             }
         }

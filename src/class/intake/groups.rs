@@ -19,7 +19,7 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
     let rows: HashMap<usize, usize> = handins
         .iter()
         .enumerate()
-        .filter_map(|(at, handin)| Some((handin.student.roster_row.or(handin.claims)?, at)))
+        .filter_map(|(at, handin)| Some((handin.student.roster_row.or(handin.contested_row)?, at)))
         .collect();
     let mut groups: BTreeMap<String, Vec<&Person>> = BTreeMap::new();
     for person in roster

@@ -116,7 +116,7 @@ impl Layout<'_> {
         let people: HashSet<(&str, &str)> = labels.iter().map(|label| (&*label.id, &*label.person)).collect();
         let ids: HashSet<&str> = labels.iter().map(|label| &*label.id).collect();
         let zips = labels.iter().filter(|label| is_zip(&label.file));
-        let zip_stamps: HashSet<_> = zips.clone().map(|label| &label.stamp).collect();
+        let zip_stamps: HashSet<_> = zips.clone().map(|label| &label.feedback_prefix).collect();
         let is_flat = handins(items).all(|item| label(item).is_some());
         labels.iter().any(|label| is_flat || self.is_work(&label.file) || is_zip(&label.file))
             && people.len() == ids.len()

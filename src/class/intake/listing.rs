@@ -39,7 +39,7 @@ pub fn handins(
             download: at,
             time,
             items: vec![(file.to_owned(), item.clone())],
-            claims: None,
+            contested_row: None,
         };
         if let Some(label) = label {
             labelled.push((label, item));

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::Handin;
 use super::roster::{Person, Roster};
-use crate::class::ids::{name_key, without_zeros};
+use crate::class::ids::{logins, name_key, without_zeros};
 use crate::class::lms::moodle;
 use crate::class::student::{Group, IdKind, Origin, Student};
 use crate::class::{shared_bytes, some_of};
@@ -80,9 +80,10 @@ impl<'a> Index<'a> {
                 found.push((handin, by_id));
             }
         }
-        let claims = found.iter().filter(|(_, people)| people.len() == 1);
-        let claims = claims.map(|(handin, people)| (people[0], handin.student.id.clone())).into_group_map();
-        for (Handin { student, claims: claimed, .. }, people) in &mut found {
+        let contested_row = found.iter().filter(|(_, people)| people.len() == 1);
+        let contested_row =
+            contested_row.map(|(handin, people)| (people[0], handin.student.id.clone())).into_group_map();
+        for (Handin { student, contested_row: claimed, .. }, people) in &mut found {
             let describe =
                 |at: &usize| format!("{} ({})", self.roster.people[*at].name, self.roster.people[*at].id());
             match people[..] {
@@ -91,7 +92,7 @@ impl<'a> Index<'a> {
                     student.id += " (not on the roster)"
                 }
                 [] => {}
-                [only] if claims[&only].len() == 1 || student.group.is_some() => {
+                [only] if contested_row[&only].len() == 1 || student.group.is_some() => {
                     self.introduce(student, only)
                 }
                 [only] => {
@@ -99,7 +100,7 @@ impl<'a> Index<'a> {
                     student.doubt(format!(
                         "{} matches several submissions: {}",
                         describe(&only),
-                        some_of(&claims[&only])
+                        some_of(&contested_row[&only])
                     ));
                 }
                 _ => {
@@ -246,10 +247,8 @@ fn public_ids(student: &Student, prefix: usize) -> Vec<&str> {
             .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
             .collect(),
         _ => {
-            // Repositories are named `<assignment>-<login>`, and either part may hold hyphens.
-            let cuts = student.id.match_indices(['-', '_']).filter(|(at, _)| *at < prefix);
             let aliases = student.aliases.iter().map(|(_, id)| &**id);
-            aliases.chain([&*student.id]).chain(cuts.map(|(at, _)| &student.id[at + 1..])).collect()
+            aliases.chain([&*student.id]).chain(logins(&student.id, prefix)).collect()
         }
     }
 }

@@ -31,7 +31,7 @@ pub struct Handin {
     /// Comparable with the times of other hand-ins from the same LMS.
     time: Option<i64>,
     /// The roster row that this and another hand-in both match. That person is not counted as absent.
-    claims: Option<usize>,
+    contested_row: Option<usize>,
 }
 
 impl Handin {
@@ -81,7 +81,7 @@ pub fn read(
         groups::join(&mut handins, roster, warnings);
         note_strangers(&mut handins, warnings);
         let present: HashSet<usize> =
-            handins.iter().filter_map(|own| own.student.roster_row.or(own.claims)).collect();
+            handins.iter().filter_map(|own| own.student.roster_row.or(own.contested_row)).collect();
         for person in roster.people.iter().filter(|person| !present.contains(&person.row)) {
             let mut student = Student { download_id: person.id().to_owned(), ..Student::default() };
             matching::adopt(&mut student, person);

@@ -43,7 +43,7 @@ pub struct Entry {
     /// The mark at each revision before the current one, starting with none at all.
     pub earlier: Vec<Mark>,
     /// The revision to assume for a row from an older sheet, whose keys have no revision suffix.
-    pub unnumbered: Option<usize>,
+    pub unnumbered_revision: Option<usize>,
     /// Whether this run changed the mark.
     #[serde(skip)]
     pub is_fresh: bool,
@@ -100,7 +100,7 @@ impl Entry {
     ) -> Merge {
         let history = self.earlier.iter().chain([&self.mark]).map(field).collect_vec();
         let known = edit.revision.filter(|revision| *revision <= self.revision());
-        let base = known.or(self.unnumbered).unwrap_or(self.revision());
+        let base = known.or(self.unnumbered_revision).unwrap_or(self.revision());
         match new {
             Some(new) if new != history[base] && new != history[self.revision()] => {
                 // A row with no revision may predate `base`, so a return to an old value counts as a conflict.

@@ -68,11 +68,7 @@ impl Store {
 
     /// The secret from which hidden cases are drawn, the same in every run on this folder.
     pub fn seed(&self) -> Result<String> {
-        self.remembered("seed", || {
-            let mut secret = [0; 32];
-            getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
-            Ok(digest([secret]))
-        })
+        self.remembered("seed", || crate::reference::random::secret(4))
     }
 
     /// Reads a one-line state file, first creating it with `make`, readable by its owner alone, if it is missing.

@@ -28,7 +28,7 @@ pub fn label(name: &str) -> Option<Label> {
         person: pieces[1..date_at].join(" - "),
         late: None,
         file: pieces[date_at + 1..].join(" - "),
-        stamp: Some(pieces[..=date_at].join(" - ") + "/"),
+        feedback_prefix: Some(pieces[..=date_at].join(" - ") + "/"),
         attempt: pieces[date_at].to_owned(),
         time: seconds(pieces[date_at]),
     })

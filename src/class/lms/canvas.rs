@@ -101,7 +101,7 @@ fn reading(words: &[&str], at: usize) -> Option<Label> {
         person: if is_anonymous { String::new() } else { person.join("_") },
         late: Some(!marker.is_empty()),
         file: words[file_at..].join("_"),
-        stamp: Some(format!("{}_", words[..file_at].join("_"))),
+        feedback_prefix: Some(format!("{}_", words[..file_at].join("_"))),
         attempt: String::new(),
         time,
     })
@@ -218,8 +218,9 @@ mod tests {
             ("lee_5501.zip", "none"),
             ("grades_2026_01_15.csv", "none"),
         ] {
-            let facts =
-                |l: Label| [l.id, l.person, l.late.unwrap().to_string(), l.file, l.stamp.unwrap()].join("|");
+            let facts = |l: Label| {
+                [l.id, l.person, l.late.unwrap().to_string(), l.file, l.feedback_prefix.unwrap()].join("|")
+            };
             assert_eq!(labels(&[name]).remove(0).map_or("none".into(), facts), expected);
         }
     }

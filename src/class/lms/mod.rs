@@ -37,7 +37,7 @@ pub struct Label {
     /// The student's own name for the file; empty for a folder.
     pub file: String,
     /// What a feedback file's name must start with for the LMS to hand it back.
-    pub stamp: Option<String>,
+    pub feedback_prefix: Option<String>,
     /// What the files of one attempt have in common, where the name says.
     pub attempt: String,
     /// Grows with the time of the upload: seconds, or Canvas's number for the file.

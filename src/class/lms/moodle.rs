@@ -72,9 +72,17 @@ pub fn label(name: &str) -> Option<Label> {
     let (person, id) = who.rsplit_once('_').filter(|(_, id)| is_number(id)).unwrap_or((who, who));
     let file = rest.split_once('_').map_or("", |(_, file)| file);
     let joint = if file.is_empty() { "/" } else { "_" };
-    let stamp = format!("{who}_assignsubmission_file{}{joint}", if rest.ends_with('_') { "_" } else { "" });
+    let feedback_prefix =
+        format!("{who}_assignsubmission_file{}{joint}", if rest.ends_with('_') { "_" } else { "" });
     let (id, person, file) = (id.to_owned(), person.to_owned(), file.to_owned());
-    Some(Label { origin: Origin::Moodle, id, person, file, stamp: Some(stamp), ..Label::default() })
+    Some(Label {
+        origin: Origin::Moodle,
+        id,
+        person,
+        file,
+        feedback_prefix: Some(feedback_prefix),
+        ..Label::default()
+    })
 }
 
 /// The columns of a worksheet. Those whose headings are in another language are known by their places.
@@ -200,7 +208,7 @@ mod tests {
             ("A L_31_assignsubmission_onlinetext", "31|A L||A L_31_assignsubmission_file/"),
             ("A L_31", "none"),
         ] {
-            let facts = |l: Label| [l.id, l.person, l.file, l.stamp.unwrap()].join("|");
+            let facts = |l: Label| [l.id, l.person, l.file, l.feedback_prefix.unwrap()].join("|");
             assert_eq!(label(name).map_or("none".into(), facts), expected);
         }
     }

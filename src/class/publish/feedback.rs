@@ -83,7 +83,7 @@ fn file<'a>(student: &'a Student, folder: &'a str) -> Option<File<'a>> {
         Some(("text.html" | "link.html", _) | (_, Form::Unwritable)) => (Form::Unwritable, "html".to_owned()),
         Some((name, form)) => (form, feedback_form::extension(name)),
     };
-    Some(File { name: format!("{}feedback.{extension}", feedback.stamp), form, student, folder })
+    Some(File { name: format!("{}feedback.{extension}", feedback.feedback_prefix), form, student, folder })
 }
 
 fn contents(file: &File<'_>, reports: &Reports, results: &Results) -> Result<Vec<u8>> {

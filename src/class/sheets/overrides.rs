@@ -199,28 +199,22 @@ impl Reader<'_> {
             candidates.contains(&id)
                 || (candidates.is_empty() && cell.starts_with(|c: char| c.is_ascii_digit()))
         };
-        let remembered = |same_reason: bool| {
-            let own = self
-                .earlier
-                .iter()
-                .filter(|old| is_for(old, student) && (!same_reason || old.reason == reason));
-            let exercises = own.filter_map(|old| match &old.ruling {
-                Ruling::Score { exercise, part: own, .. }
-                    if own.eq_ignore_ascii_case(part) && is_possible(exercise) =>
-                {
-                    Some(exercise)
-                }
-                _ => None,
-            });
-            exercises.collect_vec()
-        };
+        let mut earlier = self.earlier.iter().filter(|old| is_for(old, student) && old.reason == reason);
+        let remembered = earlier.find_map(|old| match &old.ruling {
+            Ruling::Score { exercise, part: own, .. }
+                if own.eq_ignore_ascii_case(part) && is_possible(exercise) =>
+            {
+                Some(exercise)
+            }
+            _ => None,
+        });
         let notes = student.zip(self.last_run).map(|(student, last)| last.note(student));
         let noted = candidates.iter().filter(|id| {
             notes.is_some_and(|notes| {
                 notes.split("; ").any(|note| note.starts_with(&format!("{id}.{part} overridden")))
             })
         });
-        Ok(match (&candidates[..], remembered(true).first().copied().or(noted.exactly_one().ok().copied())) {
+        Ok(match (&candidates[..], remembered.or(noted.exactly_one().ok().copied())) {
             ([only], _) => (*only).clone(),
             ([_, ..], _) if self.ids_are_intact => cell.to_owned(),
             (_, Some(earlier)) => earlier.clone(),

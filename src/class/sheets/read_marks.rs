@@ -121,7 +121,7 @@ fn merge(
         let entry = entries.entry(key.clone()).or_insert_with(|| about.clone());
         entry.mark.out_of = entry.mark.out_of.or(edit.out_of);
         if sources.contains_key(&key) && edit.revision.is_none_or(|revision| revision > started_at[&key]) {
-            edit.revision = Some(entry.unnumbered.unwrap_or(started_at[&key]));
+            edit.revision = Some(entry.unnumbered_revision.unwrap_or(started_at[&key]));
         }
         let name = format!("{}.{} of {}", entry.exercise, entry.part, entry.student);
         match entry.merge(&edit) {

@@ -24,7 +24,7 @@ fn read(path: &Path, needed: &[&[&str]]) -> Option<Spreadsheet> {
 /// Each mark's earlier revisions come from the copies that were kept of the sheets.
 pub fn give_marks_revisions(ledger: &mut Ledger) -> Result<()> {
     let entries = &mut ledger.marks.entries;
-    if entries.values().any(|entry| entry.revision() > 0 || entry.unnumbered.is_some()) {
+    if entries.values().any(|entry| entry.revision() > 0 || entry.unnumbered_revision.is_some()) {
         return Ok(());
     }
     entries
@@ -48,7 +48,7 @@ pub fn give_marks_revisions(ledger: &mut Ledger) -> Result<()> {
             }
         }
     }
-    entries.values_mut().for_each(|entry| entry.unnumbered = Some(entry.revision()));
+    entries.values_mut().for_each(|entry| entry.unnumbered_revision = Some(entry.revision()));
     Ok(())
 }
 

@@ -40,8 +40,7 @@ pub fn autograder(pack: &Pack, variants: bool, program: &[u8], secret: &str) -> 
 /// The secret of the autograder at `path`, so that regrades repeat; a new one if nothing is there.
 pub fn secret(path: &Path) -> Result<String> {
     if !path.exists() {
-        let word = || getrandom::u64().map_err(|error| anyhow!("cannot draw a secret: {error}"));
-        return Ok(format!("{:016x}{:016x}\n", word()?, word()?));
+        return Ok(crate::reference::random::secret(2)? + "\n");
     }
     let read = || {
         let mut zip = zip::ZipArchive::new(File::open(path)?)?;

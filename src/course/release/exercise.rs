@@ -4,7 +4,7 @@ use toml::{Table, Value};
 
 use super::{attempts, needs};
 use crate::kinds;
-use crate::kinds::kind::{Context, PartCopy, Trouble};
+use crate::kinds::kind::{Context, PartCopy, ReferenceError};
 use crate::spec::course::NewFiles;
 use crate::spec::{Exercise, Expr};
 use crate::value::{Dict, json};
@@ -19,7 +19,7 @@ pub fn release(
     exercise: &Exercise,
     spec: &mut Table,
     is_kept: bool,
-) -> Result<NewFiles, Trouble> {
+) -> Result<NewFiles, ReferenceError> {
     let (mut files, mut results) = (NewFiles::new(), Dict::new());
     spec.remove("solution");
     spec.get_mut("lab").and_then(Value::as_table_mut).map(|lab| lab.remove("solution"));

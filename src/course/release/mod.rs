@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use toml::Table;
 
 use crate::grade::Grader;
-use crate::kinds::kind::Trouble;
+use crate::kinds::kind::ReferenceError;
 use crate::spec::course::{NewFiles, write_new};
 use crate::spec::{Course, Exercise, Pack, Problem, Problems};
 use crate::text::decode;
@@ -42,15 +42,15 @@ fn copy(grader: &Grader, is_kept: bool) -> Result<Release> {
         let mut spec = table(&files, &exercise.path)?;
         files.extend(exercise::release(&grader.context, exercise, &mut spec, is_kept).map_err(
             |trouble| match trouble {
-                Trouble::Course(problem) => anyhow!(problem),
-                Trouble::Machine(cause) => {
+                ReferenceError::Course(problem) => anyhow!(problem),
+                ReferenceError::Machine(cause) => {
                     anyhow!("the solution must run once for the copy to store its results, but {cause}")
                 }
             },
         )?);
         files.insert(exercise.path.clone(), toml::to_string(&spec)?.into_bytes());
     }
-    let parts = || pack.exercises.iter().flat_map(|exercise| &exercise.parts);
+    let parts = || pack.parts().map(|(_, part)| part);
     let withheld = parts().filter(|part| part.rule.hidden).count();
     let refuses_outputs = pack.lab_rules.outputs && pack.exercises.iter().any(needs::hides_lab);
     if withheld > 0 || !pack.ships_solutions {

@@ -5,22 +5,22 @@ use toml::{Table, Value};
 use crate::spec::{Pack, Part};
 
 pub fn withhold(pack: &Pack, rubric: &mut Table, refuses_outputs: bool) {
-    for exercise in &pack.exercises {
-        for part in exercise.parts.iter().filter(|part| part.rule.hidden) {
-            let rule = inner(rubric, &["exercise", &exercise.id, &part.id]);
-            rule.into_iter().for_each(|rule| rule.retain(|key, _| matches!(key, "points" | "hidden")));
-        }
+    for (exercise, part) in pack.parts() {
+        let is_kept = |key: &str| {
+            if part.rule.hidden {
+                matches!(key, "points" | "hidden")
+            } else {
+                key != "criteria" || pack.ships_solutions
+            }
+        };
+        inner(rubric, &["exercise", &exercise.id, &part.id])
+            .into_iter()
+            .for_each(|rule| rule.retain(|key, _| is_kept(key)));
     }
     if !pack.ships_solutions {
         rubric.insert("released".to_owned(), true.into());
-        for (exercise, part) in
-            pack.exercises.iter().flat_map(|own| own.parts.iter().map(move |part| (own, part)))
-        {
-            inner(rubric, &["exercise", &exercise.id, &part.id]).map(|rule| rule.remove("criteria"));
-        }
     }
-    let visible =
-        || pack.exercises.iter().flat_map(|exercise| &exercise.parts).filter(|part| !part.rule.hidden);
+    let visible = || pack.parts().map(|(_, part)| part).filter(|part| !part.rule.hidden);
     if let Some(credit) = inner(rubric, &["credit"]) {
         credit.retain(|id, _| visible().flat_map(Part::credit_keys).any(|key| key == id));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use toml::de::DeTable;
 use toml::{Table, Value};
 
@@ -13,11 +13,11 @@ pub fn start(pack: &str) -> Result<String> {
 }
 
 pub fn reseeded(rubric: &str) -> Result<String> {
-    let seed = getrandom::u64().map_err(|error| anyhow!("cannot draw a seed: {error}"))?;
+    let seed = crate::reference::random::secret(1)?;
     let mut text = rubric.to_owned();
     match span(rubric, "seed") {
-        Some(old) => text.replace_range(old, &format!("\"{seed:016x}\"")),
-        None => text.insert_str(0, &format!("seed = \"{seed:016x}\"\n")),
+        Some(old) => text.replace_range(old, &format!("\"{seed}\"")),
+        None => text.insert_str(0, &format!("seed = \"{seed}\"\n")),
     }
     Ok(text)
 }

@@ -15,11 +15,11 @@ impl Trial<'_> {
             [&exercise.prompt].into_iter().chain(&exercise.hints).chain(&exercise.solution).chain(of_parts)
         {
             for formula in text.formulas() {
-                self.note(formula.eval(&[answers, shown]));
+                self.keep_problem(formula.eval(&[answers, shown]));
             }
         }
         for figure in &exercise.figures {
-            self.note(self.instance.figure(&figure.name, answers));
+            self.keep_problem(self.instance.figure(&figure.name, answers));
         }
     }
 }

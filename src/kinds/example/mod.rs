@@ -5,7 +5,8 @@ mod judge;
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
-    Formulas, Job, Judged, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses, keys,
+    Formulas, Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial,
+    Uses, keys,
 };
 use crate::report::Kind;
 use crate::spec::instance::Instance;
@@ -54,7 +55,7 @@ impl PartKind for Example {
             } else {
                 fields.iter().map(String::as_str).collect()
             },
-            has_lost_names: reader.was_reported(&source.at, &["fields"]),
+            hides_unknown_names: reader.was_reported(&source.at, &["fields"]),
             ..source.formulas(Recognition::ByCondition)
         };
         source.part(Kind::Typed, Self { fields: fields.to_vec() }, formulas)
@@ -93,7 +94,7 @@ impl PartKind for Example {
         Some(Solution::Typed(accepted(instance.answers.get(&part.id)?, part)))
     }
 
-    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
         copy.hide_all_but(&["fields"]);
         Ok(())
     }

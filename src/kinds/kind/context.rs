@@ -38,7 +38,9 @@ impl Context {
     }
 
     pub fn runtime(&self, lab: &Lab) -> Result<Arc<Runtime>, String> {
-        self.once(&[&lab.file.name], || self.runner.admit(lab.language.runtime(&self.interpreters)?))
+        self.once(&[&lab.file.name], || {
+            self.runner.with_readable_paths(lab.language.runtime(&self.interpreters)?)
+        })
     }
 }
 
@@ -88,18 +90,18 @@ impl Judged {
 
 /// Why the author's own code could not give its results.
 #[derive(Clone, Debug)]
-pub enum Trouble {
+pub enum ReferenceError {
     Course(Problem),
     Machine(String),
 }
 
-impl From<Problem> for Trouble {
+impl From<Problem> for ReferenceError {
     fn from(problem: Problem) -> Self {
         Self::Course(problem)
     }
 }
 
-impl From<String> for Trouble {
+impl From<String> for ReferenceError {
     fn from(cause: String) -> Self {
         Self::Machine(cause)
     }

@@ -10,7 +10,7 @@ mod verdict;
 
 use include_dir::Dir;
 
-pub use self::context::{Context, Job, Judged, Trouble};
+pub use self::context::{Context, Job, Judged, ReferenceError};
 pub use self::copy::PartCopy;
 pub(super) use self::keys::keys;
 pub use self::keys::{CommonKeys, Given, Keys};
@@ -58,7 +58,7 @@ pub trait PartKind: std::any::Any + Send + Sync {
     fn solution(&self, part: &Part, instance: &Instance<'_>) -> Option<Solution>;
 
     /// Takes the solution out of the students' copy, and if the part is hidden, all that judges it.
-    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble>;
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError>;
 }
 
 /// What a part's own keys name or define, which loading and `release` must know of.

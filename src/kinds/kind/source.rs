@@ -46,7 +46,7 @@ pub struct Formulas<'a> {
     /// The names of the student's answer.
     pub own: Vec<&'a str>,
     /// Whether a key that defines names was faulty. Unknown names then go unreported, as it may have defined them.
-    pub has_lost_names: bool,
+    pub hides_unknown_names: bool,
     pub recognition: Recognition,
 }
 
@@ -89,7 +89,7 @@ impl<'a> PartSource<'a> {
         Formulas {
             inputs: [&shown[..], earlier].concat(),
             own: vec![self.id],
-            has_lost_names: false,
+            hides_unknown_names: false,
             recognition,
         }
     }
@@ -102,8 +102,9 @@ impl<'a> PartSource<'a> {
         formulas: Formulas<'_>,
     ) -> Part {
         let (Surroundings { reader, names, .. }, keys) = (&self.around, self.keys);
-        let Formulas { inputs, own, has_lost_names, recognition } = formulas;
-        let had_lost_names = reader.lost_names.replace(reader.lost_names.get() || has_lost_names);
+        let Formulas { inputs, own, hides_unknown_names, recognition } = formulas;
+        let had_lost_names =
+            reader.hides_unknown_names.replace(reader.hides_unknown_names.get() || hides_unknown_names);
         let scopes = Scopes { shown: &names.shown, inputs: &inputs, judged: &[&inputs[..], &own].concat() };
         let part = Part {
             id: self.id.to_owned(),
@@ -121,7 +122,7 @@ impl<'a> PartSource<'a> {
             rule: Rule::default(),
             at: self.at.clone(),
         };
-        reader.lost_names.set(had_lost_names);
+        reader.hides_unknown_names.set(had_lost_names);
         part
     }
 }

@@ -36,14 +36,14 @@ impl Trial<'_> {
     }
 
     /// Records an error among the problems, and returns the value if there was none.
-    pub fn note<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+    pub fn keep_problem<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.problems.push(problem)).ok()
     }
 
     /// A report for each part; none if the course is at fault.
     pub fn grade(&mut self, files: impl IntoIterator<Item = (String, String)>) -> Vec<PartReport> {
         let files = Files::from_memory(files.into_iter().map(|(name, text)| (name, text.into_bytes())));
-        self.note((self.grader)(&files)).unwrap_or_default()
+        self.keep_problem((self.grader)(&files)).unwrap_or_default()
     }
 
     /// Grades an answers file that has these parts, each with what is typed for it.

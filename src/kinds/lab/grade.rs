@@ -7,7 +7,7 @@ use super::judge::{self, Source};
 use super::plan::{Plan, Seed};
 use super::reference::Reference;
 use super::spec::{LabPart, is_judged_by_solution};
-use crate::kinds::kind::{Job, Judged, Trouble, Verdict};
+use crate::kinds::kind::{Job, Judged, ReferenceError, Verdict};
 use crate::language::Edit;
 use crate::report::{LabSource, Location, Protection, Status};
 use crate::run::Session;
@@ -32,8 +32,8 @@ pub fn grade(job: &Job<'_>, reference: &Reference<'_>, judged: &mut Judged) -> R
     let mut job = LabJob { job, reference, judged };
     match job.grade() {
         Ok(()) => {}
-        Err(Trouble::Machine(cause)) => job.give_all(|_| Verdict::ungraded(&cause)),
-        Err(Trouble::Course(problem)) => return Err(problem),
+        Err(ReferenceError::Machine(cause)) => job.give_all(|_| Verdict::ungraded(&cause)),
+        Err(ReferenceError::Course(problem)) => return Err(problem),
     }
     Ok(())
 }
@@ -47,7 +47,7 @@ impl LabJob<'_> {
     }
 
     /// Picks what to grade: the code, or else a file of outputs.
-    fn grade(&mut self) -> Result<(), Trouble> {
+    fn grade(&mut self) -> Result<(), ReferenceError> {
         let (Job { context, submission, .. }, lab) = (self.job, self.reference.lab);
         let (name, takes_outputs) = (&lab.file.name, context.pack.lab_rules.outputs);
         let (code, outputs) = (submission.file(name), submission.file(outputs::FILE));
@@ -83,12 +83,12 @@ impl LabJob<'_> {
         Ok(())
     }
 
-    fn grade_outputs(&mut self, path: &str, text: &str) -> Result<(), Trouble> {
+    fn grade_outputs(&mut self, path: &str, text: &str) -> Result<(), ReferenceError> {
         let (job, Reference { exercise, lab, .. }) = (self.job, self.reference);
-        let read = |student| -> Result<(Arc<Plan>, Replies), Trouble> {
+        let read = |student| -> Result<(Arc<Plan>, Replies), ReferenceError> {
             let plan = self.reference.plan(Seed::Public(student))?;
             let mut calls = plan.calls(exercise, |_| true);
-            calls.retain(|call| call.is_printed);
+            calls.retain(|call| call.is_listed);
             let replies = outputs::read(path, text, &calls);
             Ok((plan, replies))
         };
@@ -104,14 +104,14 @@ impl LabJob<'_> {
         let locate = |frame: &Frame| {
             (frame.file == outputs::FILE).then(|| (Location::new(path, Some(frame.line)), text.to_owned()))
         };
-        let source = Source { path, language: &*lab.language, is_plain: true, locate: &locate };
+        let source = Source { path, language: &*lab.language, is_plain_json: true, locate: &locate };
         self.give_all(|position| judge_part(job, position, &plan, &replies, &source));
         (self.judged.lab_source, self.judged.outputs_file) =
             (Some(LabSource::Outputs), Some(path.to_owned()));
         Ok(())
     }
 
-    fn grade_code(&mut self, files: &LabFiles<'_>) -> Result<(), Trouble> {
+    fn grade_code(&mut self, files: &LabFiles<'_>) -> Result<(), ReferenceError> {
         let (job, reference @ Reference { context, exercise, lab }) = (self.job, self.reference);
         let (mut program, left_out) = files.program(context.runtime(lab)?)?;
         program.load.print_bytes = if context.shows_prints { PRINT_BYTES } else { 0 };

@@ -18,7 +18,7 @@ use self::plan::Seed;
 use self::reference::Reference;
 use self::spec::LabKeys;
 pub use self::spec::LabPart;
-use super::kind::{Job, Judged, PartCopy, PartKind, PartSource, Solution, Trial, Trouble, Uses};
+use super::kind::{Job, Judged, PartCopy, PartKind, PartSource, ReferenceError, Solution, Trial, Uses};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
@@ -64,7 +64,7 @@ impl PartKind for LabPart {
         None
     }
 
-    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
         let needs_results = !copy.hide_all_but(&[]) && spec::is_judged_by_solution(copy.part) && copy.is_kept;
         let Some(lab) = copy.exercise.lab.as_ref().filter(|_| needs_results) else { return Ok(()) };
         let plan =

@@ -35,7 +35,7 @@ impl Plan {
             Seed::Hidden(secret) => ["hidden", &pack.seed, secret, &id],
         };
         let fixed = exercise.fixed_givens();
-        let drawn = judge::Drawn::new(&names, &fixed, matches!(seed, Seed::Hidden(_)));
+        let drawn = judge::CaseDrawer::new(&names, &fixed, matches!(seed, Seed::Hidden(_)));
         let mut cases: Vec<Vec<Case>> = exercise.parts.iter().map(|_| Vec::new()).collect();
         for (position, part, lab_part) in exercise.parts_of::<LabPart>() {
             cases[position] = drawn.cases(part, lab_part)?;
@@ -83,7 +83,7 @@ impl Plan {
 /// Gives each case of bad input the other parts' calls of its function, to show that it does not always raise.
 fn add_good_calls(cases: &mut [Vec<Case>]) {
     let calls = cases.iter().flatten().flat_map(|case| &case.calls);
-    let good = calls.filter(|call| !call.is_bad_input && call.is_printed && !call.in_other_process);
+    let good = calls.filter(|call| !call.is_bad_input && call.is_listed && !call.in_other_process);
     let by_function =
         good.unique_by(|call| &call.id).cloned().into_group_map_by(|call| call.function.clone());
     let by_function: HashMap<String, Arc<[Call]>> =

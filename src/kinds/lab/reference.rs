@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::files::LabFiles;
 use super::judge::{self, Case, Expectation, Source, Test};
 use super::plan::{Plan, Seed};
-use crate::kinds::kind::{Context, Trouble};
+use crate::kinds::kind::{Context, ReferenceError};
 use crate::run::Session;
 use crate::run::call::{Call, Need, Outcome, Replies, Reply, Skipped, Stop};
 use crate::spec::{Exercise, Lab, Problem};
@@ -25,7 +25,7 @@ pub struct OwnRun {
 
 impl Reference<'_> {
     /// The cases with their expected results. A student with an id has cases of their own.
-    pub fn plan(&self, seed: Seed<'_>) -> Result<Arc<Plan>, Trouble> {
+    pub fn plan(&self, seed: Seed<'_>) -> Result<Arc<Plan>, ReferenceError> {
         let make = || self.solve(seed).map(Arc::new);
         match seed {
             Seed::Public(Some(_)) => make(),
@@ -35,7 +35,7 @@ impl Reference<'_> {
     }
 
     /// Draws the cases, and runs the author's solution on those that nothing else judges.
-    fn solve(&self, seed: Seed<'_>) -> Result<Plan, Trouble> {
+    fn solve(&self, seed: Seed<'_>) -> Result<Plan, ReferenceError> {
         let Self { exercise, lab, .. } = self;
         let mut plan = Plan::draw(&self.context.pack, exercise, seed)?;
         let open = plan.awaiting_solution(exercise);
@@ -121,7 +121,7 @@ fn stop(reply: &Reply) -> Option<&Stop> {
 }
 
 /// Blames the machine if the solution lacked a module or disk space, and otherwise the course.
-fn trouble(needs: &[Need], problem: Problem) -> Trouble {
+fn trouble(needs: &[Need], problem: Problem) -> ReferenceError {
     match needs.first() {
         Some(Need::Module(module)) => format!("the course's solution needs {module}; install it").into(),
         Some(Need::Disk) => problem.message.into(),

@@ -7,7 +7,7 @@ use super::plan::{Plan, Seed};
 use super::reference::Reference;
 use super::spec::{LabPart, RESULT};
 use crate::compare::{Comparison, Tolerance};
-use crate::kinds::kind::{Trial, Trouble, Verdict, passes_trivially, verdict_name};
+use crate::kinds::kind::{ReferenceError, Trial, Verdict, passes_trivially, verdict_name};
 use crate::report::Status;
 use crate::run::call::{Call, Outcome, Replies, Reply, Returned};
 use crate::spec::{Lab, Part, Symptom};
@@ -21,12 +21,12 @@ impl Trial<'_> {
         let plan = if self.runs_code {
             Reference { context: self.context, exercise, lab }.plan(seed)
         } else {
-            Plan::draw(&self.context.pack, exercise, seed).map(Arc::new).map_err(Trouble::from)
+            Plan::draw(&self.context.pack, exercise, seed).map(Arc::new).map_err(ReferenceError::from)
         };
         let plan = match plan {
             Ok(plan) => plan,
-            Err(Trouble::Course(problem)) => return self.problems.push(problem),
-            Err(Trouble::Machine(cause)) => return self.could_not_run(&cause),
+            Err(ReferenceError::Course(problem)) => return self.problems.push(problem),
+            Err(ReferenceError::Machine(cause)) => return self.could_not_run(&cause),
         };
         for (position, part, lab_part) in exercise.parts_of::<LabPart>() {
             // Without conditions, a case can be judged only once its result is known.
@@ -141,7 +141,7 @@ impl Trial<'_> {
             calls: case.calls.clone(),
             test: Test::Drawn((*expected).clone()),
         });
-        let source = Source { is_plain: true, ..Source::unlocated("", &*lab.language) };
+        let source = Source { is_plain_json: true, ..Source::unlocated("", &*lab.language) };
         judge::judge(part, &answered.collect::<Vec<_>>(), results, &self.instance.shown, &source)
     }
 }

@@ -140,7 +140,7 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
     let formulas = Formulas {
         inputs: in_every_case.chain(source.around.names.fixed.iter().copied()).collect(),
         own: vec![RESULT],
-        has_lost_names: calls.cases.is_empty(),
+        hides_unknown_names: calls.cases.is_empty(),
         recognition: Recognition::ByFormula,
     };
     (LabPart::Drawn(calls), formulas)

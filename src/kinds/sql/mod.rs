@@ -15,7 +15,8 @@ use self::cases::Cases;
 pub use self::spec::Sql;
 use self::spec::SqlKeys;
 use super::kind::{
-    Job, Judged, Keys, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses, Verdict,
+    Job, Judged, Keys, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
+    Verdict,
 };
 use crate::report::{Kind, Location, Status};
 use crate::run::sql::tokens;
@@ -65,7 +66,7 @@ impl PartKind for Sql {
         (!self.query.is_empty()).then(|| Solution::Code { language: "sql", text: self.query.clone() })
     }
 
-    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
         if copy.hide_all_but(&["file", "starter", "schema"]) {
             return Ok(());
         }

@@ -15,22 +15,23 @@ impl Trial<'_> {
     pub(super) fn queries(&mut self) {
         let exercise = self.instance.exercise;
         for (position, part, sql) in exercise.parts_of::<Sql>() {
-            let Some(cases) = self.note(Cases::new(&self.context.pack, exercise, part, sql, self.student))
+            let Some(cases) =
+                self.keep_problem(Cases::new(&self.context.pack, exercise, part, sql, self.student))
             else {
                 continue;
             };
-            self.note(
+            self.keep_problem(
                 cases.all().try_for_each(|(tables, expected)| check_order(part, sql, tables, expected)),
             );
             if self.student.is_some() {
                 continue;
             }
-            self.note(cases.all().try_for_each(|(_, expected)| check_key(part, sql, expected)));
+            self.keep_problem(cases.all().try_for_each(|(_, expected)| check_key(part, sql, expected)));
             if cases.all().all(|(_, expected)| expected.rows.is_empty()) {
                 self.problems
                     .push(part.at.problem("the reference query gives no rows; add a case on which it does"));
             }
-            self.note(check_not_trivial(part, sql, &cases));
+            self.keep_problem(check_not_trivial(part, sql, &cases));
             if let Some(report) = self.grade_query(position, &sql.query) {
                 self.expect_correct(part, &report, "the reference query");
             }

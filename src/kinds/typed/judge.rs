@@ -23,7 +23,7 @@ const NEAR: f64 = 0.005;
 pub struct TypedJudge<'a> {
     instance: &'a Instance<'a>,
     /// The student typed the same number everywhere, which earns no follow-through or partial credit.
-    is_one_number: bool,
+    has_one_number_throughout: bool,
     earlier: Vec<Earlier<'a>>,
 }
 
@@ -97,7 +97,11 @@ impl<'a> TypedJudge<'a> {
             answered += usize::from(!typed.is_empty());
             numbers.extend(typed);
         }
-        Self { instance, is_one_number: answered > 1 && numbers.iter().all_equal(), earlier: Vec::new() }
+        Self {
+            instance,
+            has_one_number_throughout: answered > 1 && numbers.iter().all_equal(),
+            earlier: Vec::new(),
+        }
     }
 
     pub fn judge(&mut self, part: &'a Part, typed: &Typed, answer: &Answer) -> Result<Verdict, Problem> {
@@ -147,7 +151,7 @@ impl<'a> TypedJudge<'a> {
                 "the point may mark decimals or thousands; write thousands with no mark",
             ));
         }
-        verdict.forfeits_credit = self.is_one_number;
+        verdict.forfeits_credit = self.has_one_number_throughout;
         if verdict.status == Status::Wrong {
             verdict.evidence = self.figures(&attempt, typed);
         }
@@ -255,7 +259,7 @@ impl<'a> TypedJudge<'a> {
         let used: Vec<&Earlier<'_>> =
             self.earlier.iter().filter(|part| formula.names().any(|n| n == part.id)).collect();
         let right: Vec<&Earlier<'_>> = used.iter().copied().filter(|part| part.is_right).collect();
-        let carries = right.len() < used.len() && !self.is_one_number;
+        let carries = right.len() < used.len() && !self.has_one_number_throughout;
         let mut work = Vec::new();
         for parts in
             [Some(right), carries.then_some(used)].into_iter().flatten().filter(|parts| !parts.is_empty())

@@ -10,7 +10,9 @@ use include_dir::{Dir, include_dir};
 use self::judge::TypedJudge;
 pub use self::spec::Typed;
 use self::spec::{Form, TypedKeys};
-use super::kind::{Job, Judged, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses};
+use super::kind::{
+    Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
+};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
@@ -65,7 +67,7 @@ impl PartKind for Typed {
         Some(Solution::Typed(accepted(instance.answers.get(&part.id)?, part)))
     }
 
-    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
         if copy.hide_all_but(&["options", "items", "numbered"]) && matches!(self.form, Form::Number) {
             // The removed answer was the only sign that a list is wanted, so `kind` must now say it.
             let textbook = Instance::new(&copy.context.pack, copy.exercise, None)?;

@@ -23,7 +23,7 @@ impl Trial<'_> {
         let mut sound = Vec::new();
         for (position, part, typed) in exercise.parts_of::<Typed>() {
             let (Some(formula), Some(reference)) = (&part.answer, answers.get(&part.id)) else { continue };
-            if self.note(check_shape(self.instance, typed, formula, reference)).is_some() {
+            if self.keep_problem(check_shape(self.instance, typed, formula, reference)).is_some() {
                 self.side_formulas(part, typed, reference);
                 sound.push((position, part, spellings(part, reference)));
             }
@@ -60,8 +60,8 @@ impl Trial<'_> {
         let scopes = [&self.instance.answers, &self.instance.shown];
         for (number, mistake) in part.mistakes.iter().enumerate() {
             let value = match &mistake.symptom {
-                Symptom::Answer(formula) => self.note(formula.eval(&scopes)),
-                Symptom::When(formula) => self.note(formula.holds(&scopes)).and(None),
+                Symptom::Answer(formula) => self.keep_problem(formula.eval(&scopes)),
+                Symptom::When(formula) => self.keep_problem(formula.holds(&scopes)).and(None),
                 _ => None,
             };
             // `None` says that the mistake cannot be made on these numbers.
@@ -81,7 +81,7 @@ impl Trial<'_> {
 
     fn side_formulas(&mut self, part: &Part, typed: &Typed, reference: &Value) {
         let Instance { answers, shown, .. } = self.instance;
-        let Some(asked) = self.note(Asked::new(&typed.form, shown, Some(reference))) else { return };
+        let Some(asked) = self.keep_problem(Asked::new(&typed.form, shown, Some(reference))) else { return };
         let is_close = |a: Number<'_>, b: Number<'_>| part.rule.closeness.accepts(a, b);
         let zeros = flattened(&with_numbers(reference, &mut std::iter::repeat(Some(0.0))));
         let is_measure = matches!(asked, Asked::Number | Asked::List { .. });
@@ -94,13 +94,13 @@ impl Trial<'_> {
             self.problems.push(passes_trivially(part, "0"));
         }
         for also in &part.also {
-            self.note(
+            self.keep_problem(
                 also.eval(&[answers, shown])
                     .and_then(|value| check_shape(self.instance, typed, also, &value)),
             );
         }
         for route in &typed.routes {
-            let Some(value) = self.note(route.eval(&[answers, shown])) else { continue };
+            let Some(value) = self.keep_problem(route.eval(&[answers, shown])) else { continue };
             if !asked.matches(&flattened(&value), reference, &is_close) {
                 let cause = format!(
                     "this route gives {}, and `answer` {}; fix the route or the answer",
@@ -111,7 +111,7 @@ impl Trial<'_> {
             }
         }
         if let Some(possible) = &typed.possible
-            && self.note(possible.holds(&[answers, shown])) == Some(false)
+            && self.keep_problem(possible.holds(&[answers, shown])) == Some(false)
         {
             self.problems.push(
                 possible.failure("this does not hold of the reference answer; fix `possible` or `answer`"),

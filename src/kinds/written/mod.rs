@@ -3,7 +3,8 @@
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
-    Job, Judged, PartCopy, PartKind, PartSource, Recognition, Solution, Trial, Trouble, Uses, Verdict, keys,
+    Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses, Verdict,
+    keys,
 };
 use crate::report::{Evidence, Kind, Status};
 use crate::spec::instance::Instance;
@@ -76,7 +77,7 @@ impl PartKind for Written {
         (!criteria.is_empty()).then_some(Solution::Markdown(text))
     }
 
-    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), Trouble> {
+    fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
         copy.hide_all_but(&[]);
         Ok(())
     }

@@ -31,15 +31,6 @@ const WORTH_WARMING: [(&str, &str); 2] = [("numpy", "numpy.random"), ("pandas", 
 #[derive(Debug)]
 pub struct Python;
 
-pub fn check_name(file: &str) -> Result<(), &'static str> {
-    let is_module = file.strip_suffix(".py").is_some_and(crate::text::is_name);
-    if is_module {
-        Ok(())
-    } else {
-        Err("Python cannot import this file; name it like `lab.py`, or give a `command`")
-    }
-}
-
 impl Language for Python {
     fn runtime(&self, named: &Interpreters) -> Result<Runtime, String> {
         let path = install::find(named.python.as_deref())?;

@@ -24,7 +24,7 @@ pub fn source(reader: &Reader<'_>, raw: &At<toml::Value>) -> Option<String> {
 pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant {
     let problems = reader.problem_count();
     let draws = draws(reader, table, &["attempts"], &[]);
-    if reader.problem_count() == problems && !reader.lost_names.get() && reader.checks_formulas() {
+    if reader.problem_count() == problems && !reader.hides_unknown_names.get() && reader.checks_formulas() {
         check_uses(reader, &draws, given);
     }
     let attempts = table.get("attempts").and_then(|name| {

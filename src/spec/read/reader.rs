@@ -47,7 +47,7 @@ pub struct Reader<'a> {
     /// Faulty keys that were removed, each with its table's line, so that they are not reported again as missing.
     reported: RefCell<Vec<(usize, String)>>,
     /// Whether a faulty key that defines names was removed. Unknown names then go unreported.
-    pub lost_names: Cell<bool>,
+    pub hides_unknown_names: Cell<bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -55,8 +55,8 @@ impl<'a> Reader<'a> {
         let file = course.place(&path);
         let text = decode(&log.read(course, &path, &file)?);
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        let (reported, lost_names) = Default::default();
-        Some(Self { course, log, path, file, text, line_ends, reported, lost_names })
+        let (reported, hides_unknown_names) = Default::default();
+        Some(Self { course, log, path, file, text, line_ends, reported, hides_unknown_names })
     }
 
     /// The file's tables, if it is valid TOML.
@@ -195,7 +195,7 @@ impl<'a> Reader<'a> {
         if formula.formula().map_err(|problem| self.log.add(problem)).ok()?.xors_a_number() {
             self.log.add(formula.failure("`^` is exclusive or, as in Python; for a power, write `**`"));
         }
-        for name in formula.names().filter(|name| !known.contains(name) && !self.lost_names.get()) {
+        for name in formula.names().filter(|name| !known.contains(name) && !self.hides_unknown_names.get()) {
             let remedy = suggest(name, known.iter().copied());
             self.log.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
         }

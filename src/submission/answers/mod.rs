@@ -354,10 +354,7 @@ struct Keys(Vec<Key>);
 
 impl Keys {
     fn of(pack: &Pack) -> Self {
-        let parts = pack
-            .exercises
-            .iter()
-            .flat_map(|exercise| exercise.parts.iter().map(move |part| (exercise, part)));
+        let parts = pack.parts();
         let keys = parts.filter(|(_, part)| part.kind != Kind::Lab).map(|(exercise, part)| Key {
             section: exercise.id.clone(),
             path: format!("{}.{}", exercise.id, part.id).to_lowercase(),

@@ -227,3 +227,17 @@ fn a_lab_in_a_text_file_is_held() {
         ["held|some work is missing, and may be in week6.txt"]
     );
 }
+
+#[test]
+fn work_beside_a_python_environment_is_found_in_a_folder_and_in_a_zip() {
+    let files = [
+        ("ana/hw/pyvenv.cfg", ""),
+        ("ana/hw/lab.py", LAB),
+        ("bo/env/pyvenv.cfg", ""),
+        ("bo/env/lib/lab.py", LAB),
+    ];
+    for workspace in [Workspace::new(&files), Workspace::zipped(&files)] {
+        workspace.grade(&[]);
+        assert_eq!(workspace.scores(), ["ana|final|4", "bo|final|0"]);
+    }
+}

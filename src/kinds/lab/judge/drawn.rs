@@ -39,14 +39,14 @@ pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Re
     Ok(cases)
 }
 
-/// `shown` holds the exercise's values. `is_plain` says that the result came as plain JSON.
+/// `shown` holds the exercise's values. `is_plain_json` says that the result came as plain JSON.
 pub fn judge(
     part: &Part,
     call: &Call,
     returned: &Returned,
     expected: &Expectation,
     shown: &Dict,
-    is_plain: bool,
+    is_plain_json: bool,
 ) -> Result<(), Fault> {
     let Some(LabPart::Drawn(spec)) = part.details.downcast_ref() else { return Ok(()) };
     let values = &expected.values;
@@ -66,7 +66,7 @@ pub fn judge(
         mistake.map(|mistake| mistake.id.as_str())
     };
     if let Some(due) = &expected.result
-        && let Err(difference) = compare(part, spec, returned, due, is_plain || part.answer.is_some())
+        && let Err(difference) = compare(part, spec, returned, due, is_plain_json || part.answer.is_some())
         && !expected.also.iter().any(is_given_by)
     {
         return Err(Fault::of(difference, known_mistake()).expecting(due.clone()));
@@ -76,12 +76,12 @@ pub fn judge(
         if holds == Ok(true) {
             continue;
         }
-        let broke =
+        let message =
             condition.otherwise.as_ref().and_then(|text| text.render(&[shown]).ok()).unwrap_or_default();
         return Err(match (holds, &condition.mistake) {
-            (Err(_), _) => Fault::bad_shape(format!("The result is not in the form asked for. {broke}")),
-            (_, Some(mistake)) => Fault::new(broke).named(mistake),
-            (_, None) => Fault { mistake: known_mistake().map(str::to_owned), ..Fault::new(broke) },
+            (Err(_), _) => Fault::bad_shape(format!("The result is not in the form asked for. {message}")),
+            (_, Some(mistake)) => Fault::new(message).named(mistake),
+            (_, None) => Fault { mistake: known_mistake().map(str::to_owned), ..Fault::new(message) },
         });
     }
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
@@ -92,12 +92,18 @@ fn compare(
     spec: &DrawnCalls,
     returned: &Returned,
     expected: &Value,
-    is_plain: bool,
+    is_plain_json: bool,
 ) -> Result<(), Difference> {
     let Some(labels) = items(expected).filter(|_| spec.grouping) else {
         let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
-        return Comparison { tolerance, any_order, extra_keys: spec.extra_keys, is_plain, in_table: false }
-            .check(&returned.value, expected);
+        return Comparison {
+            tolerance,
+            any_order,
+            extra_keys: spec.extra_keys,
+            is_plain_json,
+            in_table: false,
+        }
+        .check(&returned.value, expected);
     };
     let own = items(&returned.value).filter(|own| own.len() == labels.len());
     let own = own.ok_or_else(|| Difference::shape(Shape::ListOf(labels.len()), &returned.value))?;

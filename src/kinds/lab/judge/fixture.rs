@@ -150,7 +150,7 @@ fn distribution(groups: &[Vec<LabelledRow>], settings: &CheckSettings) -> Result
     };
     let [must_show_effect, must_show_noise] =
         expected_signs(settings).map(|signs| signs * groups.len() as f64 >= SURELY_SEEN);
-    let broke = if !is_uniform(0) || !is_uniform(1) || !has_share(&|row| row.x[0] < row.x[1], 0.5) {
+    let message = if !is_uniform(0) || !is_uniform(1) || !has_share(&|row| row.x[0] < row.x[1], 0.5) {
         "the two values of x are not each uniform in ±2"
     } else if must_show_noise && !groups.iter().any(has_row_noise) {
         "no label near the boundary shows noise of its own"
@@ -161,7 +161,7 @@ fn distribution(groups: &[Vec<LabelledRow>], settings: &CheckSettings) -> Result
     } else {
         return Ok(());
     };
-    Err(Fault::new(format!("Over {} rows from calls like this one, {broke}.", rows().count())))
+    Err(Fault::new(format!("Over {} rows from calls like this one, {message}.", rows().count())))
 }
 
 /// Hidden cases are there to catch memorised results, which needs no second large sample.
@@ -194,8 +194,8 @@ pub fn cases(function: &str, settings: &Arc<CheckSettings>, mut stream: Stream, 
         cases.extend(repeats(seeds[1], stream.integer(10, 30)));
         return cases;
     }
-    let broke = format!("The defaults are not seed={} and n_groups={}.", settings.seed, settings.groups);
-    let defaults = Twin { seeded: seeded(&[]), broke, mistake: None };
+    let message = format!("The defaults are not seed={} and n_groups={}.", settings.seed, settings.groups);
+    let defaults = Twin { seeded: seeded(&[]), message, mistake: None };
     cases.extend(repeatable::repeats(seeded(&[settings.seed, settings.groups as i64]), None, vec![defaults]));
     // Far-apart seeds give independent samples even from a generator that seeds each group as seed + group.
     let (size, settings) = (sample_groups(settings), Arc::clone(settings));

@@ -37,7 +37,7 @@ pub fn cases(
 ) -> Vec<Case> {
     let case = |run: Arc<Run>| {
         let mut call = Call::new(function, run.args.clone());
-        call.is_printed = run.is_printed;
+        call.is_listed = run.is_listed;
         let settings = Arc::clone(settings);
         Case::new(vec![call], move |results| {
             check(&run, &Fit { returned: results[0], settings: &settings }, &tolerance)
@@ -99,7 +99,7 @@ impl State {
     /// Checks that the centers and labels are the reference's final ones.
     fn ends(&self, run: &Run, wrong_centers: &str) -> Result<(), Fault> {
         let labels = assign(&run.points, run.end());
-        let broke = if !self.has_centers(run.end()) {
+        let message = if !self.has_centers(run.end()) {
             wrong_centers.to_owned()
         } else if let Some(point) = (0..labels.len()).find(|point| labels[*point] != self.labels[*point]) {
             format!("Point {point} has label {}, and should have {}.", self.labels[point], labels[point])
@@ -107,20 +107,20 @@ impl State {
             return Ok(());
         };
         let centers = run.end().rows().map(<[f64]>::to_vec).collect();
-        Err(Fault::new(broke).expecting(Value::dict(self.keys.iter().zip([centers, labels.into()]))))
+        Err(Fault::new(message).expecting(Value::dict(self.keys.iter().zip([centers, labels.into()]))))
     }
 }
 
 pub fn update(run: &Run, fit: &Fit<'_>, tolerance: &Tolerance) -> Result<(), Fault> {
     let state = State::read(run, fit, tolerance)?;
-    let broke = match state.reached(run) {
+    let message = match state.reached(run) {
         Some(cycles @ 1..) => format!(
             "These are the centers after {}, and they are still moving. Stop only when the centers or the labels repeat.",
             count(cycles, "cycle")
         ),
         _ => "These are not the centers at which assigning and updating converges.".to_owned(),
     };
-    state.ends(run, &broke)?;
+    state.ends(run, &message)?;
     unchanged(&run.args, fit.returned)
 }
 
@@ -128,14 +128,14 @@ pub fn bounded(run: &Run, fit: &Fit<'_>, tolerance: &Tolerance) -> Result<(), Fa
     let state = State::read(run, fit, tolerance)?;
     let reached = state.reached(run);
     let due = count(run.steps, "cycle");
-    let broke = match reached {
+    let message = match reached {
         Some(cycles) => format!("It should stop after {due}, and these are the centers after {cycles}."),
         None => format!("These are not the centers after {due}."),
     };
     let is_stale = reached == Some(run.steps) && state.labels == run.cycles[run.steps - 1].labels;
     let ran_on = reached.is_some_and(|cycles| cycles >= run.moving_cycles());
     state
-        .ends(run, &broke)
+        .ends(run, &message)
         .map_err(|fault| fault.named_if(ran_on, "ignored-steps").named_if(is_stale, "stale-labels"))
 }
 
@@ -162,7 +162,7 @@ pub fn ties(run: &Run, fit: &Fit<'_>, tolerance: &Tolerance) -> Result<(), Fault
 }
 
 pub fn empty_cluster(run: &Run, fit: &Fit<'_>, tolerance: &Tolerance) -> Result<(), Fault> {
-    let moved = |broke: String| Fault::new(broke).named("empty-cluster-moved");
+    let moved = |message: String| Fault::new(message).named("empty-cluster-moved");
     let centers = fit.field("centers").and_then(|(value, name)| shape::list(&value, Some(&name)))?;
     if (1..run.initial.len()).contains(&centers.len()) {
         return Err(moved(format!("Only {} of the {} centers came back.", centers.len(), run.initial.len())));
@@ -192,12 +192,12 @@ pub fn objective(run: &Run, fit: &Fit<'_>, tolerance: &Tolerance) -> Result<(), 
     let squares = squares(run, &state.labels, |label| &state.centers[label]);
     let true_sse: f64 = squares.iter().sum();
     if !tolerance.accepts(sse, true_sse) {
-        let broke = format!(
+        let message = format!(
             "{sse_name} is {}, and the returned labels and centers give {}.",
             format_number(sse),
             format_number(true_sse)
         );
-        return Err(name_measure(Fault::new(broke), run, sse, &state.labels, &squares, tolerance));
+        return Err(name_measure(Fault::new(message), run, sse, &state.labels, &squares, tolerance));
     }
     // Stopping at the wrong cycle costs another part, so the history is checked against the cycles actually run.
     let made = state.reached(run).filter(|cycles| *cycles > 0 || run.steps == 1);

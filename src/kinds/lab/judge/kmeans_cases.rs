@@ -20,8 +20,8 @@ pub struct Run {
     pub initial: Matrix,
     pub steps: usize,
     pub cycles: Vec<Cycle>,
-    /// See [`crate::run::call::Call::is_printed`].
-    pub is_printed: bool,
+    /// See [`crate::run::call::Call::is_listed`].
+    pub is_listed: bool,
 }
 
 fn matrix(rows: &[Vec<f64>]) -> Matrix {
@@ -41,7 +41,7 @@ impl Run {
     fn new(points: &[Vec<f64>], initial: &[Vec<f64>]) -> Self {
         let (points, initial) = (matrix(points), matrix(initial));
         let cycles = cycles(&points, &initial, 2 * DEFAULT_STEPS);
-        Self { args: Vec::new(), points, initial, steps: DEFAULT_STEPS, cycles, is_printed: true }
+        Self { args: Vec::new(), points, initial, steps: DEFAULT_STEPS, cycles, is_listed: true }
     }
 
     fn called_with(self, steps: Option<usize>) -> Self {
@@ -188,7 +188,7 @@ pub fn barely_moving(mut stream: Stream) -> Run {
     let place = |offset: f64| vec![middle + direction * offset];
     let points = [-gap, 0.0, gap / 2.0 - nudge].map(place);
     let run = Run::new(&points, &[-gap / 2.0 + nudge, gap / 2.0].map(place));
-    Run { is_printed: false, ..run.called_with(Some(10)) }
+    Run { is_listed: false, ..run.called_with(Some(10)) }
 }
 
 /// Two more cycles would each move the centers, so one cycle too many is not mistaken for convergence.

@@ -58,7 +58,7 @@ impl Case {
 #[derive(Debug)]
 pub struct Fault {
     mistake: Option<String>,
-    broke: String,
+    message: String,
     /// The positions of the case's calls that show it.
     calls: Vec<usize>,
     expected: Option<Value>,
@@ -69,19 +69,19 @@ impl Fault {
     /// A result that is not the expected one, perhaps through a known `mistake`.
     fn of(difference: Difference, mistake: Option<&str>) -> Self {
         // A known mistake's feedback says more than that the result is not right.
-        let broke =
+        let message =
             if mistake.is_some() && difference.is_bare() { String::new() } else { difference.describe(None) };
         let mistake = difference.is_of_shape().then_some(common::BAD_SHAPE).or(mistake).map(str::to_owned);
         let table = if let Mismatch::Table(table) = difference.mismatch { Some(table) } else { None };
-        Self { mistake, table, ..Self::new(broke) }
+        Self { mistake, table, ..Self::new(message) }
     }
 
-    fn new(broke: impl Into<String>) -> Self {
-        Self { mistake: None, broke: broke.into(), calls: vec![0], expected: None, table: None }
+    fn new(message: impl Into<String>) -> Self {
+        Self { mistake: None, message: message.into(), calls: vec![0], expected: None, table: None }
     }
 
-    fn bad_shape(broke: impl Into<String>) -> Self {
-        Self::new(broke).named(common::BAD_SHAPE)
+    fn bad_shape(message: impl Into<String>) -> Self {
+        Self::new(message).named(common::BAD_SHAPE)
     }
 
     fn named(self, mistake: &str) -> Self {
@@ -117,7 +117,7 @@ pub fn call_order(lab_part: &LabPart) -> u8 {
 }
 
 /// Draws the cases of one exercise's parts. Parts that share inputs make the same calls.
-pub struct Drawn<'a> {
+pub struct CaseDrawer<'a> {
     seed: &'a [&'a str],
     /// The givens that cases may use.
     fixed: &'a Dict,
@@ -126,7 +126,7 @@ pub struct Drawn<'a> {
     stopped_early: OnceCell<Vec<Arc<Run>>>,
 }
 
-impl<'a> Drawn<'a> {
+impl<'a> CaseDrawer<'a> {
     pub fn new(seed: &'a [&'a str], fixed: &'a Dict, hidden: bool) -> Self {
         Self { seed, fixed, hidden, converging: OnceCell::new(), stopped_early: OnceCell::new() }
     }
@@ -180,7 +180,7 @@ pub fn judge(part: &Part, cases: &[Case], replies: &Replies, scope: &Dict, sourc
     // A file of outputs answers only the calls that `labcheck cases` prints.
     for case in cases
         .iter()
-        .filter(|case| case.calls.iter().all(|call| call.is_printed || replies.contains_key(&call.id)))
+        .filter(|case| case.calls.iter().all(|call| call.is_listed || replies.contains_key(&call.id)))
     {
         let Some(verdict) = judge_case(part, case, replies, scope, source) else { continue };
         let is_excused = verdict.status == Status::Missing
@@ -253,14 +253,14 @@ fn judge_case(
     for (call, reply) in case.calls.iter().zip(&own) {
         match (&reply.outcome, &case.test) {
             (Outcome::Raised(raised), Test::Raises { kind, good_calls }) if raised.is(kind) => {
-                let broke = || {
+                let message = || {
                     format!(
                         "`{}` raises {kind} whatever its input, so it does not tell bad input from good.",
                         call.function
                     )
                 };
                 return always_raises(raised, good_calls, replies).then(|| Verdict {
-                    detail: broke(),
+                    detail: message(),
                     ..failure(good_calls.first(), reply, Some(kind), source)
                 });
             }
@@ -275,7 +275,7 @@ fn judge_case(
         }
         Test::Property(property) => property(&results),
         Test::Drawn(expected) => {
-            drawn::judge(part, &case.calls[0], results[0], expected, scope, source.is_plain)
+            drawn::judge(part, &case.calls[0], results[0], expected, scope, source.is_plain_json)
         }
     };
     judged.err().map(|fault| show::fault(fault, &case.calls, &own, source))

@@ -21,7 +21,7 @@ type Decided = dyn Fn(&Value) -> Result<Value, Fault> + Send + Sync;
 /// A call that must agree with the first, what to say if it does not, and the mistake that this shows.
 pub struct Twin {
     pub seeded: Seeded,
-    pub broke: String,
+    pub message: String,
     pub mistake: Option<&'static str>,
 }
 
@@ -35,8 +35,8 @@ fn agree(a: &Value, b: &Value) -> bool {
 
 fn leaves_generators(results: &[&Returned]) -> Result<(), Fault> {
     let Some(position) = results.iter().position(|result| result.disturbed_generators) else { return Ok(()) };
-    let broke = "The call changed the state of `random` or `numpy.random`.";
-    Err(Fault::new(broke).named("global-rng").in_calls(&[position]))
+    let message = "The call changed the state of `random` or `numpy.random`.";
+    Err(Fault::new(message).named("global-rng").in_calls(&[position]))
 }
 
 /// Two cases on the same calls, so that use of a global generator hides no other fault.
@@ -56,21 +56,21 @@ fn cases(
 
 /// Repeats the call here and under another hash seed. A difference there is named as the mistake `unordered`.
 pub fn repeats(first: Seeded, unordered: Option<&'static str>, others: Vec<Twin>) -> [Case; 2] {
-    let twin = |call, broke: &str, mistake| Twin {
+    let twin = |call, message: &str, mistake| Twin {
         seeded: Seeded { call, decided: first.decided.clone() },
-        broke: broke.to_owned(),
+        message: message.to_owned(),
         mistake,
     };
     let mut twins =
         vec![twin(first.call.again(), "The same call gave two different results.", Some("ignored-seed"))];
     twins.extend(others);
-    let broke = "The result changes with PYTHONHASHSEED, so from one run of Python to the next.";
-    twins.push(twin(first.call.elsewhere(), broke, unordered));
+    let message = "The result changes with PYTHONHASHSEED, so from one run of Python to the next.";
+    twins.push(twin(first.call.elsewhere(), message, unordered));
     let seeded = [first].into_iter().chain(twins.iter().map(|twin| twin.seeded.clone())).collect();
     cases(seeded, move |decided| match decided.iter().position(|other| !agree(other, &decided[0])) {
         Some(position) => {
-            let Twin { broke, mistake, .. } = &twins[position - 1];
-            Err(Fault { mistake: mistake.map(str::to_owned), ..Fault::new(broke).in_calls(&[0, position]) })
+            let Twin { message, mistake, .. } = &twins[position - 1];
+            Err(Fault { mistake: mistake.map(str::to_owned), ..Fault::new(message).in_calls(&[0, position]) })
         }
         None => Ok(()),
     })

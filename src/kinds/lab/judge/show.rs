@@ -19,7 +19,7 @@ pub struct Source<'a> {
     pub path: &'a str,
     pub language: &'a dyn Language,
     /// Whether the results are plain JSON, with no sets and only texts for keys.
-    pub is_plain: bool,
+    pub is_plain_json: bool,
     /// For a frame in one of their files: its place in the submission, and the text of its cell or file.
     pub locate: &'a dyn Fn(&Frame) -> Option<(Location, String)>,
 }
@@ -27,7 +27,7 @@ pub struct Source<'a> {
 impl<'a> Source<'a> {
     /// For results with no file to point into.
     pub fn unlocated(path: &'a str, language: &'a dyn Language) -> Self {
-        Self { path, language, is_plain: language.has_plain_results(), locate: &|_| None }
+        Self { path, language, is_plain_json: language.has_plain_results(), locate: &|_| None }
     }
 }
 
@@ -50,7 +50,7 @@ pub(super) fn passed(cases: &[Case], replies: &Replies, source: &Source<'_>) -> 
 }
 
 pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &Source<'_>) -> Verdict {
-    let mut verdict = Verdict::wrong(fault.mistake.as_deref(), fault.broke);
+    let mut verdict = Verdict::wrong(fault.mistake.as_deref(), fault.message);
     let excerpts = match fault.table.as_deref() {
         Some(TableMismatch::Cells { got, expected, .. } | TableMismatch::Rows { got, expected, .. }) => {
             Some([("your rows that differ", got), ("expected rows that differ", expected)])

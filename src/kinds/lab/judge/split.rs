@@ -39,7 +39,7 @@ pub fn disjoint(groups: &[String], split: &Split) -> Result<(), Fault> {
     for (group, counts) in rows_by_group(groups, split) {
         let homes: Vec<usize> = (0..counts.len()).filter(|partition| counts[*partition] > 0).collect();
         if let [first, second, ..] = homes[..] {
-            let broke = format!(
+            let message = format!(
                 "Group \"{group}\" has rows in {} and in {}.",
                 split.settings.shares.keys()[first],
                 split.settings.shares.keys()[second]
@@ -47,7 +47,7 @@ pub fn disjoint(groups: &[String], split: &Split) -> Result<(), Fault> {
             // A whole group in two partitions comes from overlapping slices instead.
             let size = groups.iter().filter(|name| *name == group).count();
             return Err(
-                Fault::new(broke).named_if(counts[first] < size || counts[second] < size, "split-by-row")
+                Fault::new(message).named_if(counts[first] < size || counts[second] < size, "split-by-row")
             );
         }
     }
@@ -163,13 +163,13 @@ pub fn deterministic(function: &str, settings: &Arc<CheckSettings>, mut stream: 
     for (count, seed) in [(6, stream.integer(1, 100)), (13, 0), (31, settings.seed), (36, LARGEST_SEED)] {
         let groups = draw_groups(stream, count, |_, position| 1 + usize::from(position % 4 == 0), count > 6);
         let reversed: Vec<String> = groups.iter().rev().cloned().collect();
-        let broke = "The same rows in another order put a group in another partition.".to_owned();
+        let message = "The same rows in another order put a group in another partition.".to_owned();
         let mut twins =
-            vec![Twin { seeded: seeded(&reversed, Some(seed)), broke, mistake: Some("unsorted-groups") }];
+            vec![Twin { seeded: seeded(&reversed, Some(seed)), message, mistake: Some("unsorted-groups") }];
         if seed == settings.seed {
             twins.push(Twin {
                 seeded: seeded(&groups, None),
-                broke: format!("The default seed is not {seed}."),
+                message: format!("The default seed is not {seed}."),
                 mistake: None,
             });
         }

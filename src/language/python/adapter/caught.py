@@ -25,7 +25,7 @@ class Caught:
         if isinstance(error, (ImportError, OSError)) and len(self.errors) < 10:
             self.errors.append(error)
 
-    def looked(self, found: Any, name: str) -> Any:
+    def note_if_not_found(self, found: Any, name: str) -> Any:
         if found is False or (isinstance(found, list) and not found):
             self.note(FileNotFoundError(errno.ENOENT, "No such file or directory", name))
         return found
@@ -48,7 +48,7 @@ class Watcher(ast.NodeTransformer):
             return node
         texts = [getattr(inner, "value", None) for inner in ast.walk(node)]
         name = next((text for text in texts if isinstance(text, str)), "that its code looks for")
-        return own_call("looked", [node, ast.Constant(name)], node)
+        return own_call("note_if_not_found", [node, ast.Constant(name)], node)
 
 
 def watched(statements: list[ast.stmt], source: str) -> list[ast.stmt]:

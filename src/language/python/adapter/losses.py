@@ -40,7 +40,7 @@ class Losses:
 
     def record(self, code: ast.stmt | str) -> None:
         assigned, used = self.names(code)
-        key = None if isinstance(code, DEFINITIONS) else self.behind(used, None)
+        key = None if isinstance(code, DEFINITIONS) else self.skipped_cause(used, None)
         reached = self.reach(used)
         for name in assigned - {ANY_NAME}:
             self.uses[name] = reached
@@ -66,7 +66,7 @@ class Losses:
         """Records the failure. Returns the key of the earlier skipped statement that caused it, if any."""
         self.catch_up()
         is_own_fault = isinstance(error, (SyntaxError, ImportError, OSError))
-        earlier = None if is_own_fault else self.behind(self.names(code)[1], error)
+        earlier = None if is_own_fault else self.skipped_cause(self.names(code)[1], error)
         self.skipped(code, earlier or key)
         return earlier
 
@@ -82,7 +82,7 @@ class Losses:
     def of_name(self, name: str) -> str | None:
         return self.lost.get(name) or self.lost.get(ANY_NAME)
 
-    def behind(self, names: set[str], error: BaseException | None) -> str | None:
+    def skipped_cause(self, names: set[str], error: BaseException | None) -> str | None:
         """The key of the skipped statement that may explain an error or wrong result from these names."""
         if not self.lost:
             return None

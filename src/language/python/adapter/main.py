@@ -66,10 +66,10 @@ def call(loader: Loader, line: bytes) -> dict[str, Any]:
     try:
         value = function(*arguments)
     except BaseException as error:
-        return {**reply, **loader.describe(error), "follows": loader.losses.behind({name}, error)}
+        return {**reply, **loader.describe(error), "follows": loader.losses.skipped_cause({name}, error)}
     # Ends the call's time limit, so that encoding a large result is not charged to the student.
     loader.channel.send({"id": "returned"})
-    reply.update(value=encode(value), follows=loader.losses.behind({name}, None), need=loader.caught_need())
+    reply.update(value=encode(value), follows=loader.losses.skipped_cause({name}, None), need=loader.caught_need())
     if before and not all(state in generator_states(advance=False) for state in before):
         reply["disturbed"] = True
     try:
