@@ -56,7 +56,7 @@ impl PartKind for Example {
                 fields.iter().map(String::as_str).collect()
             },
             hides_unknown_names: reader.was_reported(&source.at, &["fields"]),
-            ..source.formulas(Recognition::ByCondition)
+            ..source.formulas(Recognition::Condition)
         };
         source.part(Kind::Typed, Self { fields: fields.to_vec() }, formulas)
     }

@@ -9,12 +9,12 @@ use crate::text::suggest;
 #[derive(Clone, Copy)]
 pub enum Recognition {
     /// By `answer` or `when`, or a condition names it.
-    ByFormula,
-    ByCondition,
+    Formula,
+    Condition,
     /// By `queries` or `missing_rows`.
-    ByRows,
+    Rows,
     /// A built-in check names those with these ids.
-    ByCheck(&'static [&'static str]),
+    Check(&'static [&'static str]),
 }
 
 pub struct Scopes<'a> {
@@ -94,18 +94,16 @@ fn symptom(
     symptoms.extend(raw.missing_rows.iter().filter(|flag| ***flag).map(|_| Some(Symptom::MissingRows)));
 
     let (suits, remedy) = match recognition {
-        Recognition::ByRows => (formulas == 0, "give it one of `queries` and `missing_rows`".to_owned()),
-        Recognition::ByCondition => {
+        Recognition::Rows => (formulas == 0, "give it one of `queries` and `missing_rows`".to_owned()),
+        Recognition::Condition => {
             (symptoms.is_empty(), "name it in a condition's `mistake`, with no formula".to_owned())
         }
-        Recognition::ByCheck(ids) => {
+        Recognition::Check(ids) => {
             (symptoms.is_empty(), format!("give it no formula, and one of the check's ids: {ids:?}"))
         }
-        Recognition::ByFormula => {
-            (formulas == symptoms.len(), "give it one of `answer` and `when`".to_owned())
-        }
+        Recognition::Formula => (formulas == symptoms.len(), "give it one of `answer` and `when`".to_owned()),
     };
-    let is_named = matches!(recognition, Recognition::ByCheck(ids) if ids.contains(&id))
+    let is_named = matches!(recognition, Recognition::Check(ids) if ids.contains(&id))
         || part
             .condition
             .iter()

@@ -117,7 +117,7 @@ impl<'a> PartSource<'a> {
             also: keys.also.iter().filter_map(|source| reader.formula(Some(source), &inputs)).collect(),
             conditions: mistakes::conditions(reader, keys, &scopes),
             mistakes: mistakes::mistakes(reader, keys, &scopes, recognition),
-            built_in_mistakes: if let Recognition::ByCheck(ids) = recognition { ids } else { &[] },
+            built_in_mistakes: if let Recognition::Check(ids) = recognition { ids } else { &[] },
             withheld: is_set(&keys.withheld),
             rule: Rule::default(),
             at: self.at.clone(),

@@ -119,7 +119,7 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
         }
         let settings = lab.map(|lab| CheckSettings::read(reader, &lab.checks)).unwrap_or_default().into();
         let part = LabPart::Checked { check: **check, function: function.unwrap_or_default(), settings };
-        return (part, source.formulas(Recognition::ByCheck(check.mistakes())));
+        return (part, source.formulas(Recognition::Check(check.mistakes())));
     }
     source.allow_only(&[
         &["call", "raises", "unchanged", "grouping", "extra_keys"],
@@ -141,7 +141,7 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
         inputs: in_every_case.chain(source.around.names.fixed.iter().copied()).collect(),
         own: vec![RESULT],
         hides_unknown_names: calls.cases.is_empty(),
-        recognition: Recognition::ByFormula,
+        recognition: Recognition::Formula,
     };
     (LabPart::Drawn(calls), formulas)
 }

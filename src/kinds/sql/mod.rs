@@ -35,10 +35,7 @@ impl PartKind for Sql {
     fn load(source: &PartSource<'_>, keys: &SqlKeys) -> Part {
         source.allow_only(&[SqlKeys::NAMES, &["ordered", "case", "mistake"]]);
         let file = keys.file.as_ref().map(|name| source.around.reader.work_file(name, keys.starter.as_ref()));
-        Part {
-            file,
-            ..source.part(Kind::Sql, Self::read(source, keys), source.formulas(Recognition::ByRows))
-        }
+        Part { file, ..source.part(Kind::Sql, Self::read(source, keys), source.formulas(Recognition::Rows)) }
     }
 
     fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {

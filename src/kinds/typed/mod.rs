@@ -27,7 +27,7 @@ impl PartKind for Typed {
     }
 
     fn load(source: &PartSource<'_>, keys: &TypedKeys) -> Part {
-        source.part(Kind::Typed, Self::read(source, keys), source.formulas(Recognition::ByFormula))
+        source.part(Kind::Typed, Self::read(source, keys), source.formulas(Recognition::Formula))
     }
 
     fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {

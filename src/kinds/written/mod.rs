@@ -31,7 +31,7 @@ impl PartKind for Written {
 
     fn load(source: &PartSource<'_>, _: &WrittenKeys) -> Part {
         source.allow_only(&[]);
-        source.part(Kind::Written, Self, source.formulas(Recognition::ByFormula))
+        source.part(Kind::Written, Self, source.formulas(Recognition::Formula))
     }
 
     fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {
