@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import errno
+import re
 import sys
 
 TYPE_CHECKING = False
@@ -37,6 +38,17 @@ def own_call(method: str, arguments: list[ast.expr], place: ast.AST) -> ast.Call
 
 
 class Watcher(ast.NodeTransformer):
+    def __init__(self, lines: list[int]) -> None:
+        self.lines = lines
+
+    def visit(self, node: ast.AST) -> Any:
+        """Walking a whole program would take longer than most labs do to run."""
+        if isinstance(node, ast.stmt) and not any(
+            node.lineno <= at <= (node.end_lineno or at) for at in self.lines
+        ):
+            return node
+        return super().visit(node)
+
     def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
         self.generic_visit(node)
         node.body.insert(0, ast.copy_location(ast.Expr(own_call("note", [], node)), node))
@@ -52,6 +64,6 @@ class Watcher(ast.NodeTransformer):
 
 
 def watched(statements: list[ast.stmt], source: str) -> list[ast.stmt]:
-    if not any(word in source for word in ("except", *LOOKUPS)):
-        return statements
-    return [Watcher().visit(statement) for statement in statements]
+    words = re.compile(r"\b(" + "|".join(("except", *LOOKUPS)) + r")\b")
+    watcher = Watcher([number for number, line in enumerate(source.split("\n"), 1) if words.search(line)])
+    return [watcher.visit(statement) for statement in statements]

@@ -81,7 +81,9 @@ def own_need(error: BaseException, loader: Loader) -> tuple[str, str] | None:
         return "version", package[-1]
     if isinstance(error, AttributeError) and package and " accessor requires " in text:
         return "module", text.rpartition(" ")[2]
-    is_not_found = isinstance(error, OSError) and (error.errno in NO_SUCH_FILE or text.endswith(" not found."))
+    is_not_found = isinstance(error, OSError) and (
+        error.errno in NO_SUCH_FILE or text.endswith(" not found.")
+    )
     if is_not_found or isinstance(error, FileNotFoundError):
         named = text.removesuffix(" not found.").removeprefix("File ").rpartition("): ")[2].strip("`'")
         name = str(getattr(error, "filename", None) or named)

@@ -29,16 +29,8 @@ class Losses:
         # By the name of a function: the global names that it assigns or changes.
         self.writes: dict[str, set[str]] = {}
         self.modules: set[str] = set()
-        # Statements not yet analysed. That is put off until one fails, since in most programs none does.
-        self.unread: list[ast.stmt | str] = []
 
     def ran(self, code: ast.stmt | str) -> None:
-        if self.lost:
-            self.record(code)
-        else:
-            self.unread.append(code)
-
-    def record(self, code: ast.stmt | str) -> None:
         assigned, used = self.names(code)
         key = None if isinstance(code, DEFINITIONS) else self.skipped_cause(used, None)
         reached = self.reach(used)
@@ -53,7 +45,6 @@ class Losses:
             self.modules |= assigned
 
     def skipped(self, code: ast.stmt | str, key: str) -> None:
-        self.catch_up()
         assigned, used = self.names(code)
         called = self.reach(used) & set(self.writes)
         assigned = assigned.union(*(self.writes[name] for name in called))
@@ -64,7 +55,6 @@ class Losses:
 
     def failed(self, code: ast.stmt | str, key: str, error: BaseException) -> str | None:
         """Records the failure. Returns the key of the earlier skipped statement that caused it, if any."""
-        self.catch_up()
         is_own_fault = isinstance(error, (SyntaxError, ImportError, OSError))
         earlier = None if is_own_fault else self.skipped_cause(self.names(code)[1], error)
         self.skipped(code, earlier or key)
@@ -73,11 +63,6 @@ class Losses:
     def caught(self, code: ast.stmt | str, key: str) -> None:
         self.recovered.add(key)
         self.skipped(code, key)
-
-    def catch_up(self) -> None:
-        for code in self.unread:
-            self.record(code)
-        self.unread.clear()
 
     def of_name(self, name: str) -> str | None:
         return self.lost.get(name) or self.lost.get(ANY_NAME)

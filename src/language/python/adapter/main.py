@@ -10,7 +10,7 @@ import sys
 from . import imports
 from .channel import Channel
 from .statements import Loader
-from .values import encode
+from .values import encode, is_json_already
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,18 +58,22 @@ def call(loader: Loader, line: bytes) -> dict[str, Any]:
     request = json.loads(line)
     name, arguments = request["function"], request["args"]
     reply = {"id": request["id"]}
-    function = loader.find(name)
+    function, losses = loader.find(name), loader.losses
     if function is None:
-        return {**reply, "absent": True, "follows": loader.losses.of_name(name)}
+        return {**reply, "absent": True, "follows": losses and losses.of_name(name)}
     before = generator_states(advance=True) if "watch" in request else []
     loader.caught.errors.clear()
     try:
         value = function(*arguments)
     except BaseException as error:
-        return {**reply, **loader.describe(error), "follows": loader.losses.skipped_cause({name}, error)}
-    # Ends the call's time limit, so that encoding a large result is not charged to the student.
-    loader.channel.send({"id": "returned"})
-    reply.update(value=encode(value), follows=loader.losses.skipped_cause({name}, None), need=loader.caught_need())
+        return {**reply, **loader.describe(error), "follows": losses and losses.skipped_cause({name}, error)}
+    if not is_json_already(value):
+        # Converting a large result is our work, so the call's time ends here.
+        loader.channel.send({"id": "returned"})
+        value = encode(value)
+    reply.update(
+        value=value, follows=losses and losses.skipped_cause({name}, None), need=loader.caught_need()
+    )
     if before and not all(state in generator_states(advance=False) for state in before):
         reply["disturbed"] = True
     try:

@@ -86,7 +86,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         # A cell may have written the lab's file, as `%%writefile` does. If so, run that file too.
         if contents(path) not in (None, handed_in) and (syntax_error := self.loader.run_script(file)):
             key = self.loader.begin("import *", (file, 1, None))
-            self.loader.losses.skipped("import *", str(key))
+            self.loader.start_losses().skipped("import *", str(key))
             self.loader.channel.send({"id": "skipped", "key": key, **syntax_error})
 
     def name_cell(self, name: str, code: str) -> None:
@@ -103,7 +103,8 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         result: Any = None,
     ) -> bool:
         self.name_cell(cell_name, result.info.raw_cell)
-        statements = list(split(watched(nodelist, result.info.raw_cell)))
+        # IPython has dropped the blank lines above the code.
+        statements = list(split(watched(nodelist, re.sub(r"\A\s*\n", "", result.info.raw_cell))))
         for statement in statements:
             place = self.loader.place_of(cell_name, statement.lineno)
             if not place or not (key := self.loader.begin(statement, place)):

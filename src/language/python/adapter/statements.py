@@ -9,8 +9,6 @@ import sys
 from types import ModuleType
 
 from . import caught
-from .errors import describe, need
-from .losses import Losses
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +17,7 @@ if TYPE_CHECKING:
 
     from .channel import Channel
     from .imports import Imports
+    from .losses import Losses
 
 
 def split(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -41,9 +40,20 @@ class Loader:
         self.channel, self.folder, self.skip = channel, folder, skip
         self.caught = vars(builtins)[caught.NAME] = caught.Caught()
         self.namespaces: list[dict[str, Any]] = []
-        self.losses = Losses(lambda name: any(name in namespace for namespace in self.namespaces))
+        # Most programs skip no statement, so what explains one is imported and set up only when needed.
+        self.losses: Losses | None = None
+        self.ran_before: list[ast.stmt | str] = []
         # By the file name that IPython gives a cell: the lab's file, the cell, and the lines above its code.
         self.cells: dict[str, tuple[str, int, int]] = {}
+
+    def start_losses(self) -> Losses:
+        if self.losses is None:
+            from .losses import Losses
+
+            self.losses = Losses(lambda name: any(name in namespace for namespace in self.namespaces))
+            for code in self.ran_before:
+                self.losses.ran(code)
+        return self.losses
 
     def find(self, name: str) -> Any:
         return next((namespace[name] for namespace in self.namespaces if name in namespace), None)
@@ -59,7 +69,7 @@ class Loader:
         file, line, cell = place
         key = f"{cell}:{line}:{getattr(code, 'col_offset', 'cell')}"
         if key in self.skip:
-            self.losses.skipped(code, key)
+            self.start_losses().skipped(code, key)
             return None
         self.caught.errors.clear()
         self.channel.send({"id": "statement", "key": key, "frames": [(file, line, "", cell)]})
@@ -67,22 +77,25 @@ class Loader:
 
     def end(self, code: ast.stmt | str, key: str, error: BaseException | None) -> None:
         if error is not None:
-            follows = self.losses.failed(code, key, error)
+            follows = self.start_losses().failed(code, key, error)
             self.channel.send({"id": "skipped", "key": key, "follows": follows, **self.describe(error)})
             return
-        self.losses.ran(code)
+        (self.losses.ran if self.losses else self.ran_before.append)(code)
         if self.caught.errors:
-            self.losses.caught(code, key)
-            first = describe(self.caught.errors[0], self)
+            self.start_losses().caught(code, key)
+            first = self.describe(self.caught.errors[0])
             self.channel.send({"id": "skipped", "key": key, "caught": True, **first})
 
-    def caught_need(self) -> tuple[str, str] | None:
+    def caught_need(self) -> object:
         """What the running statement or call lacked, going by the first error that it caught."""
-        return need(self.caught.errors[0], self) if self.caught.errors else None
+        return self.describe(self.caught.errors[0])["need"] if self.caught.errors else None
 
     def describe(self, error: BaseException) -> dict[str, Any]:
+        from .errors import describe, need
+
         reply = describe(error, self)
-        return {**reply, "need": reply["need"] or self.caught_need()}
+        caught_needs = (need(earlier, self) for earlier in self.caught.errors)
+        return {**reply, "need": reply["need"] or next(caught_needs, None)}
 
     def run_script(self, file: str) -> dict[str, Any] | None:
         """Runs a file as an import would. Returns the error if it does not parse."""
@@ -92,7 +105,7 @@ class Loader:
                 text = source.read()
             statements = caught.watched(ast.parse(text, path).body, text)
         except Exception as error:
-            return describe(error, self)
+            return self.describe(error)
         module = ModuleType(self.imports.full_name(file.removesuffix(".py")))
         module.__file__ = path
         sys.modules.setdefault(module.__name__, module)

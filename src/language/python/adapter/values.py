@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -11,6 +13,8 @@ SCALARS = frozenset({type(None), bool, float, str})
 LARGEST_DECIMAL = 1 << 4000
 # A value nested deeper than this is cyclic, or is nothing that a lab asks for.
 MAX_DEPTH = 50
+# A list that holds itself twice has levels that double without end.
+MAX_LEVEL = 100_000
 
 
 def encode(value: object) -> Any:
@@ -18,6 +22,29 @@ def encode(value: object) -> Any:
         return plain(value, 0)
     except Exception:  # Reading a student's object runs the student's code.
         return typed("opaque", type(value).__name__)
+
+
+def is_json_already(value: object) -> bool:
+    """Looks at a whole level of the value at a time, which is several times as fast as converting it."""
+    level: list[Any] = [value]
+    for _ in range(MAX_DEPTH):
+        kinds = set(map(type, level))
+        if kinds <= SCALARS:
+            return True
+        if not kinds - SCALARS <= {int, list, tuple, dict}:
+            return False
+        of: dict[type, list[Any]] = {
+            kind: [item for item in level if type(item) is kind] for kind in kinds - SCALARS
+        }
+        keys = set(chain.from_iterable(of.get(dict, ())))
+        is_huge = max(map(abs, of.pop(int, [0]))) >= LARGEST_DECIMAL
+        if is_huge or "$type" in keys or not set(map(type, keys)) <= {str}:
+            return False
+        insides = [*of.get(list, ()), *of.get(tuple, ()), *map(dict.values, of.get(dict, ()))]
+        if sum(map(len, insides)) > MAX_LEVEL:
+            return False
+        level = list(chain.from_iterable(insides))
+    return False
 
 
 def typed(kind: str, value: object) -> dict[str, Any]:
