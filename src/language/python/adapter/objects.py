@@ -14,6 +14,7 @@ from .values import each, plain, typed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 NAN = float("nan")
@@ -21,12 +22,21 @@ NAN = float("nan")
 MAX_ITEMS = 20_000_000
 
 
-def convert(value: Any, depth: int) -> Any:
-    libraries = [kind.__module__.partition(".")[0] for kind in type(value).__mro__]
-    for library, read in LIBRARIES.items():
-        if library in libraries and (converted := read(value, depth)) is not NotImplemented:
-            return converted
-    return standard(value, depth)
+def reader(kind: type) -> Callable[[Any, int], Any]:
+    numpy = sys.modules.get("numpy")
+    if numpy and kind in (numpy.float64, numpy.int64, numpy.bool_, numpy.str_):
+        python_type = type(kind().item())
+        return lambda value, _: python_type(value)
+    libraries = [base.__module__.partition(".")[0] for base in kind.__mro__]
+    readers = [read for library, read in LIBRARIES.items() if library in libraries]
+
+    def convert(value: Any, depth: int) -> Any:
+        for read in readers:
+            if (converted := read(value, depth)) is not NotImplemented:
+                return converted
+        return standard(value, depth)
+
+    return convert
 
 
 def standard(value: Any, depth: int) -> Any:
@@ -79,6 +89,8 @@ def from_numpy(value: Any, depth: int) -> Any:
         return NotImplemented
     if value.size > MAX_ITEMS:
         return typed("opaque", "very large array")
+    if value.dtype.kind in "fiubU" and value.dtype.char != "g":
+        return value.tolist()
     if value.dtype.kind not in "Mm":
         return (
             plain(value.tolist(), depth)

@@ -6,6 +6,7 @@ from itertools import chain
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 SCALARS = frozenset({type(None), bool, float, str})
@@ -15,6 +16,8 @@ LARGEST_DECIMAL = 1 << 4000
 MAX_DEPTH = 50
 # A list that holds itself twice has levels that double without end.
 MAX_LEVEL = 100_000
+# How to convert each other type that has been met.
+READERS: dict[type, Callable[[Any, int], Any]] = {}
 
 
 def encode(value: object) -> Any:
@@ -66,9 +69,11 @@ def plain(value: Any, depth: int) -> Any:
         if "$type" not in value and all(type(key) is str for key in value):
             return dict(zip(value, items))
         return typed("dict", list(zip(each(value, depth), items)))
-    from .objects import convert
+    if kind not in READERS:
+        from .objects import reader
 
-    return convert(value, depth + 1)
+        READERS[kind] = reader(kind)
+    return READERS[kind](value, depth + 1)
 
 
 def each(items: Any, depth: int) -> list[Any]:
