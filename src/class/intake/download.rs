@@ -169,6 +169,20 @@ impl Download {
                 (Place::ZippedFile(member), Some(zip)) => {
                     locked(zip).copy([(name.clone(), member)], &mut files, &mut allowance);
                 }
+                // Moodle puts typed text in a second folder.
+                (Place::Folder(path), _)
+                    if items
+                        .iter()
+                        .find(|(_, own)| own.is_folder())
+                        .is_some_and(|(_, first)| first.name != item.name) =>
+                {
+                    for entry in fs::read_dir(path)?
+                        .filter_map(Result::ok)
+                        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_file()))
+                    {
+                        files.add_from_disk(&entry.file_name().to_string_lossy(), &entry.path())?;
+                    }
+                }
                 (Place::File(path), _) => files.add_from_disk(name, path)?,
                 (Place::Link, _) => {
                     files.note_incomplete(format!("{} is a link, which is not followed", item.name))

@@ -397,3 +397,15 @@ fn brightspace_comes_in_and_goes_out() {
     assert_eq!(workspace.read("out/brightspace.csv"), import);
     assert_eq!(workspace.feedback()[0], "101-500 - Ana Lee - Oct 11, 2026 905 AM/feedback.html");
 }
+
+#[test]
+fn text_typed_into_moodle_holds_a_missing_written_answer() {
+    let files = [
+        ("Ana Lee_31_assignsubmission_file/answers.toml", SUMS),
+        ("Ana Lee_31_assignsubmission_onlinetext/onlinetext.html", "<p>Rows turn.</p>"),
+    ];
+    for workspace in [Workspace::new(&files), Workspace::zipped(&files)] {
+        workspace.grade(&[]);
+        assert_eq!(workspace.scores(), ["31|held|"]);
+    }
+}
