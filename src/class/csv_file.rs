@@ -50,6 +50,8 @@ pub struct CsvFile {
     writer: csv::Writer<Vec<u8>>,
     /// Excel garbles anything but ASCII unless a byte-order mark comes first, and some importers trip on one.
     pub marks_encoding: bool,
+    /// How many of its rows hold a score.
+    pub scores: usize,
 }
 
 impl CsvFile {
@@ -63,7 +65,7 @@ impl CsvFile {
 
     fn styled<T: AsRef<str>>(headings: impl IntoIterator<Item = T>, quotes: csv::QuoteStyle) -> Result<Self> {
         let writer = csv::WriterBuilder::new().flexible(true).quote_style(quotes).from_writer(Vec::new());
-        let mut table = Self { writer, marks_encoding: true };
+        let mut table = Self { writer, marks_encoding: true, scores: 0 };
         table.row(headings)?;
         Ok(table)
     }
@@ -71,6 +73,17 @@ impl CsvFile {
     /// Adds a row, guarding each cell.
     pub fn row<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) -> Result<()> {
         self.row_as_given(cells.into_iter().map(|cell| guard(cell.as_ref()).into_owned()))
+    }
+
+    /// Adds a row that ends in a score, and then in the cells `after`.
+    pub fn score<'c>(
+        &mut self,
+        before: impl IntoIterator<Item = &'c str>,
+        score: Points,
+        after: &[&str],
+    ) -> Result<()> {
+        self.scores += 1;
+        self.row([&before.into_iter().collect::<Vec<_>>()[..], &[&score.to_string()], after].concat())
     }
 
     pub fn row_as_given(&mut self, cells: impl IntoIterator<Item = String>) -> Result<()> {

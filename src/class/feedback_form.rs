@@ -17,7 +17,7 @@ pub enum Form {
 
 /// The form that feedback needs in order to open under this file name.
 pub fn of(name: &str) -> Form {
-    match &*extension(name) {
+    match &*crate::text::extension(name) {
         "html" | "htm" => Form::Page,
         "ipynb" => Form::Notebook,
         "zip" => Form::Zip,
@@ -30,9 +30,4 @@ pub fn of(name: &str) -> Form {
         "json" | "jsonl" => Form::Json,
         _ => Form::Unwritable,
     }
-}
-
-/// In lower case, without the dot.
-pub fn extension(name: &str) -> String {
-    name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
 }

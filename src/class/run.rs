@@ -76,10 +76,10 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     // The remembered column may be missing from a new roster, and is then forgotten.
     let sheet = roster.as_ref().map(|roster| (roster.origin, &roster.sheet));
     let mut import = Import::plan(&pack, sheet, &people, job.column.or(setup.column.as_deref()));
-    if job.column.is_some() || import.is_err() {
-        setup.column = job.column.map(str::to_owned);
-        import = Import::plan(&pack, sheet, &people, job.column);
+    if job.column.is_none() && import.is_err() {
+        (setup.column, import) = (None, Import::plan(&pack, sheet, &people, None));
     }
+    setup.column = job.column.map(str::to_owned).or(setup.column);
     let import = import?;
 
     let mut ledger = Ledger::open(job.out, &pack.name)?;

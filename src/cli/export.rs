@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{Shared, output};
 use crate::course::export::workflows::{self, Install, STUDENTS_COPY, Service};
@@ -83,7 +83,7 @@ fn autograder(args: &Args, pack: &Pack, out: &Path) -> Result<String> {
     let secret = gradescope::secret(out)?;
     let zip =
         gradescope::autograder(pack, args.variants, &linux_program::read(args.binary.as_deref())?, &secret)?;
-    write(out, &zip)?;
+    output::write(out, &zip)?;
 
     let points = |written| -> Points {
         parts()
@@ -127,7 +127,7 @@ fn pipelines(
     let mut message = String::new();
     for (path, bytes) in &entries {
         let path = options.out.join(path);
-        write(&path, bytes)?;
+        output::write(&path, bytes)?;
         message += &format!("wrote {}\n", path.display());
     }
     message += "\nNext: copy what is in student/ to the students' template repository, and course/ to the course's.\n";
@@ -137,9 +137,4 @@ fn pipelines(
         );
     }
     Ok(message)
-}
-
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
-    written.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -11,6 +11,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::{OUR_FAILURE, Shared, output};
 use crate::class::{self, ChangedPoints, Exported, Job, Setup, Summary, some_of};
 use crate::grade::Settings;
+use crate::render::plain::wrap;
 use crate::report::class::{Standing, StudentRow, by_cause};
 use crate::run::Isolation;
 use crate::text::{clip, count, printable};
@@ -168,7 +169,5 @@ fn details(standing: Standing, rows: &[&StudentRow]) -> Vec<String> {
 /// Wraps one line. Line ends become spaces, so that a student's text cannot pose as a line of the summary.
 fn wrapped(line: &str, indent: usize) -> String {
     let (first, later) = (" ".repeat(indent), " ".repeat(indent + 2));
-    let options = textwrap::Options::new(output::width()).initial_indent(&first).subsequent_indent(&later);
-    let options = options.break_words(false).word_separator(textwrap::WordSeparator::AsciiSpace);
-    textwrap::fill(&line.replace('\n', " "), options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+    wrap(&line.replace('\n', " "), output::width(), &first, &later).join("\n")
 }

@@ -1,6 +1,8 @@
 //! Writing to the terminal.
 
+use std::fs;
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
@@ -12,8 +14,8 @@ use crate::text::printable;
 /// Colour codes are dropped unless this is a terminal. A reader that has gone away is no failure.
 pub fn print(text: &str) -> Result<()> {
     // Stripping first makes this one write, where the stream would make one for each line.
-    let is_plain_json = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
-    let text = if is_plain_json { &anstream::adapter::strip_str(text).to_string() } else { text };
+    let is_plain = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
+    let text = if is_plain { &anstream::adapter::strip_str(text).to_string() } else { text };
     let mut stdout = anstream::stdout();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -27,6 +29,12 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 
 pub fn print_sheet(sheet: &Sheet) -> Result<()> {
     print(&sheet::terminal(sheet, width()))
+}
+
+/// Writes a file, and makes its folder.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))
 }
 
 pub fn error(error: &anyhow::Error) {

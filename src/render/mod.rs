@@ -2,7 +2,7 @@
 
 pub mod ci;
 pub mod html;
-mod plain;
+pub(crate) mod plain;
 mod plot;
 pub mod sheet;
 pub mod text;

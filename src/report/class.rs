@@ -12,11 +12,8 @@ use crate::report::points::Points;
 /// A graded class.
 #[derive(Clone, Debug, Default)]
 pub struct Class {
-    /// The pack's title.
     pub title: String,
-    /// Points on offer.
     pub max_score: Points,
-    /// The exercises' ids.
     pub exercises: Vec<String>,
     /// The submissions by id, then the people who handed in nothing.
     pub rows: Vec<StudentRow>,
@@ -27,7 +24,6 @@ pub struct Class {
 }
 
 impl Class {
-    /// The rows with this standing.
     pub fn with(&self, standing: Standing) -> impl Iterator<Item = &StudentRow> {
         self.rows.iter().filter(move |row| row.standing == standing)
     }
@@ -79,7 +75,6 @@ pub struct StudentRow {
     pub id: String,
     /// Empty when unknown.
     pub name: String,
-    /// How far the grade has come.
     pub standing: Standing,
     /// Points earned so far; `None` unless the row is final or pending.
     pub score: Option<Points>,
@@ -89,9 +84,7 @@ pub struct StudentRow {
     pub exercises: Vec<Option<Points>>,
     /// Whether it came late, if the LMS says.
     pub late: Option<bool>,
-    /// Where the lab's results came from.
     pub lab_source: Option<LabSource>,
-    /// The files that were graded.
     pub files: Vec<String>,
     /// Why the row is held or ungraded.
     pub causes: Vec<Cause>,
@@ -162,9 +155,7 @@ pub fn by_cause<'a>(rows: impl IntoIterator<Item = &'a StudentRow>) -> Vec<(&'a 
 /// How a class did in one part.
 #[derive(Clone, Debug, Default)]
 pub struct PartSummary {
-    /// The exercise's id.
     pub exercise: String,
-    /// The part's id.
     pub id: String,
     /// Students who earned all its points.
     pub full: usize,
@@ -190,10 +181,8 @@ impl PartSummary {
 /// A student whose wrong answers in several exercises are right for one classmate's numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Coincidence {
-    /// Who gave the answers.
     pub student: String,
     /// Whose numbers they fit.
     pub classmate: String,
-    /// In which exercises.
     pub exercises: Vec<String>,
 }

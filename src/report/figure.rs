@@ -66,14 +66,11 @@ pub struct Join {
 impl Figure {
     /// A figure of one of the [`KINDS`], or what is wrong with its fields. `None` leaves a field out.
     pub(crate) fn new(kind: &str, alt: String, fields: &Dict) -> Result<Self, String> {
-        let Some((_, required, optional)) = KINDS.iter().find(|(name, ..)| *name == kind) else {
+        let Some((_, required, _)) = KINDS.iter().find(|(name, ..)| *name == kind) else {
             let advice = text::suggest(kind, KINDS.iter().map(|(name, ..)| *name));
             return Err(format!("there is no figure of kind `{kind}`; {advice}"));
         };
-        let known = || required.iter().chain(*optional).copied();
-        if let Some(name) = fields.keys().find(|name| !known().any(|field| field == *name)) {
-            return Err(format!("a `{kind}` figure has no field `{name}`; {}", text::suggest(name, known())));
-        }
+
         let fields = Fields(fields);
         if let Some(name) = required.iter().find(|name| fields.get(name).is_none()) {
             return Err(format!("a `{kind}` figure needs `{name}`; add it"));

@@ -346,13 +346,3 @@ impl<'a> Session<'a> {
         if worker.waiting.is_empty() { Ok(()) } else { self.launch(index) }
     }
 }
-
-impl Drop for Session<'_> {
-    /// Kills the processes before waiting for any, so that they end side by side.
-    fn drop(&mut self) {
-        self.workers
-            .iter_mut()
-            .flat_map(|worker| &mut worker.process)
-            .for_each(|(_, process)| process.kill());
-    }
-}

@@ -166,7 +166,7 @@ fn in_memory(zip: Vec<u8>) -> Result<Archive<Cursor<Vec<u8>>>, Unreadable> {
 }
 
 pub fn is_zip(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, kind)| kind.eq_ignore_ascii_case("zip"))
+    crate::text::extension(name) == "zip"
 }
 
 /// The name without its ending, if it is that of an archive, whether or not labcheck can open it.

@@ -78,3 +78,13 @@ pub fn is_invisible(c: char) -> bool {
 pub fn is_fence(line: &str) -> bool {
     line.trim().strip_prefix("```").is_some_and(|rest| rest.chars().all(char::is_alphabetic))
 }
+
+/// A file's type: in lower case, without the dot.
+pub fn extension(name: &str) -> String {
+    name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+}
+
+/// A number with ten significant digits, since the usual six could hide a difference between two tables.
+pub fn ten_digits(number: f64) -> f64 {
+    format!("{number:.9e}").parse().unwrap_or(number)
+}

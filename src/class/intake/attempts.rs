@@ -141,12 +141,16 @@ fn later(mut first: Handin, second: Handin) -> Handin {
 }
 
 /// If one member handed in again in a later download, gives the whole group that hand-in.
-pub fn share_latest(handins: &mut [Handin], group: &str) {
-    let is_member = |handin: &Handin| handin.student.group.as_ref().is_some_and(|own| own.name == group);
-    let Some(latest) = handins.iter().filter(|own| is_member(own)).max_by(|a, b| order(a, b)).cloned() else {
+pub fn share_latest(handins: &mut [Handin], members: &[usize], group: &str) {
+    let Some(latest) = members.iter().sorted().map(|at| &handins[*at]).max_by(|a, b| order(a, b)).cloned()
+    else {
         return;
     };
-    for member in handins.iter_mut().filter(|own| is_member(own) && own.download != latest.download) {
+    for at in members {
+        let member = &mut handins[*at];
+        if member.download == latest.download {
+            continue;
+        }
         member.student.notes.push(format!("handed in again for {group} by {}", latest.student.id));
         (member.student.late, member.student.feedback) = (latest.student.late, None);
         member.student.doubts.clone_from(&latest.student.doubts);

@@ -53,6 +53,7 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
     let uploaded = handins.len();
     for (name, uploads, members) in groups {
         let Some(&first) = uploads.first() else { continue };
+        let mut places = Vec::new();
         for member in members {
             let at = rows.get(&member.row).copied().unwrap_or_else(|| {
                 let Student { download_id, origin, late, doubts, id: uploader, .. } =
@@ -69,8 +70,9 @@ pub fn join(handins: &mut Vec<Handin>, roster: &Roster, warnings: &mut Vec<Strin
                 handins.len() - 1
             });
             handins[at].student.group = Some(Group::named(&name));
+            places.push(at);
         }
-        attempts::share_latest(handins, &name);
+        attempts::share_latest(handins, &places, &name);
     }
     let members = handins[uploaded..].iter().map(|handin| &handin.student.id).collect_vec();
     if !roster.has_teams && !members.is_empty() {

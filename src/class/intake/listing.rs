@@ -122,19 +122,17 @@ fn from_gradescope(person: &Submitter, folder: &str) -> Student {
 fn name_blackboard_users(download: &Download, labelled: &mut [(Label, Item)]) {
     let mut own = labelled.iter_mut().filter(|(label, _)| label.origin == Origin::Blackboard).collect_vec();
     let shared = shared_bytes(own.iter().map(|(label, _)| &*label.id)).unwrap_or(usize::MAX);
-    let receipts = own.iter().filter(|(label, _)| label.file == blackboard::RECEIPT);
-    let receipts: HashMap<String, String> = receipts
-        .filter_map(|(label, item)| {
-            Some((label.id.clone(), text::decode(&download.read(item, MAX_RECEIPT_BYTES).ok()?)))
-        })
-        .collect();
-    for (label, item) in &mut own {
-        let read = || download.read(item, MAX_RECEIPT_BYTES).map(|bytes| text::decode(&bytes));
-        if label.file == blackboard::RECEIPT
-            && read().is_ok_and(|receipt| blackboard::has_typed_text(&receipt))
-        {
+    let mut receipts = HashMap::new();
+    for (label, item) in own.iter_mut().filter(|(label, _)| label.file == blackboard::RECEIPT) {
+        let Ok(receipt) = download.read(item, MAX_RECEIPT_BYTES).map(|bytes| text::decode(&bytes)) else {
+            continue;
+        };
+        if blackboard::has_typed_text(&receipt) {
             label.file = blackboard::TYPED_TEXT.to_owned();
         }
+        receipts.insert(label.id.clone(), receipt);
+    }
+    for (label, _) in &mut own {
         let (name, signed) =
             receipts.get(&label.id).and_then(|receipt| blackboard::signature(receipt)).unzip();
         label.person = name.unwrap_or_default().to_owned();

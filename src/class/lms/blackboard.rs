@@ -74,9 +74,9 @@ pub fn import(
     column: Option<usize>,
     heading: &str,
     grades: &[Grade<'_>],
-) -> Result<(CsvFile, usize)> {
+) -> Result<CsvFile> {
     let mut table = CsvFile::quoted(["Username", heading])?;
-    let mut count = 0;
+
     for Grade { student, line, score } in grades {
         let username = match (sheet, line) {
             (Some(_), Some(line)) if line.get(column).eq_ignore_ascii_case(EXEMPT) => None,
@@ -84,9 +84,8 @@ pub fn import(
             (None, _) => student.alias(IdKind::Login),
         };
         if let Some(username) = username {
-            table.row([username, &score.to_string()])?;
-            count += 1;
+            table.score([username], *score, &[])?;
         }
     }
-    Ok((table, count))
+    Ok(table)
 }

@@ -60,16 +60,15 @@ pub fn assignments(sheet: &Spreadsheet) -> Vec<Assignment<'_>> {
     all.collect()
 }
 
-pub fn import(sheet: &Spreadsheet, heading: &str, grades: &[Grade<'_>]) -> Result<(CsvFile, usize)> {
+pub fn import(sheet: &Spreadsheet, heading: &str, grades: &[Grade<'_>]) -> Result<CsvFile> {
     let keys = sheet.columns(&KEYS);
     let mut table = CsvFile::new(keys.iter().map(|at| &*sheet.headings[*at]).chain([heading, LAST_HEADING]))?;
     table.marks_encoding = false;
-    let mut count = 0;
+
     for (line, score) in grades.iter().filter_map(|grade| Some((grade.line?, grade.score))) {
-        table.row(keys.iter().map(|at| line.get(Some(*at))).chain([&*score.to_string(), "#"]))?;
-        count += 1;
+        table.score(keys.iter().map(|at| line.get(Some(*at))), score, &["#"])?;
     }
-    Ok((table, count))
+    Ok(table)
 }
 
 #[cfg(test)]

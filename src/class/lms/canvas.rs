@@ -166,7 +166,7 @@ pub fn import(
     column: Option<usize>,
     [heading, points]: [&str; 2],
     grades: &[Grade<'_>],
-) -> Result<(CsvFile, usize)> {
+) -> Result<CsvFile> {
     let (headings, columns): (Vec<&str>, Vec<usize>) = match sheet {
         Some(sheet) => {
             IDENTITY.iter().filter_map(|name| Some((*name, *sheet.columns(&[name]).first()?))).unzip()
@@ -178,7 +178,7 @@ pub fn import(
     table.marks_encoding = headings[0] != "LastName";
     let blanks = std::iter::repeat_n("", headings.len() - 1);
     table.row(["    Points Possible"].into_iter().chain(blanks).chain([points]))?;
-    let mut count = 0;
+
     for Grade { student, line, score } in grades {
         let identity: Vec<&str> = match (line, student.alias(IdKind::Canvas)) {
             (Some(line), _) if line.get(column) != EXCUSED => {
@@ -187,10 +187,9 @@ pub fn import(
             (None, Some(id)) if sheet.is_none() => vec![&student.name, id, ""],
             _ => continue,
         };
-        table.row(identity.into_iter().chain([&*score.to_string()]))?;
-        count += 1;
+        table.score(identity, *score, &[])?;
     }
-    Ok((table, count))
+    Ok(table)
 }
 
 #[cfg(test)]

@@ -109,8 +109,8 @@ impl<'a> Import<'a> {
         }
     }
 
-    /// The import file, and how many scores it holds. `rows[i]` is `class[i]`'s.
-    pub fn table(&self, class: &[Student], rows: &[StudentRow]) -> Result<(CsvFile, usize)> {
+    /// The import file. `rows[i]` is `class[i]`'s.
+    pub fn table(&self, class: &[Student], rows: &[StudentRow]) -> Result<CsvFile> {
         let grades = |sheet: Option<&'a Spreadsheet>| -> Vec<Grade<'_>> {
             let all = class.iter().zip(rows).filter_map(|(student, row)| {
                 let score = row.score.filter(|_| row.standing == Standing::Final)?;

@@ -161,7 +161,7 @@ impl Worksheet {
     }
 
     /// The worksheet as it was downloaded, with the final scores filled in.
-    pub fn import(&self, sheet: &Spreadsheet, grades: &[Grade<'_>]) -> Result<(CsvFile, usize)> {
+    pub fn import(&self, sheet: &Spreadsheet, grades: &[Grade<'_>]) -> Result<CsvFile> {
         let scores: HashMap<usize, Points> =
             grades.iter().filter_map(|grade| Some((grade.line?.number, grade.score))).collect();
         let mut table = CsvFile::new(&sheet.headings)?;
@@ -176,7 +176,8 @@ impl Worksheet {
             };
             table.row_as_given((0..sheet.headings.len()).map(cell))?;
         }
-        Ok((table, scores.len()))
+        table.scores = scores.len();
+        Ok(table)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::class::some_of;
 use crate::class::student::{Origin, Student};
 use crate::render;
 use crate::report::class::StudentRow;
-use crate::text::notebook;
+use crate::text::{extension, notebook};
 
 /// How many files are in memory at once.
 const FILES_AT_ONCE: usize = 256;
@@ -81,7 +81,7 @@ fn file<'a>(student: &'a Student, folder: &'a str) -> Option<File<'a>> {
         None => (Form::Page, "html".to_owned()),
         // Typed text and links are no uploads, so Canvas has nothing to attach feedback to.
         Some(("text.html" | "link.html", _) | (_, Form::Unwritable)) => (Form::Unwritable, "html".to_owned()),
-        Some((name, form)) => (form, feedback_form::extension(name)),
+        Some((name, form)) => (form, extension(name)),
     };
     Some(File { name: format!("{}feedback.{extension}", feedback.feedback_prefix), form, student, folder })
 }

@@ -113,7 +113,8 @@ pub fn stage(
     store
         .stage(FEEDBACK, |file| feedback::write(file, students, &class.rows, &reports, results, warnings))?;
     let export = |import: &Import| -> Result<Exported> {
-        let (table, scores) = import.table(students, &class.rows)?;
+        let table = import.table(students, &class.rows)?;
+        let scores = table.scores;
         let left_out = class.with(Standing::Final).count() - scores;
         if left_out > 0 {
             warnings.push(format!(

@@ -84,7 +84,7 @@ impl Formats {
 }
 
 fn extension(file: &Path) -> String {
-    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    crate::text::extension(&file.to_string_lossy())
 }
 
 fn implied(file: &Path) -> Result<Format, String> {

@@ -70,11 +70,7 @@ fn failure(format: Format, error: &Error, is_file: bool) -> String {
 
 fn write(text: &str, file: Option<&Path>) -> Result<()> {
     let Some(file) = file else { return output::print(text) };
-    let write = || {
-        file.parent().map_or(Ok(()), fs::create_dir_all)?;
-        anstream::AutoStream::never(fs::File::create(file)?).write_all(text.as_bytes())
-    };
-    write().with_context(|| format!("cannot write {}", file.display()))
+    output::write(file, anstream::adapter::strip_str(text).to_string().as_bytes())
 }
 
 fn add_to_summary(report: &Report) -> Result<()> {

@@ -35,7 +35,7 @@ impl Trial<'_> {
 
 /// A line that does nothing but makes the file count as edited. In Python and SQL a comment does not count.
 fn idle_line(file: &str) -> &'static str {
-    match file.rsplit('.').next().unwrap_or_default().to_lowercase().as_str() {
+    match crate::text::extension(file).as_str() {
         "py" => "pass",
         "sql" => ";",
         "lua" | "hs" => "--",

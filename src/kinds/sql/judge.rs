@@ -8,7 +8,7 @@ use crate::run::sql::dialects::{self, Foreign};
 use crate::run::sql::{QueryError, Row, tokens};
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem, common};
-use crate::text::clip;
+use crate::text::{clip, ten_digits};
 use crate::value::Value;
 
 const MAX_ROWS_SHOWN: usize = 12;
@@ -106,7 +106,7 @@ fn respell(query: &str, Foreign { offset, written, instead }: &Foreign<'_>) -> S
 fn shown_table(label: &str, columns: &[String], rows: &[Row]) -> Evidence {
     let cell = |cell: &Value| match cell {
         Value::None => "NULL".to_owned(),
-        Value::Float(number) => format!("{}", format!("{number:.9e}").parse().unwrap_or(*number)),
+        Value::Float(number) => ten_digits(*number).to_string(),
         cell => clip(&cell.to_string(), 30).into_owned(),
     };
     let mut shown: Vec<Vec<String>> =

@@ -7,7 +7,7 @@ use crate::language::Language;
 use crate::report::{Evidence, Location, Status};
 use crate::run::call::{Call, During, Failure, Frame, Need, Outcome, Raised, Replies, Reply, Skipped, Stop};
 use crate::spec::common;
-use crate::text::{clip, single_spaced};
+use crate::text::{clip, single_spaced, ten_digits};
 use crate::value::{Object, Value};
 
 const MAX_SHOWN: usize = 500;
@@ -91,8 +91,8 @@ fn shown_value(label: &str, value: &Value) -> Evidence {
 fn shown_rows(label: &str, excerpt: &Excerpt) -> Evidence {
     let cell = |cell: &Value| match cell {
         Value::None => "(missing)".to_owned(),
-        // Ten significant digits, since the usual six could hide the difference.
-        Value::Float(number) => format!("{:?}", format!("{number:.9e}").parse().unwrap_or(*number)),
+
+        Value::Float(number) => format!("{:?}", ten_digits(*number)),
         cell => clip(&cell.to_string(), 40).into_owned(),
     };
     let row = |(position, cells): &(usize, Vec<Value>)| {
