@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
+import re
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ._checker import ask
 from ._program import LabcheckError, program
 
 __all__ = ["LabcheckError", "Report", "check", "program"]
@@ -59,38 +60,56 @@ def check(
 ) -> Report:
     """Grade the files in ``folder``, running a lab with this notebook's Python.
 
+    A name that is no folder is a question: ``check("by_station")`` checks that part on the
+    variables as they are now, without running the saved notebook.
+
     ``answers`` is graded in place of a folder, and may be given in its place. It has the
     shape of ``answers.toml``, such as ``{"G15.01": {"mean": 1, "scale": "3/2"}}``, and the
     report covers only the exercises in it. The other arguments are the options of
     ``labcheck check``. Raises LabcheckError when labcheck can make no report.
     """
     ids = [only] if isinstance(only, str) else list(only)
-    with tempfile.TemporaryDirectory(prefix="labcheck-") as name:
-        scratch = Path(name)
+    is_live = isinstance(folder, str) and _names_a_part(folder) and answers is None
+    if isinstance(folder, str) and is_live:
+        ids, folder = [*ids, folder], "."
+    with tempfile.TemporaryDirectory(prefix="labcheck-") as scratch:
         if isinstance(folder, Mapping):
             answers = folder
             folder = "."
         if answers is not None:
             if folder != ".":
                 raise TypeError("give check() a folder or answers, not both")
-            folder = _save(answers, scratch / "submission")
+            folder = _save(answers, Path(scratch, "submission"))
             ids = ids or [key for key, value in answers.items() if isinstance(value, Mapping)]
-
         python = os.environ.get("LABCHECK_PYTHON") or sys.executable
         options = [("python", python), ("pack", pack), ("student", student), ("course", course)]
         options += [("only", each) for each in ids]
-        for form in ("json", "text", "html"):
-            options += [("format", form), ("output", scratch / form)]
         flags = [f"--{flag}={value}" for flag, value in options if value is not None]
-        run = subprocess.run(
-            [program(), "check", *flags, "--", os.fspath(folder)],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            check=False,
-        )
-        return _load(scratch, run)
+        request = {
+            "arguments": [*flags, "--", os.fspath(folder)],
+            "is_live": is_live,
+            "last_cell": _last_cell(),
+        }
+        answer = ask(request, sys._getframe(1).f_globals)
+    if "error" in answer:
+        raise LabcheckError(answer["error"])
+    return Report(**answer)
+
+
+def _names_a_part(name: str) -> bool:
+    return bool(re.fullmatch(r"[\w.-]+", name)) and not os.path.isdir(name)
+
+
+def _last_cell() -> str | None:
+    """The last cell that was run before the checks; None outside a notebook."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    cells = shell.history_manager.input_hist_raw if shell else []
+    earlier = (
+        cell
+        for cell in reversed(cells)
+        if not re.fullmatch(r"(import labcheck\W*)?[\w.]*check\(.*\)\s*", cell)
+    )
+    return next(earlier, None)
 
 
 def _save(answers: Mapping[str, Any], folder: Path) -> Path:
@@ -105,11 +124,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _load(scratch: Path, run: subprocess.CompletedProcess[str]) -> Report:
-    written = {path.name: path.read_text("utf-8") for path in scratch.iterdir() if path.is_file()}
-    data = json.loads(written.get("json", "{}"))
-    if "exercises" not in data:
-        raise LabcheckError(data.get("error") or run.stderr.strip())
-    return Report(data, written["text"], written["html"], passed=run.returncode == 0)

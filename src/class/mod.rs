@@ -23,7 +23,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::ledger::{ChangedPoints, Setup};
 pub use self::publish::Exported;
-pub use self::run::{Job, Summary, run};
+pub use self::run::{Job, Summary, roster_ids, run};
 pub use self::sheets::ACCEPT;
 
 /// A row for each student.

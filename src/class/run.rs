@@ -154,6 +154,18 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     Ok(Summary { class, submissions: handins.len(), unmarked, exported, warnings })
 }
 
+/// Every id that anyone on a roster may give as theirs.
+pub fn roster_ids(path: &Path) -> Result<Vec<String>> {
+    let bytes =
+        csv_file::read_file(path)?.with_context(|| format!("there is no roster at {}", path.display()))?;
+    Ok(Roster::parse(path, &bytes)?
+        .people
+        .into_iter()
+        .flat_map(|person| person.ids)
+        .map(|(_, id)| id)
+        .collect())
+}
+
 type List = Option<(PathBuf, Vec<u8>)>;
 
 /// The roster and the list of groups: those given, or else the folder's copies.

@@ -11,6 +11,7 @@ use super::{Shared, output};
 use crate::course::handout;
 use crate::spec::instance::normal_id;
 use crate::submission::files::Files;
+use crate::text::notebook::is_notebook;
 use crate::text::printable;
 
 #[derive(clap::Args)]
@@ -38,18 +39,22 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let files = handout::workspace(&chosen.pack, chosen.student.as_deref())?;
     fs::create_dir_all(&args.dir).with_context(|| format!("cannot make the folder {dir}"))?;
     let mut message = String::new();
-    for (name, text) in &files {
+    for (name, bytes) in &files {
         let path = args.dir.join(name);
-        let done = match File::create_new(&path).and_then(|mut file| file.write_all(text.as_bytes())) {
+        let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
+        let done = match folder.and_then(|()| File::create_new(&path)?.write_all(bytes)) {
             Ok(()) => "wrote",
             Err(error) if error.kind() == ErrorKind::AlreadyExists => "kept ",
             Err(error) => return Err(error).with_context(|| format!("cannot write {}", path.display())),
         };
         message += &format!("{done} {}\n", path.display());
     }
+    shared.remember_course(&args.dir)?;
     let course =
         shared.course.as_ref().map(|course| format!(" --course {}", course.display())).unwrap_or_default();
-    let sheet = args.dir.join(&files[0].0);
+    let notebook =
+        files.iter().find(|(name, _)| is_notebook(name)).filter(|_| chosen.pack.exercises.len() == 1);
+    let sheet = args.dir.join(&notebook.unwrap_or(&files[0]).0);
     message += &format!(
         "\nNext: open {}, fill in your answers, and run `labcheck check {dir}{course}`.\n",
         sheet.display()

@@ -75,6 +75,9 @@ enum Command {
     Completions(completions::Args),
     /// Print a formula's value as JSON
     Eval(eval::Args),
+    /// Answer the Python module
+    #[command(hide = true)]
+    Kernel,
 }
 
 /// Runs the command line, and gives its exit status.
@@ -95,6 +98,7 @@ pub fn main() -> ExitCode {
         Command::Export(args) => export::run(&args, &shared),
         Command::Completions(args) => completions::run(&args),
         Command::Eval(args) => eval::run(&args),
+        Command::Kernel => check::kernel::run(),
     };
     match std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
         Ok(Ok(status)) => status,

@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use super::grade::thread_pool;
 use super::{Shared, output};
 use crate::course::release::{self, Release};
-use crate::grade::Grader;
+use crate::grade::{Grader, Settings};
+use crate::run::Isolation;
 use crate::spec::course::{NewFiles, write_new};
 use crate::text::{count, printable};
 
@@ -20,15 +21,27 @@ pub struct Args {
     /// The folder for the students' copy; it may hold other packs already
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// A list of the class, so that students who have their own data can check their values
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     ensure!(shared.student.is_none(), "one copy serves every student; leave --student out");
     let (course, out) = (shared.course()?, args.out.display());
     let pool = thread_pool(None)?;
+    let students = args.roster.as_deref().map(crate::class::roster_ids).transpose()?.unwrap_or_default();
     let (mut all, mut text) = (NewFiles::new(), String::new());
     for name in shared.pack_names(&course) {
-        let grader = Grader::new(course.load(&name)?, shared.settings(&course));
+        let grader = Grader::new(
+            course.load(&name)?,
+            Settings {
+                many: true,
+                repeats: true,
+                isolation: Isolation::IfAvailable,
+                ..shared.settings(&course)
+            },
+        );
         let name = &grader.pack().name;
         // Files left by an earlier release may hold what is now hidden.
         let taken =
@@ -37,7 +50,8 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
             !taken.iter().any(|path| path.exists()),
             "{out} holds the pack {name} already, and was left as it is; give a new folder, or another --pack"
         );
-        let Release { files, withheld, parts, refuses_outputs } = pool.install(|| release::pack(&grader))?;
+        let Release { files, withheld, parts, refuses_outputs } =
+            pool.install(|| release::pack(&grader, &students))?;
         all.extend(files);
         let solutions = match grader.pack().ships_solutions {
             true => "The copy has the solutions of exercises with no hidden part.",
@@ -48,6 +62,12 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
             writeln!(
                 text,
                 "  note: a determined student can work out the answer to any part that is not `hidden`"
+            )?;
+        }
+        if students.is_empty() && grader.pack().exercises.iter().any(|exercise| exercise.draws_files()) {
+            writeln!(
+                text,
+                "  note: students who have their own data cannot check their values; give --roster to store them"
             )?;
         }
         if refuses_outputs {

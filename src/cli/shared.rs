@@ -12,7 +12,10 @@ use crate::submission::Submission;
 use crate::submission::files::Files;
 use crate::submission::work::named_pack;
 
-#[derive(clap::Args)]
+/// In a workspace: the way from it to its course.
+const COURSE_FILE: &str = ".labcheck/course-path";
+
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Shared {
     /// A course folder, with exercises/ and rubrics/ [default: the built-in packs]
@@ -49,6 +52,21 @@ impl Shared {
         let Some(folder) = &self.course else { return Ok(Course::BuiltIn) };
         ensure!(folder.is_dir(), "there is no course folder {}", folder.display());
         Ok(Course::Folder(folder.clone()))
+    }
+
+    /// Has a workspace remember its course, for the commands that a student runs from inside it.
+    pub fn remember_course(&self, workspace: &Path) -> Result<()> {
+        let Some(course) = &self.course else { return Ok(()) };
+        let (course, workspace) = (course.canonicalize()?, workspace.canonicalize()?);
+        let path = pathdiff::diff_paths(&course, &workspace).unwrap_or(course);
+        super::output::write(&workspace.join(COURSE_FILE), format!("{}\n", path.display()).as_bytes())
+    }
+
+    /// These options, with the course that a workspace remembers if they name none. Only for one's own workspace.
+    pub fn in_workspace(&self, workspace: &Path) -> Self {
+        let remembered =
+            || Some(workspace.join(std::fs::read_to_string(workspace.join(COURSE_FILE)).ok()?.trim_end()));
+        Self { course: self.course.clone().or_else(remembered), ..self.clone() }
     }
 
     /// The pack that `--pack` names or, without it, the course's default.

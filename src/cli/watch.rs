@@ -20,7 +20,7 @@ const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
 pub fn forever(
     folder: &Path,
     course: Option<&Path>,
-    check: impl Fn() -> Result<ExitCode>,
+    mut check: impl FnMut() -> Result<ExitCode>,
 ) -> Result<ExitCode> {
     let (sender, changes) = mpsc::channel();
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {

@@ -29,6 +29,8 @@ pub enum TableMismatch {
 pub struct Excerpt {
     pub columns: Vec<Value>,
     pub rows: Vec<(usize, Vec<Value>)>,
+    /// The cells that differ from the other table's, by their places in `rows` and `columns`.
+    pub wrong: Vec<[usize; 2]>,
 }
 
 impl Excerpt {
@@ -39,7 +41,11 @@ impl Excerpt {
             if column.name == Value::None { "(no name)".into() } else { column.name.clone() }
         };
         let row = |row: usize| (row, columns().map(|column| column.cells[row].clone()).collect());
-        Self { columns: columns().map(name).collect(), rows: (0..rows.min(table.rows())).map(row).collect() }
+        Self {
+            columns: columns().map(name).collect(),
+            rows: (0..rows.min(table.rows())).map(row).collect(),
+            wrong: Vec::new(),
+        }
     }
 }
 
@@ -130,6 +136,22 @@ impl Comparison {
             rows: (rows.iter().take(MAX_SHOWN))
                 .map(|row| (*row, columns.iter().map(|column| column.cells[*row].clone()).collect()))
                 .collect(),
+            wrong: Vec::new(),
+        };
+        // Each row is marked against the likest of its rivals.
+        let marked = |rows: &[usize], rivals: &dyn Fn(usize) -> Vec<usize>| {
+            let differences = |row: usize, rival: usize| {
+                pairs.iter().positions(|pair| !same_cell(pair, row, rival)).collect_vec()
+            };
+            let fewest = |row: usize| {
+                rivals(row).into_iter().map(|rival| differences(row, rival)).min_by_key(Vec::len)
+            };
+            let wrong = rows
+                .iter()
+                .take(MAX_SHOWN)
+                .enumerate()
+                .flat_map(|(at, row)| fewest(*row).into_iter().flatten().map(move |column| [at, column]));
+            Excerpt { wrong: wrong.collect(), ..excerpt(&own, rows) }
         };
         let is_aligned = got_rows == expected_rows && (!self.any_order || differing == rest.got);
         Err(Box::new(match differing.first() {
@@ -140,14 +162,14 @@ impl Comparison {
                 TableMismatch::Cells {
                     rows: differing.len(),
                     columns: pairs.iter().filter(is_wrong).map(name).collect(),
-                    got: excerpt(&own, &differing),
+                    got: marked(&differing, &|row| vec![row]),
                     expected: excerpt(&due, &differing),
                 }
             }
             _ => TableMismatch::Rows {
                 got_rows,
                 expected_rows,
-                got: excerpt(&own, &rest.got),
+                got: marked(&rest.got, &|_| rest.expected.clone()),
                 expected: excerpt(&due, &rest.expected),
             },
         }))

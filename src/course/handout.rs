@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use crate::kinds::{self, kind::Solution};
 use crate::render::sheet::{self, Section, Sheet};
 use crate::report::Kind;
@@ -104,7 +106,7 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
         .for_each(|block| writer.add(block));
     if let Some(lab) = exercise.lab.as_ref().filter(|_| parts().any(|part| part.kind == Kind::Lab)) {
         let language = lab.language.markdown_name();
-        lab.solution.iter().for_each(|code| {
+        lab.solutions_code().iter().for_each(|code| {
             writer.add(format!("One way to write `{}`:\n\n{}", lab.file.name, fenced(language, code)))
         });
     }
@@ -117,7 +119,7 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
 }
 
 /// The files of a new workspace, by name.
-pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, String)>, Problem> {
+pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let instances = pack.exercises.iter().map(|exercise| Instance::new(pack, exercise, student));
     let instances: Vec<Instance<'_>> = instances.collect::<Result<_, _>>()?;
     let whose =
@@ -133,7 +135,13 @@ pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Stri
     ];
     let starters = pack.exercises.iter().flat_map(|exercise| exercise.work_files());
     files.extend(starters.map(|file| (file.name.clone(), file.starter.clone())));
-    Ok(files)
+    let support = instances.iter().flat_map(Instance::support).cloned();
+    Ok(files
+        .into_iter()
+        .map(|(name, text)| (name, text.into_bytes()))
+        .chain(support)
+        .unique_by(|file| file.0.clone())
+        .collect())
 }
 
 const HOW_TO_ANSWER: &str = r#"# Put each answer after its = sign, and run `labcheck check` as often as you like.

@@ -1,11 +1,14 @@
 //! Grades one submission, from its files to its [`Report`].
 
+mod again;
 mod score;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::again::LastGrader;
 use crate::kinds;
 use crate::kinds::kind::{Context, Job, Judged, Verdict};
 use crate::language::Interpreters;
@@ -18,6 +21,7 @@ use crate::submission::Submission;
 use crate::submission::answers::{JSON_FILE, TOML_FILE};
 use crate::submission::files::Files;
 use crate::submission::find::Found;
+use crate::text::notebook::is_notebook;
 
 /// How to grade.
 #[derive(Clone, Debug, Default)]
@@ -34,6 +38,8 @@ pub struct Settings {
     pub only: Vec<String>,
     /// Keep interpreters warm between submissions, which is faster once there are more than a few.
     pub many: bool,
+    /// The same students are graded again and again, so keep what the solution gives on their own data.
+    pub repeats: bool,
     /// Show what the code printed on public cases.
     pub shows_prints: bool,
     /// Folders that student code must never read.
@@ -43,7 +49,7 @@ pub struct Settings {
 /// Grades submissions to one pack, from any number of threads. Cases and their expected results are
 /// worked out once.
 pub struct Grader {
-    pub(crate) context: Context,
+    pub(crate) context: Arc<Context>,
     isolation: Isolation,
     only: Vec<String>,
 }
@@ -66,11 +72,23 @@ impl Grader {
             statement_time: pack.lab_rules.import_time,
             memory_bytes: pack.lab_rules.memory_bytes,
         });
-        let Settings { python, isolation, hidden_seed, only, shows_prints, .. } = settings;
+        let Settings { python, isolation, hidden_seed, only, shows_prints, repeats, .. } = settings;
         let interpreters = Interpreters { python };
-        let context =
-            Context { pack, hidden_seed, shows_prints, runner, interpreters, cache: Default::default() };
-        Self { context, isolation, only }
+        let context = Context {
+            pack,
+            hidden_seed,
+            shows_prints,
+            keeps_results: repeats,
+            runner,
+            interpreters,
+            cache: Default::default(),
+        };
+        Self { context: Arc::new(context), isolation, only }
+    }
+
+    /// The same grader, with its warm interpreters and all that it has worked out, for other parts.
+    pub(crate) fn reporting_on(&self, only: &[String]) -> Self {
+        Self { context: Arc::clone(&self.context), only: only.to_vec(), ..*self }
     }
 
     pub(crate) fn pack(&self) -> &Pack {
@@ -91,7 +109,7 @@ impl Grader {
             hash.update(format!("{path} {}", bytes.len()));
             hash.update(bytes);
         }
-        hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        crate::text::hex(&hash.finalize())
     }
 
     /// Finds the pack's files among a student's, and reads the answers.
@@ -164,7 +182,8 @@ impl Grader {
             itertools::izip!(parts, judged.verdicts.drain(..), wanted).filter(|(.., is_wanted)| *is_wanted);
         let reports = all.map(|(part, verdict, _)| {
             let verdict = verdict.unwrap_or_default();
-            let may_be_in_answers = verdict.status == Status::Missing && part.kind != Kind::Lab;
+            let may_be_in_answers =
+                verdict.status == Status::Missing && part.kind != Kind::Lab && part.cell.is_none();
             score::part(
                 instance,
                 part,
@@ -189,7 +208,12 @@ fn account_for_files(submission: &Submission<'_>, pack: &Pack, report: &mut Repo
     let exercises = pack.exercises.iter();
     let work_files = exercises.flat_map(Exercise::work_files).map(|file| file.name.as_str());
     for name in [TOML_FILE, JSON_FILE].into_iter().chain(work_files).collect::<Vec<_>>().into_iter().rev() {
-        let Found::File { path, .. } = submission.file(name) else { continue };
+        let path = match submission.file(name) {
+            Found::File { path, .. } => path,
+            // A notebook that is untouched may only be unsaved, so the report names it.
+            Found::Starter { path } if is_notebook(path) => path,
+            _ => continue,
+        };
         report.files.insert(0, path.clone());
         if path != name {
             report.notes.push(format!("{path} was graded as {name}."));

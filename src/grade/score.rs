@@ -18,6 +18,7 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         (Status::Ungraded, _) => None,
         (Status::Correct, _) => Some(part.rule.points),
         (Status::Carried, _) => Some(part.rule.points.share(share(CARRIED).unwrap_or(1.0))),
+        (Status::Wrong, _) if let Some(passed) = verdict.share => Some(part.rule.points.share(passed)),
         (Status::Wrong, Some(id)) if !forfeits_credit => {
             Some(part.rule.points.share(share(id).unwrap_or(0.0)))
         }
@@ -46,6 +47,7 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         location,
         evidence,
         is_unread: false,
+        basis: verdict.basis,
         has_remark: verdict.has_remark,
         our_failure: verdict.our_failure,
     })

@@ -21,13 +21,11 @@ macro_rules! kinds {
             pub fn text(self) -> String {
                 clap::ValueEnum::to_possible_value(&self).map(|name| name.get_name().to_owned()).unwrap_or_default()
             }
+        }
 
-            /// The files with which `labcheck new` starts an exercise of this kind.
-            pub fn template(self) -> Option<&'static include_dir::Dir<'static>> {
-                match self {
-                    $($(Self::$name)|+ => $folder::$kind::templates().get_dir(self.text()),)*
-                }
-            }
+        /// The folders with which `labcheck new` starts an exercise, each named as `--kind` names it.
+        pub fn templates() -> impl Iterator<Item = &'static include_dir::Dir<'static>> {
+            [$($folder::$kind::templates()),*].into_iter().flat_map(|all| all.dirs())
         }
 
         /// One scored part.

@@ -1,8 +1,9 @@
 //! Any language, through a program of the author's that speaks the calls protocol.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
-use super::{Edit, Interpreters, Language, edit_by_lines};
+use super::{Edit, Interpreters, Language, Names, edit_by_lines};
 use crate::run::Runtime;
 use crate::run::call::{Call, Need};
 
@@ -76,5 +77,29 @@ impl Language for Command {
 
     fn markdown_name(&self) -> &'static str {
         ""
+    }
+
+    fn extension(&self) -> &'static str {
+        ""
+    }
+
+    fn blank(&self) -> &'static str {
+        ""
+    }
+
+    fn blanked(&self, _: &str) -> String {
+        String::new()
+    }
+
+    fn statement_lines(&self, _: &str) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
+    fn names<'t>(&self, _: &'t str) -> Names<'t> {
+        Names::default()
+    }
+
+    fn imports(&self, _: &str) -> Vec<String> {
+        Vec::new()
     }
 }

@@ -2,8 +2,10 @@
 
 mod command;
 mod python;
+pub mod starter;
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::run::Runtime;
@@ -58,13 +60,38 @@ pub trait Language: Debug + Send + Sync {
 
     /// The word after the backticks of a Markdown code block.
     fn markdown_name(&self) -> &'static str;
+
+    /// The type of its scripts, in lower case.
+    fn extension(&self) -> &'static str;
+
+    /// What stands in a starter where a solution was.
+    fn blank(&self) -> &'static str;
+
+    /// A statement of a solution, with [`Self::blank`] in place of all but the names that it assigns.
+    fn blanked(&self, statement: &str) -> String;
+
+    /// The lines of each simple statement, counted from 0.
+    fn statement_lines(&self, code: &str) -> Vec<Range<usize>>;
+
+    /// The global names that the code assigns, and all the names in it.
+    fn names<'t>(&self, code: &'t str) -> Names<'t>;
+
+    /// The top-level statements that only import.
+    fn imports(&self, code: &str) -> Vec<String>;
+}
+
+#[derive(Default)]
+pub struct Names<'a> {
+    pub assigned: Vec<&'a str>,
+    pub all: Vec<&'a str>,
 }
 
 /// The language of a lab's file, going by its name.
 pub fn of_file(name: &str) -> Result<Box<dyn Language>, &'static str> {
     match name.rsplit_once('.') {
         Some((stem, "py")) if crate::text::is_name(stem) => Ok(Box::new(python::Python)),
-        _ => Err("Python cannot import this file; name it like `lab.py`, or give a `command`"),
+        Some((_, "ipynb")) => Ok(Box::new(python::Python)),
+        _ => Err("Python cannot import this file; name it like `lab.py` or `lab.ipynb`, or give a `command`"),
     }
 }
 
@@ -74,6 +101,11 @@ pub fn of_command(words: &[String], readable: &[String]) -> Box<dyn Language> {
         words: words.to_vec(),
         readable: readable.iter().map(PathBuf::from).collect(),
     })
+}
+
+/// The modules with which a Jupyter kernel evaluates a lab's values, by name, each after those that it imports.
+pub fn for_kernel() -> Vec<(&'static str, &'static str)> {
+    python::for_kernel()
 }
 
 /// How a file in no known language compares with its starter: line by line, with indentation.

@@ -1,14 +1,14 @@
 //! An exercise's top level: its texts, givens, figures and lab.
 
 use super::exercise_keys::ExerciseFile;
+use crate::kinds;
 use crate::kinds::kind::{Names, Surroundings};
 use crate::report::Kind;
 use crate::report::figure::KINDS;
-use crate::spec::read::{At, LabTable, Reader, Table, Text, draws, given};
-use crate::spec::{Exercise, FigureSpec, Lab, Place, is_id};
+use crate::spec::read::{At, Reader, Table, Text, draws, given};
+use crate::spec::{Exercise, FigureSpec, Place, is_id};
 use crate::text::{is_name, suggest};
 use crate::value::{Dict, json};
-use crate::{kinds, language};
 
 /// `None` if too little could be read to match the exercise with the rubric.
 pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
@@ -19,7 +19,9 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         raw.part.iter().any(|part| part.common.id.is_none()) || reader.was_reported(&top, &["part"]);
     reader.hides_unknown_names.set(lost_ids || reader.was_reported(&top, &["given", "let"]));
     let given = given::read(reader, &raw.given);
-    let variant = raw.variant.as_ref().map(|table| draws::variant(reader, table, &given));
+    let files = raw.lab.iter().flat_map(|lab| &lab.support).map(|name| name.as_str());
+    let drawable: Vec<&str> = given.keys().map(String::as_str).chain(files).collect();
+    let variant = raw.variant.as_ref().map(|table| draws::variant(reader, table, &drawable));
     let shown: Vec<&str> = raw.given.keys().map(String::as_str).collect();
     let is_drawn = |name: &str| variant.as_ref().is_some_and(|variant| variant.draws.defines(name));
     let fixed = shown.iter().copied().filter(|name| !is_drawn(name)).collect();
@@ -72,7 +74,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         hints: raw.hints.iter().filter_map(|hint| reader.template(Some(hint), &names.shown)).collect(),
         solution: reader.template(raw.solution.as_ref(), &solved),
         figures: raw.figure.iter().map(|(name, table)| figure(reader, name, table, &solved)).collect(),
-        lab: raw.lab.as_ref().and_then(|table| lab(reader, table)),
+        lab: raw.lab.as_ref().and_then(|table| super::lab::read(reader, table, &parts)),
         id: id(reader, reader.required(&raw.id, "id", &top)?),
         given,
         variant,
@@ -164,27 +166,4 @@ fn check_figure_uses(reader: &Reader<'_>, exercise: &Exercise) {
     for part in &exercise.parts {
         kinds::of(part).uses().figures.iter().for_each(|name| check(name, &part.at, &|used| used == part.id));
     }
-}
-
-fn lab(reader: &Reader<'_>, table: &At<LabTable>) -> Option<Lab> {
-    let at = reader.at(table);
-    let starter = reader.required(&table.starter, "starter", &at);
-    let name = reader.required(&table.file, "file", &at)?;
-    let language = match &table.command {
-        Some(command) if command.is_empty() => {
-            Err((command.offset(), "the command is empty; name a program"))
-        }
-        Some(command) => Ok(language::of_command(command, &table.readable)),
-        None if reader.was_reported(&at, &["command"]) => return None,
-        None => language::of_file(name).map_err(|cause| (name.offset(), cause)),
-    };
-    let language = language.map_err(|(offset, cause)| reader.report(&reader.at_offset(offset), cause));
-    let support = |name: &Text| Some((name.to_string(), reader.beside(name, &reader.at(name))?));
-    Some(Lab {
-        file: reader.work_file(name, starter),
-        solution: table.solution.as_ref().and_then(|name| reader.text_beside(name)),
-        support: table.support.iter().filter_map(support).collect(),
-        language: language.ok()?,
-        at,
-    })
 }

@@ -2,6 +2,7 @@
 
 mod exercise;
 mod exercise_keys;
+mod lab;
 mod rubric;
 mod rubric_keys;
 

@@ -87,10 +87,16 @@ pub fn evidence(evidence: &Evidence) -> (String, Vec<String>) {
             (one_line(label), bounded(text, MAX_EVIDENCE).lines().map(str::to_owned).collect())
         }
         Evidence::Figure { label, figure } => (one_line(label), vec![bounded(&figure.alt, MAX_PROSE)]),
-        Evidence::Table { label, columns, rows } => {
+        Evidence::Image { label, .. } => (one_line(label), vec!["(shown in the HTML report)".to_owned()]),
+        Evidence::Table { label, columns, rows, wrong } => {
             let shown = std::iter::once(columns).chain(rows.iter().take(MAX_ROWS));
-            let cells: Vec<Vec<String>> =
+            let mut cells: Vec<Vec<String>> =
                 shown.map(|row| row.iter().map(|cell| one_line(cell)).collect()).collect();
+            for [row, column] in wrong {
+                if let Some(cell) = cells.get_mut(row + 1).and_then(|row| row.get_mut(*column)) {
+                    *cell += " ✗";
+                }
+            }
             (one_line(label), align(&cells).into_iter().chain(table_remark(rows.len())).collect())
         }
     }

@@ -164,7 +164,14 @@ pub fn open_points(report: &Report) -> Vec<String> {
 
 /// The report's notes, and where the lab's results came from if not from its code.
 pub fn remarks(report: &Report) -> impl Iterator<Item = &str> {
-    let outputs = (report.lab_source == Some(LabSource::Outputs))
-        .then_some("The lab was graded from the outputs you supplied; no code was run.");
+    let outputs = match report.lab_source {
+        Some(LabSource::Outputs) => {
+            Some("The lab was graded from the outputs you supplied; no code was run.")
+        }
+        Some(LabSource::Kernel) => Some(
+            "This checked your variables as they are now. Before you hand in, save and run `labcheck.check()`, which runs the notebook from the top.",
+        ),
+        _ => None,
+    };
     report.notes.iter().map(String::as_str).chain(outputs)
 }

@@ -110,6 +110,9 @@ pub struct PartReport {
     /// What the student typed or wrote.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answer: Option<String>,
+    /// For an answer with pictures: a digest of what they come from. A mark holds only while this stays the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<String>,
     /// The place in the student's files.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
@@ -223,6 +226,18 @@ pub enum Evidence {
         columns: Vec<String>,
         /// The cells, as text.
         rows: Vec<Vec<String>>,
+        /// The row and column of each cell that is wrong, counted from 0.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        wrong: Vec<[usize; 2]>,
+    },
+    /// A picture that the student made, to be shown only as an image.
+    Image {
+        /// What it is, in a word or two.
+        label: String,
+        /// Such as `image/png`.
+        media_type: String,
+        /// Its bytes.
+        base64: String,
     },
     /// A picture.
     Figure {
@@ -241,6 +256,8 @@ pub enum LabSource {
     Code,
     /// The student supplied `outputs.jsonl`, so hidden cases could not be run.
     Outputs,
+    /// The variables of a running notebook, which checked itself.
+    Kernel,
 }
 
 /// One guard around a student's code.

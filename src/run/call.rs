@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sha2::{Digest, Sha256};
 
 use crate::text::clip;
-use crate::value::{Value, json};
+use crate::value::{Dict, Value, json};
 
 /// The most memory that one reply may take, by [`weight`]. That is some five million numbers.
 pub const MAX_REPLY_BYTES: usize = 256 << 20;
@@ -20,9 +20,13 @@ pub fn weight(line: &[u8]) -> usize {
 pub struct Call {
     /// The function's name and a hash of the arguments, so that an output for other arguments never matches.
     pub id: String,
+    /// The function's name, or what the `action` is on: an expression, a test's code or a variable.
     pub function: String,
+    pub action: Action,
     pub args: Vec<Value>,
     args_json: String,
+    /// The place in the program after which it is made: a statement's key, or [`after_cell`]. `None` is its end.
+    pub pause: Option<String>,
     /// To be made in a second process, with another hash seed.
     pub in_other_process: bool,
     /// Asks whether the call disturbs the global random generators.
@@ -33,7 +37,39 @@ pub struct Call {
     pub is_listed: bool,
 }
 
+#[derive(Clone, Debug)]
+pub enum Action {
+    Call,
+    /// Evaluates an expression, with these variables beside the program's own.
+    Evaluate(Dict),
+    /// Runs statements. What they assign is kept, unless they are isolated.
+    Test {
+        is_isolated: bool,
+    },
+    /// Gives a variable this value, in the type that it has.
+    Assign(Value),
+}
+
+/// The pause after a notebook's cell, counted from 1.
+pub fn after_cell(number: usize) -> String {
+    format!("cell {number}")
+}
+
 impl Call {
+    /// A call that is known by `id`, and not by its arguments.
+    pub fn of_code(id: String, code: &str, action: Action) -> Self {
+        Self { id, action, ..Self::new(code, Vec::new()) }
+    }
+
+    pub fn paused_at(self, pause: Option<String>) -> Self {
+        Self { pause, ..self }
+    }
+
+    /// The same call at another place, under an id of its own.
+    pub fn at(&self, pause: Option<String>) -> Self {
+        Self { id: format!("{}@{}", self.id, pause.as_deref().unwrap_or("end")), pause, ..self.clone() }
+    }
+
     pub fn new(function: &str, args: Vec<Value>) -> Self {
         let args_json = serde_json::to_string(&args).unwrap_or_default();
         let hash = Sha256::digest(&args_json);
@@ -43,8 +79,10 @@ impl Call {
         Self {
             id,
             function,
+            action: Action::Call,
             args,
             args_json,
+            pause: None,
             in_other_process: false,
             watches_generators: false,
             is_bad_input: false,
@@ -64,8 +102,21 @@ impl Call {
         Self { watches_generators: true, ..self }
     }
 
-    /// The request as a line of JSON. The function's name is a plain identifier, so it needs no escaping.
+    /// The request as a line of JSON. A function's name is a plain identifier, so it needs no escaping.
     pub fn line(&self) -> String {
+        let code = Value::from(&*self.function);
+        let fields = match &self.action {
+            Action::Call => None,
+            Action::Evaluate(variables) => {
+                Some([("evaluate", code), ("variables", variables.clone().into())])
+            }
+            Action::Test { is_isolated } => Some([("test", code), ("isolated", (*is_isolated).into())]),
+            Action::Assign(value) => Some([("assign", code), ("value", value.clone())]),
+        };
+        if let Some(fields) = fields {
+            return json::write(&Value::dict([("id", Value::from(&*self.id))].into_iter().chain(fields)))
+                + "\n";
+        }
         let watch = if self.watches_generators { r#","watch":true"# } else { "" };
         format!(
             "{{\"id\":\"{}\",\"function\":\"{}\",\"args\":{}{watch}}}\n",
@@ -86,11 +137,15 @@ pub struct Reply {
     pub follows: Option<Arc<Skipped>>,
     /// What the call lacked on this machine, even if it caught the error and went on.
     pub need: Option<Need>,
+    /// A name in the evaluated code that has no value yet, or is a function with nothing in it.
+    pub unwritten: Option<String>,
+    /// For a variable: the key of the statement that last changed it.
+    pub set_by: Option<String>,
 }
 
 impl From<Outcome> for Reply {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, printed: String::new(), follows: None, need: None }
+        Self { outcome, printed: String::new(), follows: None, need: None, unwritten: None, set_by: None }
     }
 }
 
@@ -244,6 +299,10 @@ impl Message {
         self.0.get(key)?.as_str()
     }
 
+    pub fn number(&self, key: &str) -> Option<usize> {
+        Some(self.0.get(key)?.as_f64()? as usize)
+    }
+
     pub fn is_set(&self, key: &str) -> bool {
         self.0.get(key) == Some(&Value::Bool(true))
     }
@@ -265,10 +324,20 @@ impl Message {
         }))
     }
 
+    /// All that it says of a call, except which skipped statement the call follows.
+    pub fn reply(&self) -> Result<Reply, String> {
+        let name = |key| self.text(key).map(|name| clip(name, 80).into_owned());
+        Ok(Reply {
+            need: self.need(),
+            unwritten: name("unwritten"),
+            set_by: name("set_by"),
+            ..self.outcome()?.into()
+        })
+    }
+
     pub fn raised(&self) -> Option<Raised> {
         let name = clip(self.text("error")?, 400).into_owned();
-        let mut kinds: Vec<String> =
-            self.list("kinds").filter_map(Value::as_str).map(str::to_owned).collect();
+        let mut kinds: Vec<String> = self.texts("kinds").map(str::to_owned).collect();
         if kinds.is_empty() {
             // A line from another language may say "ValueError: too few groups".
             kinds.push(name.split(':').next().unwrap_or(&name).trim().to_owned());
@@ -277,7 +346,7 @@ impl Message {
         Some(Raised { name, kinds, message, frames: self.frames(), need: self.need() })
     }
 
-    pub fn need(&self) -> Option<Need> {
+    fn need(&self) -> Option<Need> {
         let [kind, name] = self.0.get("need")?.as_list()? else { return None };
         let name = clip(name.as_str()?, 80).into_owned();
         Some(match kind.as_str()? {
@@ -287,6 +356,10 @@ impl Message {
             "disk" => Need::Disk,
             _ => Need::Permission,
         })
+    }
+
+    pub fn texts(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.list(key).filter_map(Value::as_str)
     }
 
     fn list(&self, key: &str) -> impl Iterator<Item = &Value> {

@@ -51,4 +51,12 @@ pub struct Load {
     pub skip: Vec<String>,
     /// How much to send back of what each call prints.
     pub print_bytes: usize,
+    /// The places at which to stop for calls; see [`Call::pause`](super::call::Call::pause).
+    pub pauses: Vec<String>,
+    /// The cells whose figures to send back.
+    pub drawn_cells: Vec<usize>,
+    /// Code to run before each cell.
+    pub before_each_cell: Option<String>,
+    /// The starter's imports, for an expression that uses a name which the student has not imported.
+    pub imports: Vec<String>,
 }

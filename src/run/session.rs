@@ -1,6 +1,7 @@
 //! Makes calls on one student's program, and replaces a process that hangs or dies.
 
 use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
@@ -12,8 +13,10 @@ use super::program::Program;
 use super::runner::Runner;
 use super::worker::{Stage, Worker};
 use crate::run::call::{
-    Call, During, Failure, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned, Skipped, Stop, weight,
+    Action, Call, During, Failure, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned, Skipped,
+    Stop, weight,
 };
+use crate::text::notebook::Picture;
 use crate::value::Object;
 
 /// How often the limits are checked.
@@ -30,14 +33,18 @@ const MAX_STATEMENTS: usize = 100_000;
 pub struct Session<'a> {
     runner: &'a Runner,
     program: Program,
-    workers: Vec<Worker<'a>>,
+    workers: Vec<Worker>,
+    /// The number of the first worker's process, which decides its hash seed.
+    first_process: usize,
     /// The functions in order of first use. A function's position decides which worker it goes to.
-    functions: Vec<&'a str>,
+    functions: Vec<String>,
     replies: Replies,
-    returned_bytes: HashMap<&'a str, usize>,
+    returned_bytes: HashMap<String, usize>,
     /// By the statement's key.
     skipped: IndexMap<String, Arc<Skipped>>,
     printed_on_loading: Option<String>,
+    /// The figures that the first process to finish a cell drew in it.
+    pictures: HashMap<usize, Vec<Picture>>,
     started: usize,
     sender: SyncSender<Event>,
     events: Receiver<Event>,
@@ -45,17 +52,19 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// Starts the processes at once, so that they load the program while the caller draws the calls.
-    pub fn start(runner: &'a Runner, program: Program, needs_two_processes: bool) -> Result<Self, String> {
+    pub fn start(runner: &'a Runner, program: Program, processes: Range<usize>) -> Result<Self, String> {
         let (sender, events) = mpsc::sync_channel(1);
         let mut session = Self {
             runner,
             program,
-            workers: (0..=usize::from(needs_two_processes)).map(|_| Worker::default()).collect(),
+            first_process: processes.start,
+            workers: processes.map(|_| Worker::default()).collect(),
             functions: Vec::new(),
             replies: Replies::new(),
             returned_bytes: HashMap::new(),
             skipped: IndexMap::new(),
             printed_on_loading: None,
+            pictures: HashMap::new(),
             started: 0,
             sender,
             events,
@@ -65,7 +74,7 @@ impl<'a> Session<'a> {
     }
 
     /// Makes a round of calls and waits for the replies. A process never sees a later round's calls early.
-    pub fn call(&mut self, calls: &[&'a Call]) -> Result<Replies, String> {
+    pub fn call(&mut self, calls: &[&Call]) -> Result<Replies, String> {
         self.send(calls)?;
         let mut next_tick = Instant::now() + TICK;
         while self.workers.iter().any(Worker::is_busy) {
@@ -91,6 +100,11 @@ impl<'a> Session<'a> {
         self.printed_on_loading.as_deref().unwrap_or_default()
     }
 
+    /// By cell: the figures that it drew.
+    pub fn take_pictures(&mut self) -> HashMap<usize, Vec<Picture>> {
+        std::mem::take(&mut self.pictures)
+    }
+
     /// Why the program could not be loaded at all, once a round has ended.
     pub fn load_failure(&self) -> Option<&Outcome> {
         self.workers.iter().find_map(|worker| match &worker.stage {
@@ -100,7 +114,7 @@ impl<'a> Session<'a> {
     }
 
     fn launch(&mut self, index: usize) -> Result<(), String> {
-        let (started, scratch) = self.runner.start(&self.program, index)?;
+        let (started, scratch) = self.runner.start(&self.program, self.first_process + index)?;
         self.started += 1;
         let process = Process::new(started, scratch, self.started, self.sender.clone())
             .map_err(|error| format!("cannot start a thread: {error}"))?;
@@ -113,36 +127,52 @@ impl<'a> Session<'a> {
         worker.stage = if has_adapter { Stage::Starting } else { Stage::LongCall };
         worker.process = Some((self.started, process));
         worker.statements.clear();
+        worker.printed_on_loading.clear();
         worker.printed.clear();
-        worker.send_waiting();
+        worker.is_loaded = !has_adapter;
+        if worker.is_loaded {
+            worker.send_waiting();
+        }
         Ok(())
     }
 
-    fn send(&mut self, calls: &[&'a Call]) -> Result<(), String> {
+    fn send(&mut self, calls: &[&Call]) -> Result<(), String> {
         for call in calls.iter().filter(|call| !call.is_bad_input).chain(calls) {
-            if !self.functions.contains(&call.function.as_str()) {
-                self.functions.push(&call.function);
+            if !self.functions.contains(&call.function) {
+                self.functions.push(call.function.clone());
             }
         }
         self.returned_bytes.clear();
         for index in 0..self.workers.len() {
-            let home =
-                |call: &Call| self.functions.iter().position(|name| *name == call.function).unwrap_or(0);
+            // A test may use what an earlier one assigned, so all but a function's calls share a process.
+            let home = |call: &Call| {
+                self.functions
+                    .iter()
+                    .position(|name| *name == call.function)
+                    .filter(|_| matches!(call.action, Action::Call))
+                    .unwrap_or(0)
+            };
             let is_mine = |call: &&Call| {
                 (home(call) + usize::from(call.in_other_process)) % self.workers.len() == index
             };
-            let mine: VecDeque<&Call> = calls.iter().copied().filter(is_mine).collect();
+            let mine: VecDeque<Call> = calls.iter().copied().filter(is_mine).cloned().collect();
             let worker = &mut self.workers[index];
             worker.waiting = mine;
+            // A pause that has gone by is reached only by running the program again.
+            let is_past = worker.is_loaded && worker.waiting.iter().any(|call| call.pause.is_some());
             match &worker.stage {
                 Stage::LoadFailed(failure) => {
                     let failure = failure.clone();
                     self.fail_load(index, failure);
                 }
-                _ if worker.process.is_none() && !worker.waiting.is_empty() => self.launch(index)?,
+                _ if is_past || (worker.process.is_none() && !worker.waiting.is_empty()) => {
+                    self.launch(index)?
+                }
                 _ => {
                     worker.made_progress();
-                    worker.send_waiting();
+                    if worker.is_loaded {
+                        worker.send_waiting();
+                    }
                 }
             }
         }
@@ -199,8 +229,7 @@ impl<'a> Session<'a> {
                 let value = Object::Opaque("unreadable".to_owned()).into();
                 return self.take_reply(
                     index,
-                    Outcome::Returned(Returned { value, ..Returned::default() }),
-                    None,
+                    Outcome::Returned(Returned { value, ..Returned::default() }).into(),
                     line,
                 );
             }
@@ -224,10 +253,15 @@ impl<'a> Session<'a> {
                 worker.stage = Stage::LongCall;
                 worker.made_progress();
             }
+            (Stage::Calling, "resumed") if !worker.is_loaded => {
+                worker.stage = Stage::Loading;
+                worker.made_progress();
+            }
             (Stage::Loading, _) => self.take_loading(index, &message),
             (_, id) if is_calling && Some(id) == awaited => {
-                let Ok(outcome) = message.outcome() else { return Ok(()) };
-                return self.take_reply(index, outcome, Some(&message), line);
+                let Ok(reply) = message.reply() else { return Ok(()) };
+                let follows = message.text("follows").and_then(|key| self.skipped.get(key)).cloned();
+                return self.take_reply(index, Reply { follows, ..reply }, line);
             }
             _ => {}
         }
@@ -256,41 +290,50 @@ impl<'a> Session<'a> {
                 };
                 self.skipped.entry(key).or_insert(Arc::new(skipped));
             }
+            ("paused", _) if self.program.load.pauses.contains(&key) => {
+                worker.printed_on_loading += &std::mem::take(&mut worker.printed);
+                worker.stage = Stage::Calling;
+                worker.send_for_pause(&key);
+            }
+            ("pictures", _) => {
+                if let Some(cell) =
+                    message.number("cell").filter(|cell| self.program.load.drawn_cells.contains(cell))
+                {
+                    self.pictures.entry(cell).or_insert_with(|| {
+                        message.texts("png").filter_map(|png| Picture::new("image/png", png)).collect()
+                    });
+                }
+            }
             ("loaded", Some(raised)) => self.fail_load(index, Outcome::Unparsed(raised)),
             ("loaded", None) => {
-                self.printed_on_loading.get_or_insert(std::mem::take(&mut worker.printed));
-                (worker.stage, worker.time_lost) = (Stage::Calling, Duration::ZERO);
+                self.printed_on_loading.get_or_insert(
+                    std::mem::take(&mut worker.printed_on_loading) + &std::mem::take(&mut worker.printed),
+                );
+                (worker.stage, worker.time_lost, worker.is_loaded) = (Stage::Calling, Duration::ZERO, true);
                 worker.made_progress();
+                worker.send_waiting();
             }
             _ => {}
         }
     }
 
-    fn take_reply(
-        &mut self,
-        index: usize,
-        outcome: Outcome,
-        message: Option<&Message>,
-        line: &[u8],
-    ) -> Result<(), String> {
+    fn take_reply(&mut self, index: usize, reply: Reply, line: &[u8]) -> Result<(), String> {
         let worker = &mut self.workers[index];
         worker.stage = Stage::Calling;
         worker.made_progress();
-        let call = worker.waiting[0];
-        let bytes = self.returned_bytes.entry(&call.function).or_default();
+        let Call { id, function, .. } = &worker.waiting[0];
+        let (id, bytes) = (id.clone(), self.returned_bytes.entry(function.clone()).or_default());
         *bytes += weight(line);
         if *bytes > MAX_FUNCTION_BYTES {
             return self.give_up(index, Stop::ResultTooLarge);
         }
-        let follows = message.and_then(|message| self.skipped.get(message.text("follows")?)).cloned();
-        let need = message.and_then(Message::need);
-        let reply = Reply { outcome, printed: std::mem::take(&mut worker.printed), follows, need };
+        let reply = Reply { printed: std::mem::take(&mut worker.printed), ..reply };
         match &reply.outcome {
             // The process is replaced, since it may still hold the memory and so fail the other functions.
             Outcome::Raised(raised) if raised.is("MemoryError") => self.give_up(index, Stop::OutOfMemory)?,
             _ => drop(worker.waiting.pop_front()),
         }
-        self.replies.insert(call.id.clone(), reply);
+        self.replies.insert(id, reply);
         Ok(())
     }
 
@@ -339,9 +382,9 @@ impl<'a> Session<'a> {
         let printed = std::mem::take(&mut worker.printed);
         self.replies.insert(blamed.id.clone(), Reply { printed, ..stopped(During::ThisCall) });
         let is_alike =
-            |call: &&Call| call.function == blamed.function && call.is_bad_input == blamed.is_bad_input;
-        let dropped: VecDeque<&Call>;
-        (dropped, worker.waiting) = worker.waiting.iter().copied().partition(is_alike);
+            |call: &Call| call.function == blamed.function && call.is_bad_input == blamed.is_bad_input;
+        let dropped: VecDeque<Call>;
+        (dropped, worker.waiting) = worker.waiting.drain(..).partition(is_alike);
         self.replies.extend(dropped.iter().map(|call| (call.id.clone(), stopped(During::EarlierCall))));
         if worker.waiting.is_empty() { Ok(()) } else { self.launch(index) }
     }

@@ -7,15 +7,19 @@ use super::process::Process;
 use crate::run::call::{Call, Frame, Outcome};
 
 #[derive(Default)]
-pub struct Worker<'a> {
+pub struct Worker {
     /// The process, and the number that its events carry.
     pub process: Option<(usize, Process)>,
     pub stage: Stage,
-    pub waiting: VecDeque<&'a Call>,
+    pub waiting: VecDeque<Call>,
+    /// Whether the program has run to its end.
+    pub is_loaded: bool,
     /// The top-level statements that this process has begun, each by its key; the last may be running.
     pub statements: Vec<(String, Frame)>,
-    /// What the call, or the loading, has printed so far.
+    /// What the call, or the loading since its last pause, has printed so far.
     pub printed: String,
+    /// What the program printed before its last pause.
+    pub printed_on_loading: String,
     /// The time that earlier processes spent on loading, before a statement stopped them.
     pub time_lost: Duration,
 }
@@ -32,10 +36,9 @@ pub enum Stage {
     LoadFailed(Outcome),
 }
 
-impl Worker<'_> {
+impl Worker {
     pub fn is_busy(&self) -> bool {
-        self.process.is_some()
-            && (!self.waiting.is_empty() || matches!(self.stage, Stage::Starting | Stage::Loading))
+        self.process.is_some() && (!self.waiting.is_empty() || !self.is_loaded)
     }
 
     pub fn made_progress(&mut self) {
@@ -43,9 +46,22 @@ impl Worker<'_> {
     }
 
     pub fn send_waiting(&self) {
-        self.process
-            .iter()
-            .for_each(|(_, process)| process.send(self.waiting.iter().map(|call| call.line()).collect()));
+        self.send(self.waiting.iter().map(Call::line).collect());
+    }
+
+    /// Sends the calls that belong at this pause, and then has the program go on.
+    pub fn send_for_pause(&mut self, pause: &str) {
+        let is_due = |call: &Call| call.pause.as_deref() == Some(pause);
+        self.waiting.make_contiguous().sort_by_key(|call| !is_due(call));
+        self.send(
+            self.waiting.iter().take_while(|call| is_due(call)).map(Call::line).collect::<String>() + "\n",
+        );
+    }
+
+    fn send(&self, lines: String) {
+        if let Some((_, process)) = &self.process {
+            process.send(lines);
+        }
     }
 
     pub fn loading_time(&self) -> Duration {

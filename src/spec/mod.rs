@@ -1,6 +1,7 @@
 //! A course as read from its TOML files: exercises, with the rubric's rules attached to each part.
 
 pub mod course;
+pub mod data;
 pub mod draws;
 mod expr;
 pub mod instance;
@@ -14,12 +15,14 @@ use std::time::Duration;
 
 pub use course::Course;
 pub use expr::Expr;
+use itertools::Itertools;
 pub use part::*;
 pub use problem::{Place, Problem, Problems};
 pub use template::Template;
 
 use crate::language::Language;
 use crate::report::points::Points;
+use crate::text::notebook::Notebook;
 use crate::value::{Dict, Value};
 
 /// The version of the spec and rubric formats.
@@ -90,11 +93,29 @@ pub struct WorkFile {
 #[derive(Debug)]
 pub struct Lab {
     pub file: WorkFile,
+    /// The starter's cells, if the lab is a notebook.
+    pub starter: Option<Notebook>,
+    /// The text of the solution's file.
     pub solution: Option<String>,
+    /// Its cells, if the lab is a notebook.
+    pub master: Option<Notebook>,
     pub language: Box<dyn Language>,
     /// The author's files, put beside the student's when the lab runs.
     pub support: Vec<(String, Vec<u8>)>,
+    /// Like `support`, but never handed out.
+    pub grading_files: Vec<(String, Vec<u8>)>,
+    pub before_each_cell: Option<String>,
     pub at: Place,
+}
+
+impl Lab {
+    pub fn starters_code(&self) -> String {
+        self.starter.as_ref().map_or_else(|| self.file.starter.clone(), Notebook::code)
+    }
+
+    pub fn solutions_code(&self) -> Option<String> {
+        self.master.as_ref().map(Notebook::code).or_else(|| self.solution.clone())
+    }
 }
 
 #[derive(Debug)]
@@ -133,7 +154,7 @@ impl Pack {
         })
     }
 
-    /// Finds `EXERCISE` or `EXERCISE.part`, in any letter case.
+    /// Finds `EXERCISE`, `EXERCISE.part`, or a `part` that only one exercise has, in any letter case.
     pub(crate) fn target(&self, id: &str) -> Result<Target<'_>, String> {
         let wanted = id.trim().to_lowercase();
         let mut remedy = None;
@@ -148,6 +169,11 @@ impl Pack {
             }
             remedy = Some(crate::text::suggest(name, exercise.parts.iter().map(|part| part.id.as_str())));
         }
+        if let Ok((exercise, part)) =
+            self.parts().filter(|(_, part)| part.id.eq_ignore_ascii_case(&wanted)).exactly_one()
+        {
+            return Ok(Target { exercise, part: Some(part) });
+        }
         let exercises: Vec<&str> = self.exercises.iter().map(|exercise| exercise.id.as_str()).collect();
         let remedy = remedy.unwrap_or_else(|| format!("choose from {}", exercises.join(", ")));
         Err(format!("pack {} has no exercise or part `{id}`; {remedy}", self.name))
@@ -155,6 +181,17 @@ impl Pack {
 }
 
 impl Exercise {
+    /// Whether each student has data files of their own.
+    pub fn draws_files(&self) -> bool {
+        self.drawn_files().next().is_some()
+    }
+
+    /// The lab's `support` files that `[variant]` has a formula for.
+    pub fn drawn_files(&self) -> impl Iterator<Item = &str> {
+        let names = self.lab.iter().flat_map(|lab| &lab.support).map(|(name, _)| name.as_str());
+        names.filter(|name| self.variant.as_ref().is_some_and(|variant| variant.draws.defines(name)))
+    }
+
     pub fn stored_result(&self, part: &Part, case: usize) -> Option<&Value> {
         self.results.get(&part.id)?.as_list()?.get(case)
     }

@@ -39,6 +39,8 @@ pub struct Part {
     pub details: Box<dyn std::any::Any + Send + Sync>,
     /// The file in which it is answered, if it has one to itself.
     pub file: Option<WorkFile>,
+    /// The tag of the notebook cell in which it is answered.
+    pub cell: Option<String>,
     /// The reference answer; for an `example` part, one that works. In a lab it may name a case's values.
     pub answer: Option<Expr>,
     /// Further right answers.
@@ -116,6 +118,8 @@ pub enum Symptom {
     When(Expr),
     /// The wrong rows are those of one of these queries.
     Queries(Vec<String>),
+    /// It gives what this expression does in the lab's solution.
+    Value(String),
     /// Rows are left out.
     MissingRows,
     /// A check or a condition names it.

@@ -1,10 +1,12 @@
 //! Picks the file that a student meant, under the names that browsers, editors and LMSs give it.
 
+use itertools::Itertools;
+
 use super::files::{Files, MAX_FILE_BYTES, Unreadable, depth};
 use crate::language::{Edit, Language};
 use crate::run::sql::tokens::tokens;
 use crate::text;
-use crate::text::notebook::Notebook;
+use crate::text::notebook::{Cell, Notebook, is_notebook};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Found {
@@ -53,14 +55,19 @@ pub struct Wanted<'a> {
     pub starter: &'a str,
     /// A lab's language; `None` for answers and queries.
     pub language: Option<&'a dyn Language>,
+    /// The starter's cells, if the lab is a notebook. `starter` is then their code.
+    pub cells: Option<&'a Notebook>,
 }
 
 impl<'a> Wanted<'a> {
     pub fn named(name: &'a str) -> Self {
-        Self { name, starter: "", language: None }
+        Self { name, starter: "", language: None, cells: None }
     }
 
-    fn edit(&self, files: &Files, text: &str) -> Edit {
+    fn edit(&self, files: &Files, text: &str, notebook: Option<&Notebook>) -> Edit {
+        if self.cells.zip(notebook).is_some_and(|(starter, own)| !prose(own).eq(prose(starter))) {
+            return Edit::Work;
+        }
         if let Some(language) = self.language {
             let is_beside = |name: &str| {
                 name != self.name
@@ -80,6 +87,41 @@ impl<'a> Wanted<'a> {
         let own = words(text);
         if own.is_empty() || own == words(self.starter) { Edit::None } else { Edit::Work }
     }
+
+    /// Whether two copies hold different work. Prose counts only in a lab that is a notebook.
+    fn differ(
+        &self,
+        (a, a_cells): (&str, &Option<Notebook>),
+        (b, b_cells): (&str, &Option<Notebook>),
+    ) -> bool {
+        let cells = a_cells.as_ref().zip(b_cells.as_ref()).filter(|_| self.cells.is_some());
+        a.trim_end() != b.trim_end() || cells.is_some_and(|(a, b)| !prose(a).eq(prose(b)))
+    }
+}
+
+fn prose(notebook: &Notebook) -> impl Iterator<Item = &str> {
+    notebook.cells.iter().filter(|cell| !cell.is_code).flat_map(|cell| cell.source.split_whitespace())
+}
+
+/// The one notebook that was made from the lab's starter and has work in it, whatever it is called now.
+fn renamed(files: &Files, wanted: Wanted<'_>) -> Option<Found> {
+    let starter = wanted.cells?;
+    let is_kept =
+        |given: &Cell, own: &Notebook| own.cells.iter().any(|cell| cell.source.trim() == given.source.trim());
+    let others = visible(files).filter(|path| is_notebook(path) && !could_be(path, wanted.name));
+    let made = others.filter_map(|path| {
+        let (text, notebook) = read(files, path, wanted.name).ok()?;
+        let given = || starter.cells.iter().filter(|cell| !cell.source.trim().is_empty());
+        let kept = given().filter(|cell| notebook.as_ref().is_some_and(|own| is_kept(cell, own))).count();
+        let edit = wanted.edit(files, &text, notebook.as_ref());
+        (3 * kept > given().count() && edit == Edit::Work).then(|| Found::File {
+            path: path.to_owned(),
+            text,
+            notebook,
+            edit,
+        })
+    });
+    made.exactly_one().ok()
 }
 
 /// Finds the file. Among those with work in them the closest name wins, and then the shallowest.
@@ -95,8 +137,8 @@ pub fn find(files: &Files, wanted: Wanted<'_>) -> Found {
                 Ok(contents) => contents,
                 Err(why) => return Found::Unreadable { path: path.to_owned(), why },
             };
-            let edit = wanted.edit(files, &text);
-            let differs = matches!(&edited, Some(Found::File { text: first, .. }) if first.trim_end() != text.trim_end());
+            let edit = wanted.edit(files, &text, notebook.as_ref());
+            let differs = matches!(&edited, Some(Found::File { text: first, notebook: cells, .. }) if wanted.differ((first, cells), (&text, &notebook)));
             let found = Found::File { path: path.to_owned(), text, notebook, edit };
             match edit {
                 Edit::None => _ = untouched.get_or_insert(Found::Starter { path: path.to_owned() }),
@@ -111,12 +153,12 @@ pub fn find(files: &Files, wanted: Wanted<'_>) -> Found {
             return found;
         }
     }
-    slight.or(untouched).unwrap_or(Found::Absent)
+    renamed(files, wanted).or(slight).or(untouched).unwrap_or(Found::Absent)
 }
 
 /// A file that looks like a later version of the one found and holds other work, such as `data (1).py`.
 pub fn later_copy(files: &Files, wanted: Wanted<'_>, found: &Found) -> Option<String> {
-    let Found::File { path: graded, text: own, .. } = found else { return None };
+    let Found::File { path: graded, text: own, notebook: cells, .. } = found else { return None };
     let is_copy = |path: &&str| {
         let is_numbered = depth(path) <= depth(graded)
             && could_be(path, wanted.name)
@@ -126,8 +168,10 @@ pub fn later_copy(files: &Files, wanted: Wanted<'_>, found: &Found) -> Option<St
                 || (is_named_as_later(path, wanted.name) && !is_named_as_later(graded, wanted.name)))
     };
     let has_other_work = |path: &&str| {
-        read(files, path, wanted.name).is_ok_and(|(text, _)| {
-            !text.split_whitespace().eq(own.split_whitespace()) && wanted.edit(files, &text) == Edit::Work
+        read(files, path, wanted.name).is_ok_and(|(text, notebook)| {
+            let same_prose = !wanted.differ(("", cells), ("", &notebook));
+            !(same_prose && text.split_whitespace().eq(own.split_whitespace()))
+                && wanted.edit(files, &text, notebook.as_ref()) == Edit::Work
         })
     };
     files.list().map(|(path, _)| path).filter(is_copy).find(has_other_work).map(str::to_owned)
@@ -200,7 +244,7 @@ pub fn original_name(copy: &str) -> Option<String> {
 
 /// The text of a file that could be `wanted`, and the notebook if it is one.
 pub fn read(files: &Files, path: &str, wanted: &str) -> Result<(String, Option<Notebook>), Unreadable> {
-    let is_notebook = likeness(path, wanted) >= Some(Likeness::Notebook);
+    let is_notebook = is_notebook(wanted) || likeness(path, wanted) >= Some(Likeness::Notebook);
     let limit = if is_notebook || wanted == super::outputs::FILE { MAX_FILE_BYTES } else { MAX_TEXT_BYTES };
     let text = text::decode(&files.read_up_to(path, limit)?);
     if !is_notebook {
@@ -271,7 +315,7 @@ mod tests {
         let python = crate::language::of_file("data.py").unwrap();
         match find(
             &files(contents),
-            Wanted { name: "data.py", starter: "def f():\n    ...\n", language: Some(&*python) },
+            Wanted { starter: "def f():\n    ...\n", language: Some(&*python), ..Wanted::named("data.py") },
         ) {
             Found::File { path, .. } => path,
             other => format!("{other:?}"),

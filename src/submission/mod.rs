@@ -2,6 +2,7 @@
 
 pub mod answers;
 pub mod archive;
+pub mod cells;
 pub mod files;
 pub mod find;
 pub mod outputs;

@@ -1,6 +1,7 @@
 //! What one submission holds for a pack.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use itertools::Itertools;
 
@@ -9,7 +10,11 @@ use super::files::Files;
 use super::find::{Found, Wanted, find, later_copy, read, strays};
 use super::outputs;
 use crate::language::Edit;
-use crate::spec::{Pack, WorkFile};
+use crate::run::call::{Call, Replies};
+use crate::spec::{Lab, Pack, WorkFile};
+
+/// Makes calls in a running notebook, given the starter's imports.
+pub type Kernel<'a> = dyn Fn(&[&Call], &[String]) -> Result<Replies, String> + Sync + 'a;
 
 /// A student's files, read against a pack.
 pub struct Submission<'a> {
@@ -23,6 +28,8 @@ pub struct Submission<'a> {
     pub(crate) later_copies: Vec<[String; 2]>,
     pub(crate) answers: Answers,
     pub(crate) files: &'a Files,
+    /// The Jupyter kernel whose variables are judged in place of the saved notebook's.
+    pub(crate) kernel: Option<&'a Kernel<'a>>,
     /// Each file that the pack asks for, by the name that it asks for.
     found: HashMap<String, Found>,
 }
@@ -38,6 +45,15 @@ pub fn named_pack(files: &Files) -> Option<String> {
 pub fn wanted(pack: &Pack) -> Vec<&str> {
     let work_files = pack.exercises.iter().flat_map(|exercise| exercise.work_files());
     [TOML_FILE, JSON_FILE, outputs::FILE].into_iter().chain(work_files.map(|file| &*file.name)).collect()
+}
+
+/// The paths of the labs' `support` files among a student's.
+pub fn handed_out<'f>(files: &'f Files, pack: &Pack) -> impl Iterator<Item = &'f str> {
+    let support = || pack.exercises.iter().flat_map(|exercise| &exercise.lab).flat_map(|lab| &lab.support);
+    files
+        .list()
+        .map(|(path, _)| path)
+        .filter(move |path| support().any(|(name, _)| Path::new(path).ends_with(name)))
 }
 
 fn read_answers(files: &Files, name: &str, pack: &Pack) -> (Found, Answers) {
@@ -92,9 +108,14 @@ impl<'a> Submission<'a> {
         }
         for exercise in &pack.exercises {
             for WorkFile { name, starter } in exercise.work_files() {
-                let language =
-                    exercise.lab.iter().find(|lab| lab.file.name == *name).map(|lab| &*lab.language);
-                let wanted = Wanted { name, starter, language };
+                let lab = exercise.lab.as_ref().filter(|lab| lab.file.name == *name);
+                let starter = &lab.map_or_else(|| starter.clone(), Lab::starters_code);
+                let wanted = Wanted {
+                    name,
+                    starter,
+                    language: lab.map(|lab| &*lab.language),
+                    cells: lab.and_then(|lab| lab.starter.as_ref()),
+                };
                 let file = find(files, wanted);
                 later_copies.extend(pair(&file, later_copy(files, wanted, &file)));
                 found.push((name, file));
@@ -107,7 +128,8 @@ impl<'a> Submission<'a> {
                 .iter()
                 .any(|(own, found)| *own == name && matches!(found, Found::File { edit: Edit::Work, .. }))
         };
-        let claimed: Vec<&str> = found.iter().filter_map(|(_, found)| path_of(found)).collect();
+        let claimed: Vec<&str> =
+            found.iter().filter_map(|(_, found)| path_of(found)).chain(handed_out(files, pack)).collect();
         let is_lost = |name: &str| match name {
             TOML_FILE => !answers.has_any(),
             JSON_FILE => !is_found(TOML_FILE) && !is_found(JSON_FILE),
@@ -125,6 +147,7 @@ impl<'a> Submission<'a> {
             found: found.into_iter().map(|(name, found)| (name.to_owned(), found)).collect(),
             answers,
             files,
+            kernel: None,
         }
     }
 

@@ -88,3 +88,7 @@ pub fn extension(name: &str) -> String {
 pub fn ten_digits(number: f64) -> f64 {
     format!("{number:.9e}").parse().unwrap_or(number)
 }
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -1,35 +1,59 @@
 //! A Jupyter notebook.
 
+use std::sync::{Arc, LazyLock};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD as BASE64;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-/// The tag with which Jupyter's own tools leave a cell out of a run.
-const SKIP_TAG: &str = "skip-execution";
+/// The tag with which Jupyter's own tools leave a cell out of a run, and Otter's.
+const SKIP_TAGS: [&str; 2] = ["skip-execution", "otter_ignore"];
+/// The types of picture that are kept, the best first.
+const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/svg+xml"];
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Notebook {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "StoredCell")]
 pub struct Cell {
+    pub is_code: bool,
     /// Whether it is code, and not tagged to be skipped.
     pub runs: bool,
     pub source: String,
+    pub id: Option<String>,
+    /// Its tags, and the names that nbgrader and Otter know it by.
+    pub tags: Vec<String>,
+    /// nbgrader's: the cell holds tests, which a part runs in its place.
+    pub is_test: bool,
+    /// nbgrader's: the starter's text counts, whatever a student makes of it.
+    pub is_locked: bool,
+    /// The pictures among its saved outputs and attachments.
+    pub pictures: Vec<Picture>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Picture {
+    pub media_type: &'static str,
+    pub base64: Arc<str>,
 }
 
 #[derive(Deserialize)]
 struct StoredCell {
     cell_type: String,
     source: Option<Source>,
-    metadata: Option<Metadata>,
-}
-
-#[derive(Deserialize)]
-struct Metadata {
     #[serde(default)]
-    tags: Json,
+    id: Json,
+    #[serde(default)]
+    metadata: Json,
+    #[serde(default)]
+    outputs: Json,
+    #[serde(default)]
+    attachments: Json,
 }
 
 #[derive(Deserialize)]
@@ -39,17 +63,80 @@ enum Source {
     Lines(Vec<String>),
 }
 
+/// A text as a notebook stores it: whole, or as a list of lines.
+pub fn joined(text: &Json) -> String {
+    let lines = text.as_array().map_or(std::slice::from_ref(text), Vec::as_slice);
+    lines.iter().filter_map(Json::as_str).collect::<String>().replace("\r\n", "\n")
+}
+
+fn picture(bundle: &Json) -> Option<Picture> {
+    let (media_type, data) =
+        PICTURE_TYPES.iter().find_map(|kind| Some((*kind, joined(bundle.get(kind)?))))?;
+    match media_type {
+        "image/svg+xml" if data.contains('<') => {
+            Some(Picture { media_type, base64: BASE64.encode(data).into() })
+        }
+        _ => Picture::new(media_type, &data),
+    }
+}
+
+impl Picture {
+    /// `None` unless the data is Base64.
+    pub fn new(media_type: &'static str, base64: &str) -> Option<Self> {
+        let base64: String = base64.split_ascii_whitespace().collect();
+        BASE64
+            .decode(&base64)
+            .is_ok_and(|bytes| !bytes.is_empty())
+            .then(|| Self { media_type, base64: base64.into() })
+    }
+}
+
 impl From<StoredCell> for Cell {
-    fn from(cell: StoredCell) -> Self {
-        let tags = cell.metadata.as_ref().and_then(|metadata| metadata.tags.as_array());
-        let is_skipped = tags.is_some_and(|tags| tags.iter().any(|tag| tag == SKIP_TAG));
-        let source = match cell.source {
+    fn from(StoredCell { cell_type, source, id, metadata, outputs, attachments }: StoredCell) -> Self {
+        static OTTER_CHECK: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"(?m)^grader\.check\(\s*['"]([^'"]+)"#).expect("it is valid"));
+        let source = match source {
             Some(Source::Whole(text)) => text,
             Some(Source::Lines(lines)) => lines.concat(),
             None => String::new(),
         };
-        Self { runs: cell.cell_type == "code" && !is_skipped, source: source.replace("\r\n", "\n") }
+        let (is_code, nbgrader) = (cell_type == "code", &metadata["nbgrader"]);
+        let lists = [&metadata["tags"], &metadata["otter"]["tests"]].into_iter().filter_map(Json::as_array);
+        let mut tags: Vec<String> = lists
+            .flatten()
+            .chain([&nbgrader["grade_id"]])
+            .filter_map(Json::as_str)
+            .map(str::to_owned)
+            .collect();
+        if is_code && source.contains("grader.check") {
+            tags.extend(OTTER_CHECK.captures_iter(&source).map(|check| check[1].to_owned()));
+        }
+        let shown = outputs.as_array().into_iter().flatten().map(|output| &output["data"]);
+        let attached = attachments.as_object().into_iter().flatten();
+        let attached = attached.filter(|_| source.contains("attachment:")).map(|(_, bundle)| bundle);
+        let is_given = nbgrader["solution"] != true;
+        Self {
+            is_code,
+            runs: is_code && !tags.iter().any(|tag| SKIP_TAGS.contains(&tag.as_str())),
+            // Colab keeps a cell's id among its metadata.
+            id: id.as_str().or(metadata["id"].as_str()).map(str::to_owned),
+            is_test: is_code && is_given && nbgrader["grade"] == true,
+            is_locked: is_given && nbgrader["locked"] == true,
+            pictures: shown.chain(attached).filter_map(picture).collect(),
+            source: source.replace("\r\n", "\n"),
+            tags,
+        }
     }
+}
+
+impl Cell {
+    pub fn has_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|own| own == tag)
+    }
+}
+
+pub fn is_notebook(name: &str) -> bool {
+    super::extension(name) == "ipynb"
 }
 
 /// The notebook's text with nothing that its cells printed or drew.

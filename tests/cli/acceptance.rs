@@ -23,9 +23,14 @@ struct Case {
     shows: Vec<String>,
     row: Option<String>,
     verify: Option<bool>,
+    /// What `verify` must say as it refuses the course.
+    refuses: Option<String>,
+    hides: Vec<String>,
+    score: Option<f64>,
     part: Option<String>,
     solution: Option<String>,
-    beside: IndexMap<String, String>,
+    spec: Option<String>,
+    beside: IndexMap<String, toml::Value>,
     rule: String,
 }
 
@@ -61,7 +66,7 @@ fn notebook(cells: &[toml::Value]) -> String {
             .strip_prefix('@')
             .map_or(source.to_owned(), |file| page(&format!("tests/acceptance/{file}")));
         let kind = if cell.get("text").is_some() { "markdown" } else { "code" };
-        json!({"cell_type": kind, "source": source, "metadata": {"tags": cell.get("tags")}})
+        json!({"cell_type": kind, "source": source, "id": cell.get("id"), "metadata": {"tags": cell.get("tags")}})
     };
     json!({"cells": cells.iter().map(cell).collect::<Value>()}).to_string()
 }
@@ -72,9 +77,17 @@ fn set_up(case: &Case) -> (Folder, Vec<&str>) {
     own.files().iter().for_each(|name| {
         folder.write(&format!("class/ann/{name}"), std::fs::read(own.path().join(name)).unwrap())
     });
-    let Some(part) = &case.part else { return (folder, Vec::new()) };
-    folder.write_course(part, &case.rule, case.solution.as_deref());
-    case.beside.iter().for_each(|(name, text)| folder.write(&format!("course/exercises/p/{name}"), text));
+    match (&case.part, &case.spec) {
+        (_, Some(spec)) => folder.write_spec(spec, &case.rule),
+        (Some(part), _) => folder.write_course(part, &case.rule, case.solution.as_deref()),
+        _ => return (folder, Vec::new()),
+    }
+    for (name, file) in &case.beside {
+        folder.write(
+            &format!("course/exercises/p/{name}"),
+            file.as_array().map_or_else(|| file.as_str().unwrap().to_owned(), |cells| notebook(cells)),
+        );
+    }
     (folder, vec!["--course", "course"])
 }
 
@@ -87,6 +100,10 @@ fn differences(case: &Case) -> Vec<String> {
             2
         });
     }
+    if let Some(cause) = &case.refuses {
+        let said = folder.run(&[&["verify", "--variants", "3"], &course[..]].concat()).exits(2).stderr;
+        assert!(said.contains(cause), "{}: {said}", case.name);
+    }
     if case.expect.is_empty() {
         return Vec::new();
     }
@@ -94,6 +111,14 @@ fn differences(case: &Case) -> Vec<String> {
     let mut found = verdict_differences(case, &checked.json());
     let unshown = case.shows.iter().filter(|text| !checked.stdout.contains(*text));
     found.extend(unshown.map(|text| format!("{}: the report lacks {text:?}", case.name)));
+    let shown = case.hides.iter().filter(|text| checked.stdout.contains(*text));
+    found.extend(shown.map(|text| format!("{}: the report shows {text:?}", case.name)));
+    let score = checked.json()["score"].as_f64();
+    found.extend(
+        case.score
+            .filter(|due| Some(*due) != score)
+            .map(|due| format!("{}: its score is {score:?}, not {due}", case.name)),
+    );
     if let Some(allowed) = &case.row {
         folder.run(&[&["grade", "class", "--out", "out"], &course[..]].concat()).exits(0);
         let status = &folder.table("out/gradebook.csv")[0]["status"];
@@ -168,6 +193,18 @@ fn labs() {
 #[ignore = "needs IPython, numpy, pandas, matplotlib"]
 fn labs_among_other_code() {
     run("running.toml", true);
+}
+
+#[test]
+#[ignore = "needs IPython, pandas, matplotlib"]
+fn assignments_that_are_notebooks() {
+    run("assignments.toml", true);
+    run("cells.toml", true);
+}
+
+#[test]
+fn values_and_tests_in_scripts() {
+    run("variables.toml", false);
 }
 
 #[test]

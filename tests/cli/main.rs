@@ -3,6 +3,7 @@
 mod acceptance;
 mod accuracy;
 mod answers;
+mod assignments;
 mod authoring;
 mod clustering;
 mod delivery;

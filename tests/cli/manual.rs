@@ -36,6 +36,16 @@ fn the_students_commands_run() {
 }
 
 #[test]
+#[ignore = "needs IPython, pandas"]
+fn the_notebook_guide_leads_to_a_gradebook() {
+    let (guide, folder) = (page("docs/notebooks.md"), Folder::new());
+    for line in blocks(&guide, "sh")[0].lines() {
+        folder.run(&line.split_whitespace().skip(1).collect::<Vec<_>>()).exits(0);
+    }
+    assert_eq!(folder.table("results/gradebook.csv")[0]["score"], "0");
+}
+
+#[test]
 fn the_recipe_for_a_new_exercise_runs() {
     let (guide, folder) = (page("CONTRIBUTING.md"), Folder::new());
     folder.copy("exercises/g15", "exercises/g15");

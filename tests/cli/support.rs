@@ -109,6 +109,19 @@ impl Folder {
         );
     }
 
+    /// Writes the course `course/`, with one exercise `e` whose parts are worth a point each.
+    pub fn write_spec(&self, body: &str, rule: &str) {
+        let spec = format!("format = 1\nid = 'e'\ntitle = 'An exercise'\nprompt = 'The problem.'\n{body}\n");
+        let mut rubric = "format = 1\ntitle = 'A pack'\n".to_owned();
+        for part in spec.parse::<toml::Table>().unwrap()["part"].as_array().unwrap() {
+            let is_written = part.get("kind").and_then(toml::Value::as_str) == Some("written");
+            let rule = if is_written { "criteria = ['gives a reason']" } else { rule };
+            rubric += &format!("[exercise.e.{}]\npoints = 1\n{rule}\n", part["id"]);
+        }
+        self.write("course/exercises/p/e.toml", spec);
+        self.write("course/rubrics/p.toml", rubric);
+    }
+
     /// The rows of a CSV file, each by its headings.
     pub fn table(&self, name: &str) -> Vec<std::collections::HashMap<String, String>> {
         csv::Reader::from_reader(self.read(name).as_bytes()).deserialize().map(Result::unwrap).collect()

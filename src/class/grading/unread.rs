@@ -8,8 +8,8 @@ use crate::report::{Kind, PartReport, Report, Status};
 use crate::spec::Pack;
 use crate::submission::Submission;
 use crate::submission::archive::{self, is_zip};
-use crate::submission::files::Files;
 use crate::submission::find::{file_name, visible};
+use crate::submission::work::handed_out;
 use crate::text::{clip, decode};
 
 /// Types of file in which people hand in work that labcheck cannot read.
@@ -42,14 +42,18 @@ pub fn doubts(submission: &Submission<'_>, pack: &Pack, report: &Report) -> Vec<
         .later_copies
         .iter()
         .map(|[graded, copy]| format!("{graded} was graded, and {copy} may be a later version"));
-    [other_pack, stray_text, in_other_files(submission.files, &submission.strays, report)]
+    [other_pack, stray_text, in_other_files(submission, pack, report)]
         .into_iter()
         .flatten()
         .chain(copies)
         .collect()
 }
 
-fn in_other_files(files: &Files, strays: &[String], report: &Report) -> Option<String> {
+fn in_other_files(
+    Submission { files, strays, .. }: &Submission<'_>,
+    pack: &Pack,
+    report: &Report,
+) -> Option<String> {
     if !report.has(Status::Missing) {
         return None;
     }
@@ -68,8 +72,12 @@ fn in_other_files(files: &Files, strays: &[String], report: &Report) -> Option<S
             || (kind == "txt" && lacks_lab(report) && files.read(path).is_ok_and(|bytes| is_python(&bytes)))
             || is_named_for_missing_answers(&name, report)
     };
-    let others = visible(files)
-        .filter(|path| !is_zip(path) && !strays.iter().chain(&report.files).any(|known| known == path));
+    let given = handed_out(files, pack).collect_vec();
+    let others = visible(files).filter(|path| {
+        !is_zip(path)
+            && !given.contains(path)
+            && !strays.iter().chain(&report.files).any(|known| known == path)
+    });
     let suspects: Vec<&str> = strays.iter().map(String::as_str).chain(others.filter(may_hold_work)).collect();
     match files.why_incomplete() {
         Some(gap) if strays.is_empty() => Some(gap.to_owned()),

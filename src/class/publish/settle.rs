@@ -6,6 +6,7 @@ use itertools::Itertools;
 use crate::class::ledger::decisions::{Decision, Ruling};
 use crate::class::ledger::marks::Marks;
 use crate::class::ledger::results::AutoResult;
+use crate::class::ledger::store::{REPORT_HTML, folder_name};
 use crate::class::outline::Outline;
 use crate::class::sheets::Listed;
 use crate::class::student::Student;
@@ -93,11 +94,18 @@ impl Settled {
                 continue;
             }
             let mut text = part.answer.clone().unwrap_or_else(|| part.message.clone());
-            let key = marks.key_of(student, &outline.name(at), &text);
+            let key = marks.key_of(
+                student,
+                &outline.name(at),
+                &format!("{text} {}", part.basis.as_deref().unwrap_or_default()),
+            );
             for evidence in part.evidence.iter().filter(|_| unread.is_none()) {
                 if let Evidence::Code { label, text: more } = evidence {
                     text += &format!("\n\n[{label}]\n{more}");
                 }
+            }
+            if part.basis.is_some() {
+                text += &format!("\n\n[pictures]\nstudents/{}/{REPORT_HTML}", folder_name(&student.id));
             }
             let guidance =
                 unread.map(|(_, right)| format!("Not read: {} Right answer: {right}", part.message));

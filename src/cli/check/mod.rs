@@ -2,6 +2,7 @@
 
 mod autograder;
 mod formats;
+pub mod kernel;
 mod pass_mark;
 mod views;
 
@@ -15,9 +16,10 @@ use self::formats::Formats;
 use self::pass_mark::PassMark;
 use super::{NOT_ALL_RIGHT, OUR_FAILURE, Shared, watch};
 use crate::course::export::workflows;
-use crate::grade::{Grader, Settings};
+use crate::grade::{Grader, LastGrader, Settings};
 use crate::report::{Report, Status};
 use crate::run::Isolation;
+use crate::submission::work::Kernel;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,22 +55,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
-    let check = || {
-        let outcome = grade(args, shared);
+    let mut last = args.watch.then(LastGrader::default);
+    let mut check = || {
+        let outcome = grade(args, shared, last.as_mut(), None);
         views::deliver(&args.formats, outcome.as_ref(), &args.dir, shared)?;
         Ok(status(args, &outcome?))
     };
     if args.watch { watch::forever(&args.dir, shared.course.as_deref(), check) } else { check() }
 }
 
-fn grade(args: &Args, shared: &Shared) -> Result<Report> {
+fn grade(
+    args: &Args,
+    shared: &Shared,
+    mut last: Option<&mut LastGrader>,
+    kernel: Option<&Kernel<'_>>,
+) -> Result<Report> {
     let Args { autograder, formats, .. } = args;
     let mut files = shared.files(&args.dir)?;
     files.exclude(&args.dir.join(workflows::FOLDER));
     autograder.hidden_seed_file.iter().for_each(|secret| files.exclude(secret));
     // Here the score counts, so the submission chooses nothing and its code is not trusted.
     let is_official = formats.has_platform() || autograder.is_used();
-    let (chosen, submission) = if is_official {
+    let (chosen, mut submission) = if is_official {
         autograder.choose(shared, &files, formats)?
     } else {
         shared.choose(&files, args.only.first().map(String::as_str))?
@@ -90,8 +98,16 @@ fn grade(args: &Args, shared: &Shared) -> Result<Report> {
         shows_prints: true,
         ..shared.settings(&shared.course()?)
     };
-    let grader = Grader::new(chosen.pack, settings);
-    let mut report = grader.grade(&submission, chosen.student.as_deref())?;
+    let grader = match &mut last {
+        Some(last) => last.get(chosen.pack, settings),
+        None => Grader::new(chosen.pack, settings),
+    };
+    submission.kernel = kernel;
+    let report = grader.grade(&submission, chosen.student.as_deref());
+    if let Some(last) = last.filter(|_| !report.as_ref().is_ok_and(|report| !report.has(Status::Ungraded))) {
+        last.forget();
+    }
+    let mut report = report?;
     report.notes.extend(chosen.note);
     if args.min_score.is_some_and(|mark| !mark.is_met(&report)) && !report.has(Status::Ungraded) {
         report.notes.push("The score is below the pass mark.".to_owned());

@@ -34,7 +34,7 @@ pub fn deliver(
     results.into_iter().collect()
 }
 
-fn view(format: Format, report: &Report, folder: &Path, shared: &Shared) -> Result<String> {
+pub fn view(format: Format, report: &Report, folder: &Path, shared: &Shared) -> Result<String> {
     let course = shared.course.as_deref().map(Path::to_string_lossy);
     let terminal = || text::report(report, output::width(), course.as_deref());
     Ok(match format {

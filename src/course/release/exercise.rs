@@ -7,34 +7,48 @@ use crate::kinds;
 use crate::kinds::kind::{Context, PartCopy, ReferenceError};
 use crate::spec::course::NewFiles;
 use crate::spec::{Exercise, Expr};
+use crate::text::extension;
 use crate::value::{Dict, json};
 
 /// The keys whose text is a formula, in a part and in the tables below it.
-const FORMULAS: [&str; 10] =
-    ["answer", "also", "routes", "possible", "options", "items", "numbered", "holds", "when", "require"];
+const FORMULAS: [&str; 11] = [
+    "value", "answer", "also", "routes", "possible", "options", "items", "numbered", "holds", "when",
+    "require",
+];
 
 /// Edits the spec, and returns the new files that it names. Unless `is_kept`, slow files get placeholders.
 pub fn release(
     context: &Context,
     exercise: &Exercise,
     spec: &mut Table,
+    students: &[String],
     is_kept: bool,
 ) -> Result<NewFiles, ReferenceError> {
     let (mut files, mut results) = (NewFiles::new(), Dict::new());
     spec.remove("solution");
-    spec.get_mut("lab").and_then(Value::as_table_mut).map(|lab| lab.remove("solution"));
+    if let Some((table, lab)) = spec.get_mut("lab").and_then(Value::as_table_mut).zip(exercise.lab.as_ref()) {
+        table.retain(|key, _| !["solution", "grading_files"].contains(&key));
+        if !table.contains_key("starter") {
+            let path =
+                name_file(exercise, table, "starter", &format!("starter.{}", extension(&lab.file.name)));
+            files.insert(path, lab.file.starter.clone().into_bytes());
+        }
+    }
     for (part, table) in exercise.parts.iter().zip(tables(spec, "part")) {
         // TOML is written with its tables last, which would change the order of a case's values.
         for (case, table) in kinds::of(part).uses().cases.iter().zip(tables(table, "case")) {
             table.extend(formulas(&case.draws.values));
         }
         strip_comments(table);
-        let mut copy = PartCopy { context, exercise, part, table, is_kept, results: None };
+        let mut copy = PartCopy { context, exercise, part, table, students, is_kept, results: None };
         kinds::of(part).release(&mut copy)?;
         results.extend(copy.results.map(|own| (part.id.clone(), own)));
     }
     if !results.is_empty() || !is_kept {
-        files.insert(name_file(exercise, spec, "results"), json::write(&results.into()).into_bytes());
+        files.insert(
+            name_file(exercise, spec, "results", "results"),
+            json::write(&results.into()).into_bytes(),
+        );
     }
     let (figures, names) = needs::in_use(exercise);
     if let Some(all) = spec.get_mut("figure").and_then(Value::as_table_mut) {
@@ -48,7 +62,7 @@ pub fn release(
         spec.get_mut("variant").and_then(Value::as_table_mut).zip(exercise.variant.as_ref())
     {
         if hides_some {
-            let givens = exercise.given.keys().map(String::as_str).collect();
+            let givens = exercise.given.keys().map(String::as_str).chain(exercise.drawn_files()).collect();
             *table = formulas(needs::definitions(&variant.draws.values, givens));
         } else {
             table.extend(formulas(&variant.draws.values));
@@ -57,7 +71,7 @@ pub fn release(
         if hides_some && (!variant.draws.conditions.is_empty() || table.len() < variant.draws.values.len()) {
             let list =
                 if is_kept { attempts::list(&context.pack, exercise, variant)? } else { attempts::blank() };
-            files.insert(name_file(exercise, table, "attempts"), list);
+            files.insert(name_file(exercise, table, "attempts", "attempts"), list);
         }
     }
     spec.retain(|_, value| value.as_table().is_none_or(|table| !table.is_empty()));
@@ -65,8 +79,8 @@ pub fn release(
 }
 
 /// Makes `key` name a file beside the spec, and gives that file's path in the course.
-fn name_file(exercise: &Exercise, table: &mut Table, key: &str) -> String {
-    let path = format!("{}.{key}", exercise.path.trim_end_matches(".toml"));
+fn name_file(exercise: &Exercise, table: &mut Table, key: &str, ending: &str) -> String {
+    let path = format!("{}.{ending}", exercise.path.trim_end_matches(".toml"));
     table.insert(key.to_owned(), path.rsplit('/').next().unwrap_or_default().into());
     path
 }

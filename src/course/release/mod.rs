@@ -24,23 +24,24 @@ pub struct Release {
     pub refuses_outputs: bool,
 }
 
-pub fn pack(grader: &Grader) -> Result<Release> {
-    copy(grader, true)
+/// `students` are those for whose own data it stores the solution's results.
+pub fn pack(grader: &Grader, students: &[String]) -> Result<Release> {
+    copy(grader, students, true)
 }
 
 /// Fails as [`pack`] would, but without drawing every student's numbers or running the solution.
 pub fn rehearse(grader: &Grader) -> Result<()> {
-    copy(grader, false).map(drop)
+    copy(grader, &[], false).map(drop)
 }
 
-fn copy(grader: &Grader, is_kept: bool) -> Result<Release> {
+fn copy(grader: &Grader, students: &[String], is_kept: bool) -> Result<Release> {
     let pack = grader.pack();
     pack.require_answers()?;
     Problems::check(pack.exercises.iter().flat_map(needs::unmet).collect())?;
     let mut files: NewFiles = pack.sources.iter().cloned().collect();
     for exercise in pack.exercises.iter().filter(|exercise| !ships_solutions(pack, exercise)) {
         let mut spec = table(&files, &exercise.path)?;
-        files.extend(exercise::release(&grader.context, exercise, &mut spec, is_kept).map_err(
+        files.extend(exercise::release(&grader.context, exercise, &mut spec, students, is_kept).map_err(
             |trouble| match trouble {
                 ReferenceError::Course(problem) => anyhow!(problem),
                 ReferenceError::Machine(cause) => {
@@ -92,6 +93,12 @@ fn named_files(pack: &Pack, files: &NewFiles) -> Result<NewFiles> {
 fn leaked_solution(exercise: &Exercise, files: &NewFiles) -> Option<Problem> {
     let lab = exercise.lab.as_ref()?;
     let solution = lab.solution.as_ref()?;
+    if lab.solutions_code() == Some(lab.starters_code()) && lab.master.is_some() {
+        return Some(
+            lab.at
+                .problem("the starter has all the solution's code; mark what to take out with `# SOLUTION`"),
+        );
+    }
     let (path, _) = files.iter().find(|(_, bytes)| decode(bytes) == *solution)?;
     Some(lab.at.problem(format!(
         "the students' copy needs {path}, which is this lab's solution; give the solution a file of its own"

@@ -28,10 +28,15 @@ pub fn unmet(exercise: &Exercise) -> Vec<Problem> {
         );
         (!used.is_empty()).then(|| part.at.problem(cause))
     };
-    exercise.parts.iter().filter(|part| !part.rule.hidden).filter_map(unmet).collect()
+    // A lab's formulas name no other part.
+    exercise
+        .parts
+        .iter()
+        .filter(|part| !part.rule.hidden && part.kind != Kind::Lab)
+        .filter_map(unmet)
+        .collect()
 }
 
-/// A lab's formulas are left out: they see its cases' values, and no `[let]` or other part.
 fn judging_formulas(part: &Part) -> impl Iterator<Item = &Expr> {
     let symptoms = part.mistakes.iter().filter_map(|mistake| match &mistake.symptom {
         Symptom::Answer(formula) | Symptom::When(formula) => Some(formula),
@@ -43,7 +48,6 @@ fn judging_formulas(part: &Part) -> impl Iterator<Item = &Expr> {
         .chain(kinds::of(part).uses().to_judge)
         .chain(part.conditions.iter().map(|condition| &condition.holds))
         .chain(symptoms)
-        .filter(|_| part.kind != Kind::Lab)
 }
 
 /// The figures and names that are still in use once the hidden parts and the worked solution are gone.

@@ -1,5 +1,6 @@
 //! The files with which a new pack or exercise starts.
 
+pub mod import;
 mod rubric;
 
 use std::fs;
@@ -8,7 +9,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::kinds::KindName;
+use crate::kinds;
 use crate::spec::course::{NewFiles, write_new};
 use crate::spec::sample::{self, Sample};
 use crate::spec::{Course, Pack, is_id};
@@ -42,8 +43,47 @@ impl Change {
     }
 }
 
-/// A new exercise, in a pack that is new or not. Without an `id` the pack must be new.
-pub fn exercise(root: &Path, pack: Option<&str>, id: Option<&str>, kind: KindName) -> Result<Change> {
+/// One exercise's files, and its lines in the rubric.
+#[derive(Default)]
+pub struct Draft {
+    pub spec: String,
+    pub rules: String,
+    /// The files beside the spec.
+    pub files: NewFiles,
+    /// Further lines for a new rubric.
+    pub settings: String,
+}
+
+/// The names that `--kind` takes.
+pub fn kinds() -> impl Iterator<Item = &'static str> {
+    kinds::templates().filter_map(|folder| folder.path().to_str())
+}
+
+/// In a template, `@ID@` stands for the exercise's id and `@NAME@` for the stem of its files.
+pub fn template(kind: &str, id: &str, stem: &str) -> Result<Draft> {
+    let folder = kinds::templates()
+        .find(|folder| folder.path() == Path::new(kind))
+        .context("this kind has no template")?;
+    let mut draft = Draft::default();
+    for file in folder.files() {
+        let text = decode(file.contents()).replace("@ID@", id).replace("@NAME@", stem);
+        match &*file.path().file_name().unwrap_or_default().to_string_lossy() {
+            "rules.toml" => draft.rules = text,
+            "spec.toml" => draft.spec = text,
+            other => _ = draft.files.insert(format!("{stem}_{other}"), text.into_bytes()),
+        }
+    }
+    Ok(draft)
+}
+
+/// A new exercise, in a pack that is new or not. Without an `id` the pack must be new. `draft` is given the
+/// exercise's id, and the stem for its files.
+pub fn exercise(
+    root: &Path,
+    pack: Option<&str>,
+    id: Option<&str>,
+    draft: impl FnOnce(&str, &str) -> Result<Draft>,
+) -> Result<Change> {
     let course = Course::Folder(root.to_owned());
     let name = match (pack, &course.packs()[..]) {
         (Some(name), _) => name.to_owned(),
@@ -67,24 +107,18 @@ pub fn exercise(root: &Path, pack: Option<&str>, id: Option<&str>, kind: KindNam
         bail!("the pack {name} has an exercise `{}` already; give another id", taken.id);
     }
 
-    let (mut new, mut rules) = (NewFiles::new(), String::new());
-    let folder = kind.template().context("this kind has no template")?;
-    for file in folder.files() {
-        // In a template, these stand for the exercise's id and for the stem of its files.
-        let text = decode(file.contents()).replace("@ID@", &id).replace("@NAME@", &stem);
-        let own_name = match &*file.path().file_name().unwrap_or_default().to_string_lossy() {
-            "rules.toml" => {
-                rules = text;
-                continue;
-            }
-            "spec.toml" => format!("{:02}-{stem}.toml", earlier.len() + 1),
-            other => format!("{stem}_{other}"),
-        };
-        new.insert(format!("exercises/{name}/{own_name}"), text.into_bytes());
-    }
+    let Draft { spec, rules, files, settings } = draft(&id, &stem)?;
+    let spec = (format!("{:02}-{stem}.toml", earlier.len() + 1), spec.into_bytes());
+    let mut new: NewFiles = [spec]
+        .into_iter()
+        .chain(files)
+        .map(|(file, bytes)| (format!("exercises/{name}/{file}"), bytes))
+        .collect();
+    // Two exercises may share their data.
+    new.retain(|path, bytes| !course.read(path).is_ok_and(|there| *there == **bytes));
     let path = format!("rubrics/{name}.toml");
     let Some(pack) = &existing else {
-        new.insert(path, rubric::extended(&rubric::start(&name)?, &id, &rules)?.into_bytes());
+        new.insert(path, rubric::extended(&(rubric::start(&name)? + &settings), &id, &rules)?.into_bytes());
         return Ok(Change { new, rubric: None });
     };
     pack.require_answers()?;

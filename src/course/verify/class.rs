@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
 
 use super::SelfTest;
 use crate::grade::Grader;
@@ -13,9 +12,8 @@ use crate::kinds;
 use crate::kinds::kind::{MadeMistake, Trial};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
-use crate::spec::{Exercise, Problem};
+use crate::spec::{Exercise, Problem, Symptom};
 use crate::submission::files::Files;
-use crate::value::Value;
 
 /// The class in which students with numbers of their own are counted.
 pub const CLASS_SIZE: usize = 1000;
@@ -23,6 +21,8 @@ const ENOUGH_OWN_NUMBERS: f64 = 0.95;
 const MAX_COLLISION_RATE: f64 = 0.01;
 /// How many students get their programs and queries run, which takes far longer than formulas do.
 const FULL_TRIALS: usize = 12;
+/// The same, where each student has data files of their own.
+const DATA_TRIALS: usize = 30;
 
 pub struct Measures {
     pub id: String,
@@ -38,8 +38,9 @@ pub struct Measures {
 #[derive(Default)]
 struct Seen {
     /// A digest of the givens.
-    numbers: Option<[u8; 32]>,
+    numbers: Option<String>,
     problems: Vec<Problem>,
+    remarks: Vec<Problem>,
     mistakes: Vec<MadeMistake>,
 }
 
@@ -71,6 +72,7 @@ pub fn test(grader: &Grader, exercise: &Exercise, variants: usize, outcome: &mut
     // One fault's message varies with the numbers, so each line reports only the first student it fails for.
     let mut first_seen = BTreeMap::new();
     for (number, seen) in class.iter().enumerate() {
+        outcome.remarks.extend(seen.remarks.iter().cloned());
         let is_new = |problem: &&Problem| *first_seen.entry(problem.at.clone()).or_insert(number) == number;
         let new = seen.problems.iter().filter(is_new);
         outcome
@@ -101,9 +103,10 @@ fn try_student(grader: &Grader, exercise: &Exercise, number: usize, is_tried: bo
         context: &grader.context,
         instance,
         student,
-        runs_code: number <= FULL_TRIALS,
+        runs_code: number <= if exercise.draws_files() { DATA_TRIALS } else { FULL_TRIALS },
         grader: &grade,
         problems: Vec::new(),
+        remarks: Vec::new(),
         mistakes: Vec::new(),
     };
     if is_tried {
@@ -112,11 +115,16 @@ fn try_student(grader: &Grader, exercise: &Exercise, number: usize, is_tried: bo
         }
         kinds::self_test(&mut trial);
     }
-    if number <= 1 {
+    if number <= 1 && (trial.has_new_numbers() || exercise.lab.iter().all(|lab| lab.starter.is_none())) {
         trial.starters();
     }
-    let numbers = Sha256::digest(Value::from(instance.given.clone()).to_python());
-    Ok(Seen { numbers: Some(numbers.into()), problems: trial.problems, mistakes: trial.mistakes })
+
+    Ok(Seen {
+        numbers: Some(instance.digest()),
+        remarks: trial.remarks,
+        problems: trial.problems,
+        mistakes: trial.mistakes,
+    })
 }
 
 /// For each mistake that was tried, the share of its trials in which it was not named.
@@ -141,6 +149,9 @@ fn collision_rates(exercise: &Exercise, class: &[Seen], outcome: &mut SelfTest) 
         rates.push(rate);
         let Some((number, verdict)) = missed.first().filter(|_| rate > MAX_COLLISION_RATE) else { continue };
         let remedy = match exercise.parts[part].kind {
+            _ if matches!(mistake.symptom, Symptom::Value(_)) => {
+                "change it, or choose data that tell them apart"
+            }
             kind if kind != Kind::Typed => "add an early case that tells them apart",
             _ if exercise.variant.is_some() => "keep them apart with `apart(…)` in `require`",
             _ => "choose givens that tell them apart",
@@ -158,7 +169,7 @@ fn collision_rates(exercise: &Exercise, class: &[Seen], outcome: &mut SelfTest) 
 
 fn own_numbers(exercise: &Exercise, class: &[Seen], outcome: &mut SelfTest) -> Option<f64> {
     let variant = exercise.variant.as_ref()?;
-    let holders = class.get(1..=CLASS_SIZE)?.iter().map(|seen| seen.numbers).counts();
+    let holders = class.get(1..=CLASS_SIZE)?.iter().map(|seen| &seen.numbers).counts();
     let own = holders.values().filter(|holders| **holders == 1).count();
     let share = own as f64 / CLASS_SIZE as f64;
     if share < ENOUGH_OWN_NUMBERS {

@@ -2,8 +2,10 @@
 
 use crate::course::handout;
 use crate::kinds::kind::Trial;
+use crate::kinds::lab::LabPart;
 use crate::report::Status;
 use crate::report::points::Points;
+use crate::text::notebook::{is_notebook, with_cell_on_top};
 
 impl Trial<'_> {
     pub(super) fn starters(&mut self) {
@@ -16,13 +18,24 @@ impl Trial<'_> {
         // An untouched starter is never run, so only a touched one shows what it would earn.
         for is_touched in [false, true] {
             let starters = exercise.work_files().map(|file| {
-                let touch = if is_touched { idle_line(&file.name) } else { "" };
-                (file.name.clone(), format!("{}\n{touch}\n", file.starter))
+                let text = match is_touched {
+                    false => file.starter.clone(),
+                    true if is_notebook(&file.name) => with_cell_on_top(&file.starter, "<!-- touched -->"),
+                    true => format!("{}\n{}\n", file.starter, idle_line(&file.name)),
+                };
+                (file.name.clone(), text)
             });
             for (part, report) in exercise.parts.iter().zip(self.grade(starters.chain([blank.clone()]))) {
                 match report.score {
                     None => self.could_not_run(report.our_failure.as_ref().unwrap_or(&report.message)),
                     Some(score) if score == Points::ZERO && report.status != Status::Pending => {}
+                    // Tests that came from another grader keep the scores that it gave.
+                    Some(score) if part.details.downcast_ref().is_some_and(LabPart::is_scored_by_tests) => {
+                        self.remarks.push(part.at.problem(format!(
+                            "the starter passes tests of `{}` that are worth {score}",
+                            part.id
+                        )))
+                    }
                     Some(_) => self.problems.push(part.at.problem(format!(
                         "the starter earns points on `{}`; take its work out, or add a case that it fails",
                         part.id

@@ -13,6 +13,7 @@ use crate::spec::instance::Instance;
 use crate::spec::{Exercise, Lab, Pack, Part, Problem};
 use crate::submission::Submission;
 use crate::submission::answers::Answer;
+use crate::text::notebook::Picture;
 
 type Slot = Arc<OnceLock<Box<dyn Any + Send + Sync>>>;
 
@@ -23,6 +24,8 @@ pub struct Context {
     pub hidden_seed: Option<String>,
     /// Whether to show what the code printed on public cases.
     pub shows_prints: bool,
+    /// Whether to keep what the solution gives on a student's own data.
+    pub keeps_results: bool,
     pub runner: Runner,
     pub interpreters: Interpreters,
     pub cache: Mutex<HashMap<(TypeId, String), Slot>>,
@@ -80,6 +83,8 @@ pub struct Judged {
     pub outputs_file: Option<String>,
     pub protections: Vec<Protection>,
     pub printed: String,
+    /// By cell: what the notebook drew when it was run.
+    pub pictures: HashMap<usize, Vec<Picture>>,
 }
 
 impl Judged {

@@ -10,6 +10,8 @@ pub struct PartCopy<'a> {
     pub exercise: &'a Exercise,
     pub part: &'a Part,
     pub table: &'a mut Table,
+    /// The ids for whose own data the copy stores results.
+    pub students: &'a [String],
     /// False for a copy that is only tried and thrown away, which needs no results.
     pub is_kept: bool,
     /// What the kind stores in place of the solution: a result for each case.

@@ -76,7 +76,7 @@ keys! {
         pub hint: Option<Text>,
         /// The reference answer, as a formula. Naming earlier parts gives follow-through credit.
         pub answer: Option<Text>,
-        /// Formulas for further right answers, such as an eigenvector's other sign.
+        /// Further right answers, such as an eigenvector's other sign: formulas, or beside a `value` expressions.
         pub also: Vec<Text>,
         /// example, lab: what must hold of the answer, tested in order.
         pub condition: Vec<At<ConditionTable>>,
@@ -85,7 +85,9 @@ keys! {
         /// sql, lab: formulas that draw each table or argument, with `require`, `repeat` and `call`. Small ones first.
         #[schemars(with = "Vec<AnyTable>")]
         pub case: Vec<At<Table>>,
-        /// The mistakes to recognise, tried in order.
+        /// lab, written: the tag of the notebook's cell that holds the answer, or after which `value` is taken.
+pub cell: Option<Text>,
+/// The mistakes to recognise, tried in order.
         pub mistake: Vec<At<MistakeTable>>,
         /// Set by `labcheck release`: this copy holds nothing to judge the part by.
         pub withheld: Option<At<bool>>,
@@ -120,6 +122,8 @@ pub struct MistakeTable {
     pub answer: Option<Text>,
     /// A formula that holds of an answer with this mistake. It names the part or, in a lab, `result`.
     pub when: Option<Text>,
+    /// lab: an expression for the `value` that this mistake gives, evaluated in the solution.
+    pub value: Option<Text>,
     /// sql: queries that make this mistake.
     pub queries: Option<At<Vec<String>>>,
     /// sql: the mistake is to leave rows out.

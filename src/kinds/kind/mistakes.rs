@@ -10,6 +10,8 @@ use crate::text::suggest;
 pub enum Recognition {
     /// By `answer` or `when`, or a condition names it.
     Formula,
+    /// By `value` too.
+    Expression,
     Condition,
     /// By `queries` or `missing_rows`.
     Rows,
@@ -90,11 +92,16 @@ fn symptom(
     symptoms
         .extend(raw.when.iter().map(|source| reader.formula(Some(source), scopes.judged).map(Symptom::When)));
     let formulas = symptoms.len();
+    symptoms.extend(raw.value.iter().map(|code| Some(Symptom::Value(code.to_string()))));
+    let with_values = symptoms.len();
     symptoms.extend(raw.queries.iter().map(|queries| Some(Symptom::Queries(queries.to_vec()))));
     symptoms.extend(raw.missing_rows.iter().filter(|flag| ***flag).map(|_| Some(Symptom::MissingRows)));
 
     let (suits, remedy) = match recognition {
-        Recognition::Rows => (formulas == 0, "give it one of `queries` and `missing_rows`".to_owned()),
+        Recognition::Expression => {
+            (with_values == symptoms.len(), "give it one of `value`, `answer` and `when`".to_owned())
+        }
+        Recognition::Rows => (with_values == 0, "give it one of `queries` and `missing_rows`".to_owned()),
         Recognition::Condition => {
             (symptoms.is_empty(), "name it in a condition's `mistake`, with no formula".to_owned())
         }
@@ -109,7 +116,7 @@ fn symptom(
             .iter()
             .any(|condition| condition.mistake.as_ref().is_some_and(|named| **named == id))
         || common::ALL.iter().any(|(common, _)| *common == id);
-    let was_reported = reader.was_reported(&at, &["answer", "when", "queries", "missing_rows"])
+    let was_reported = reader.was_reported(&at, &["answer", "when", "value", "queries", "missing_rows"])
         || part.condition.iter().any(|condition| reader.was_reported(&reader.at(condition), &["mistake"]));
     if !suits || symptoms.len() > 1 || (symptoms.is_empty() && !is_named && !was_reported) {
         reader.report(&at, format!("the mistake `{id}` cannot be recognised as written; {remedy}"));

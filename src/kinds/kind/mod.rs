@@ -29,7 +29,7 @@ pub trait PartKind: std::any::Any + Send + Sync {
     where
         Self: Sized;
 
-    /// For `labcheck new`: a folder for each of the kind's names, with `spec.toml`, `rules.toml` and any files
+    /// For `labcheck new`: a folder for each way to start such an exercise, with `spec.toml`, `rules.toml` and any files
     /// that the spec names.
     fn templates() -> &'static Dir<'static>
     where

@@ -83,6 +83,14 @@ impl<'a> PartSource<'a> {
         self.keys.case.iter().map(|case| draws::case(reader, case, call, &names.fixed)).collect()
     }
 
+    /// Reports a part that needs a `[lab]`, if there is none.
+    pub fn require_lab(&self, cause: &str) {
+        let Surroundings { reader, lab, .. } = self.around;
+        if lab.is_none() && !reader.was_reported(&reader.at_offset(0), &["lab"]) {
+            reader.report(&self.at, format!("{cause}; add a [lab] table"));
+        }
+    }
+
     /// Formulas that see the givens and the earlier parts, and the student's answer under the part's id.
     pub fn formulas(&self, recognition: Recognition) -> Formulas<'a> {
         let Names { shown, earlier, .. } = self.around.names;
@@ -113,8 +121,14 @@ impl<'a> PartSource<'a> {
             kind,
             details: Box::new(details),
             file: None,
+            cell: keys.cell.as_ref().map(|tag| tag.to_string()),
             answer: reader.formula(keys.answer.as_ref(), &inputs),
-            also: keys.also.iter().filter_map(|source| reader.formula(Some(source), &inputs)).collect(),
+            also: keys
+                .also
+                .iter()
+                .filter(|_| !matches!(recognition, Recognition::Expression))
+                .filter_map(|source| reader.formula(Some(source), &inputs))
+                .collect(),
             conditions: mistakes::conditions(reader, keys, &scopes),
             mistakes: mistakes::mistakes(reader, keys, &scopes, recognition),
             built_in_mistakes: if let Recognition::Check(ids) = recognition { ids } else { &[] },

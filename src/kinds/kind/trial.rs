@@ -18,6 +18,8 @@ pub struct Trial<'a> {
     pub runs_code: bool,
     pub grader: &'a dyn Fn(&Files) -> Result<Vec<PartReport>, Problem>,
     pub problems: Vec<Problem>,
+    /// Worth knowing, and no fault.
+    pub remarks: Vec<Problem>,
     pub mistakes: Vec<MadeMistake>,
 }
 

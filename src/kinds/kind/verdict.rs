@@ -17,6 +17,10 @@ pub struct Verdict {
     pub detail: String,
     /// A named mistake earns no partial credit when it may be a blind guess, or has other faults beside it.
     pub forfeits_credit: bool,
+    /// The share of the points that a wrong part earns by the tests that it passes.
+    pub share: Option<f64>,
+    /// See [`PartReport::basis`](crate::report::PartReport::basis).
+    pub basis: Option<String>,
     /// Whether the detail says more than the status does, so that it is shown even for a part that did not fail.
     pub has_remark: bool,
     pub answer: Option<String>,

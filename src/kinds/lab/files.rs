@@ -9,8 +9,8 @@ use crate::run::{Load, Program, Runtime};
 use crate::spec::Lab;
 use crate::submission::files::Files;
 use crate::submission::find::original_name;
-use crate::text::decode;
-use crate::text::notebook::Notebook;
+use crate::text::notebook::{Notebook, is_notebook};
+use crate::text::{decode, extension};
 
 /// Source files are taken first, so only large data is ever left behind.
 const MAX_BYTES: u64 = 512 << 20;
@@ -24,6 +24,8 @@ pub struct LabFiles<'a> {
     /// The notebook, if `text` is the code of one.
     pub notebook: Option<&'a Notebook>,
     pub files: &'a Files,
+    /// The student's own versions of the lab's `support` files.
+    pub drawn: &'a [(String, Vec<u8>)],
 }
 
 impl<'a> LabFiles<'a> {
@@ -31,16 +33,20 @@ impl<'a> LabFiles<'a> {
         &self.path[..self.path.rfind('/').map_or(0, |slash| slash + 1)]
     }
 
-    /// Whether a file has the same ending as the lab's own.
+    /// Whether a file is code in the lab's language.
     fn is_source(&self, name: &str) -> bool {
-        self.lab.file.name.rfind('.').is_some_and(|dot| name.ends_with(&self.lab.file.name[dot..]))
+        [&*extension(&self.lab.file.name), self.lab.language.extension()].contains(&&*extension(name))
+            && name.contains('.')
+            && !is_notebook(name)
     }
 
     /// The files beside the main one, each with its path, the name that it runs under, and its size.
     fn beside(&self) -> Vec<(&'a str, String, u64)> {
-        let Lab { file, support, .. } = self.lab;
-        let is_replaced =
-            |name: &str| name.eq_ignore_ascii_case(&file.name) || support.iter().any(|(own, _)| own == name);
+        let Lab { file, support, grading_files, .. } = self.lab;
+        let is_replaced = |name: &str| {
+            name.eq_ignore_ascii_case(&file.name)
+                || support.iter().chain(grading_files).any(|(own, _)| own == name)
+        };
         let others = self.files.list().filter(|(path, _)| *path != self.path);
         let mut beside: Vec<_> = others
             .filter_map(|(path, size)| Some((path, path.strip_prefix(self.folder())?.to_owned(), size)))
@@ -64,12 +70,13 @@ impl<'a> LabFiles<'a> {
 
     /// The program, and the names of the files that were too large to go with it. The error is ours.
     pub fn program(&self, runtime: Arc<Runtime>) -> Result<(Program, Vec<&'a str>), String> {
-        let Lab { file, support, language, .. } = self.lab;
+        let Lab { file, support, grading_files, language, .. } = self.lab;
         // A notebook may import what the starter provides.
         let main = if self.notebook.is_some() { &file.starter } else { self.text };
         let mut files = vec![(file.name.clone(), main.as_bytes().to_vec())];
         let mut all_code = self.text.to_owned();
-        files.extend(support.iter().cloned());
+        // Of two files with one name, the later is kept.
+        files.extend(support.iter().chain(grading_files).chain(self.drawn).cloned());
         let (mut room, mut left_out) = (MAX_BYTES, Vec::new());
         for (path, name, size) in self.beside() {
             match (size <= room && files.len() < MAX_FILES).then(|| self.files.read(path)) {
@@ -89,12 +96,17 @@ impl<'a> LabFiles<'a> {
         let cells = self.notebook.map(|notebook| {
             notebook
                 .numbered()
-                .filter(|(_, cell)| cell.runs)
-                .map(|(number, cell)| (number, cell.source.clone()))
+                .map(|(number, cell)| (number, if cell.runs { cell.source.clone() } else { String::new() }))
                 .collect()
         });
         let imports_ahead = language.imports_ahead(&all_code, cells.is_some());
-        let load = Load { file: file.name.clone(), cells, ..Load::default() };
+        let load = Load {
+            file: file.name.clone(),
+            cells,
+            before_each_cell: self.lab.before_each_cell.clone(),
+            imports: language.imports(&self.lab.starters_code()),
+            ..Load::default()
+        };
         Ok((Program { runtime, files, load, imports_ahead }, left_out))
     }
 

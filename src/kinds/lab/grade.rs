@@ -2,20 +2,25 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::files::LabFiles;
 use super::judge::{self, Source};
 use super::plan::{Plan, Seed};
 use super::reference::Reference;
 use super::spec::{LabPart, is_judged_by_solution};
+use super::values::{self, Values};
 use crate::kinds::kind::{Job, Judged, ReferenceError, Verdict};
 use crate::language::Edit;
 use crate::report::{LabSource, Location, Protection, Status};
 use crate::run::Session;
 use crate::run::call::{Frame, Outcome, Replies, Skipped};
 use crate::spec::{Problem, common};
-use crate::submission::find::Found;
+use crate::submission::find::{self, Found};
 use crate::submission::outputs;
+use crate::submission::work::Kernel;
 use crate::text::count;
+use crate::text::notebook::Notebook;
 
 /// How much of what each call prints is shown under `check`.
 const PRINT_BYTES: usize = 2000;
@@ -51,6 +56,13 @@ impl LabJob<'_> {
         let (Job { context, submission, .. }, lab) = (self.job, self.reference.lab);
         let (name, takes_outputs) = (&lab.file.name, context.pack.lab_rules.outputs);
         let (code, outputs) = (submission.file(name), submission.file(outputs::FILE));
+        let has_calls = self.job.parts().any(|(.., part)| !matches!(part, LabPart::Value(_)));
+        if let Some(kernel) =
+            submission.kernel.filter(|_| !has_calls && self.job.parts::<LabPart>().next().is_some())
+        {
+            return self.grade_kernel(kernel);
+        }
+        let takes_outputs = takes_outputs && has_calls;
         let verdict = match (code, outputs) {
             (
                 Found::File { edit: Edit::Slight, .. } | Found::Starter { .. } | Found::Absent,
@@ -59,13 +71,14 @@ impl LabJob<'_> {
                 return self.grade_outputs(path, text);
             }
             (Found::File { path, text, notebook, .. }, _) => {
-                return self.grade_code(&LabFiles {
-                    lab,
-                    path,
-                    text,
-                    notebook: notebook.as_ref(),
-                    files: submission.files,
-                });
+                return self.grade_code(path, text, notebook.as_ref());
+            }
+            // Otter and nbgrader score the tests that an untouched starter passes.
+            (Found::Starter { path }, _)
+                if self.job.parts().any(|(.., part)| LabPart::is_scored_by_tests(part))
+                    && let Ok((text, notebook)) = find::read(submission.files, path, name) =>
+            {
+                return self.grade_code(path, &text, notebook.as_ref());
             }
             (Found::Unreadable { .. } | Found::Unclear { .. }, _) => Verdict::unusable_file(code),
             (_, Found::File { path, .. }) => Some(Verdict::new(
@@ -111,20 +124,37 @@ impl LabJob<'_> {
         Ok(())
     }
 
-    fn grade_code(&mut self, files: &LabFiles<'_>) -> Result<(), ReferenceError> {
-        let (job, reference @ Reference { context, exercise, lab }) = (self.job, self.reference);
+    fn grade_kernel(&mut self, kernel: &Kernel<'_>) -> Result<(), ReferenceError> {
+        let lab = self.reference.lab;
+        let mut values = Values::new(self.job, self.reference, None);
+        let replies =
+            kernel(&values.calls()?.iter().collect_vec(), &lab.language.imports(&lab.starters_code()))?;
+        self.judged.lab_source = Some(LabSource::Kernel);
+        values.judge(&replies, &Source::unlocated(&lab.file.name, &*lab.language), self.judged)
+    }
+
+    fn grade_code(
+        &mut self,
+        path: &str,
+        text: &str,
+        notebook: Option<&Notebook>,
+    ) -> Result<(), ReferenceError> {
+        let (job, reference @ Reference { context, exercise, lab, drawn }) = (self.job, self.reference);
+        let notebook = notebook.map(|own| values::as_it_runs(exercise, lab, own));
+        let files =
+            LabFiles { lab, path, text, notebook: notebook.as_ref(), files: job.submission.files, drawn };
+        let mut values = Values::new(job, reference, Some(&files));
         let (mut program, left_out) = files.program(context.runtime(lab)?)?;
         program.load.print_bytes = if context.shows_prints { PRINT_BYTES } else { 0 };
+        (program.load.pauses, program.load.drawn_cells) = (values.pauses(), values::drawn_cells(job));
         let needs_two = job.parts().any(|(.., part)| judge::needs_two_processes(part));
-        let hidden =
-            context.hidden_seed.as_ref().map(|secret| reference.plan(Seed::Hidden(secret))).transpose()?;
-        // Declared first because the session borrows it, but drawn later, while the interpreter loads.
-        let public;
-        let mut session = Session::start(&context.runner, program, needs_two)?;
-        public = reference.plan(Seed::Public(job.student))?;
+
+        let mut session = Session::start(&context.runner, program, 0..1 + usize::from(needs_two))?;
+        // The cases are drawn, and the solution run, while the interpreter loads.
+        let (public, of_values) = (reference.plan(Seed::Public(job.student))?, values.calls()?);
 
         let calls = public.calls(exercise, |position| job.wanted[position]);
-        let replies = session.call(&calls)?;
+        let replies = session.call(&of_values.iter().chain(calls.iter().copied()).collect_vec())?;
         reference.ensure_command_works(&calls, &replies)?;
         let source =
             Source { locate: &|frame| files.locate(frame), ..Source::unlocated(files.path, &*lab.language) };
@@ -138,6 +168,10 @@ impl LabJob<'_> {
             _ => judge_part(job, position, &public, &replies, &source),
         });
         let judged = &mut *self.judged;
+        if session.load_failure().is_none() || !of_values.is_empty() {
+            values.judge(&replies, &source, judged)?;
+        }
+        judged.pictures = session.take_pictures();
         (judged.lab_source, judged.protections) = (Some(LabSource::Code), context.runner.protections());
         judged.notes.extend(
             [run_notes(&judged.protections, &left_out), skipped_notes(&session.skipped(), &source)].concat(),
@@ -145,15 +179,24 @@ impl LabJob<'_> {
         judged.printed += session.printed_on_loading().trim_end();
 
         // Hidden calls come strictly after the public ones, so nothing of them can reach what is shown.
-        let Some(hidden) = &hidden else { return Ok(()) };
+        let Some(secret) = &context.hidden_seed else { return Ok(()) };
+        let hidden = &reference.plan(Seed::Hidden(secret))?;
         let has_passed = |position: &usize| {
             judged.verdicts[*position].as_ref().is_some_and(|own| own.status == Status::Correct)
         };
         let passed: Vec<usize> =
             job.parts::<LabPart>().map(|(position, ..)| position).filter(has_passed).collect();
-        let replies = session.call(&hidden.calls(exercise, |position| passed.contains(&position)))?;
+        let of_values = values.hidden_cases(&passed)?;
+        let calls = of_values
+            .values()
+            .flatten()
+            .flat_map(|case| &case.calls)
+            .chain(hidden.calls(exercise, |position| passed.contains(&position)));
+        let replies = session.call(&calls.collect_vec())?;
         for position in passed {
-            let Verdict { status, mistake, needs, .. } = judge_part(job, position, hidden, &replies, &source);
+            let cases = of_values.get(&position).unwrap_or(&hidden.cases[position]);
+            let Verdict { status, mistake, needs, .. } =
+                judge::judge(&exercise.parts[position], cases, &replies, &job.instance.shown, &source);
             if status != Status::Correct {
                 let mistake = if status == Status::Wrong { mistake.as_deref() } else { Some(common::CRASH) };
                 let verdict = Verdict::from_hidden_case(job.instance, &exercise.parts[position], mistake)?;
@@ -174,6 +217,9 @@ fn judge_part(
     let part = &job.instance.exercise.parts[position];
     if part.withheld {
         return Verdict::withheld();
+    }
+    if matches!(part.details.downcast_ref(), Some(LabPart::Value(_))) {
+        return Verdict::new(Status::Missing, "This part is graded from code, and not from outputs.");
     }
     let mut verdict = judge::judge(part, &plan.cases[position], replies, &job.instance.shown, source);
     verdict.location.get_or_insert_with(|| Location::new(source.path, None));

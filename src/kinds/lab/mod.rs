@@ -1,4 +1,4 @@
-//! Calls to the student's functions, in three steps: `plan` draws the calls, `grade` gets the replies, and
+//! Calls to the student's functions, and the `values` of their variables, in three steps: `plan` draws the calls, `grade` gets the replies, and
 //! `judge` turns those into verdicts without any I/O.
 
 mod files;
@@ -10,6 +10,7 @@ mod reference;
 mod self_test;
 mod settings;
 mod spec;
+mod values;
 
 use include_dir::{Dir, include_dir};
 
@@ -37,11 +38,11 @@ impl PartKind for LabPart {
     }
 
     fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {
-        let Some(lab) = job.instance.exercise.lab.as_ref().filter(|_| job.parts::<Self>().next().is_some())
-        else {
+        // A written part's cell is run too, for its pictures.
+        let is_needed = job.parts::<Self>().next().is_some() || !values::drawn_cells(job).is_empty();
+        let Some(reference) = Reference::new(job.context, job.instance).filter(|_| is_needed) else {
             return Ok(());
         };
-        let reference = Reference { context: job.context, exercise: job.instance.exercise, lab };
         grade::grade(job, &reference, judged)?;
         holds::review(job, &reference, judged);
         Ok(())
@@ -52,7 +53,7 @@ impl PartKind for LabPart {
     }
 
     fn uses(&self) -> Uses<'_> {
-        Uses { cases: if let Self::Drawn(calls) = self { &calls.cases } else { &[] }, ..Uses::default() }
+        Uses { cases: self.drawn().map_or(&[], |calls| &calls.cases), ..Uses::default() }
     }
 
     fn blank(&self) -> Option<String> {
@@ -65,10 +66,16 @@ impl PartKind for LabPart {
     }
 
     fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
+        if let Self::Value(own) = self {
+            return values::release(own, copy);
+        }
         let needs_results = !copy.hide_all_but(&[]) && spec::is_judged_by_solution(copy.part) && copy.is_kept;
         let Some(lab) = copy.exercise.lab.as_ref().filter(|_| needs_results) else { return Ok(()) };
-        let plan =
-            Reference { context: copy.context, exercise: copy.exercise, lab }.plan(Seed::Public(None))?;
+        if copy.exercise.draws_files() {
+            return Err(copy.part.at.problem("a copy cannot store results of calls for each student's own data; give this part a `value` in place of its `call`, or hide it").into());
+        }
+        let plan = Reference { context: copy.context, exercise: copy.exercise, lab, drawn: &[] }
+            .plan(Seed::Public(None))?;
         let own = plan.cases.iter().zip(&copy.exercise.parts).filter(|(_, part)| part.id == copy.part.id);
         let result = |case: &Case| {
             if let Test::Drawn(Expectation { result, .. }) = &case.test { result.clone() } else { None }

@@ -27,8 +27,9 @@ impl Plan {
     pub fn draw(pack: &Pack, exercise: &Exercise, seed: Seed<'_>) -> Result<Self, Problem> {
         let id = exercise.id.to_lowercase();
         // A students' copy stores the solution's results for one draw only, so every student gets that draw.
-        let is_shared =
-            exercise.parts_of::<LabPart>().any(|(_, part, _)| exercise.results.contains_key(&part.id));
+        let is_shared = exercise.parts_of::<LabPart>().any(|(_, part, own)| {
+            exercise.results.contains_key(&part.id) && !matches!(own, LabPart::Value(_))
+        });
         let names = match seed {
             Seed::Public(_) if is_shared => ["cases", &pack.seed, "", &id],
             Seed::Public(student) => ["cases", &pack.seed, student.unwrap_or_default(), &id],

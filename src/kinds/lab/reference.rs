@@ -5,30 +5,42 @@ use std::sync::Arc;
 use super::files::LabFiles;
 use super::judge::{self, Case, Expectation, Source, Test};
 use super::plan::{Plan, Seed};
+use super::spec::is_judged_by_solution;
 use crate::kinds::kind::{Context, ReferenceError};
+use crate::report::Location;
 use crate::run::Session;
-use crate::run::call::{Call, Need, Outcome, Replies, Reply, Skipped, Stop};
-use crate::spec::{Exercise, Lab, Problem};
+use crate::run::call::{Call, Frame, Need, Outcome, Replies, Reply, Returned, Skipped, Stop};
+use crate::spec::instance::Instance;
+use crate::spec::{Exercise, Lab, Part, Problem};
 use crate::submission::files::Files;
-use crate::value::Object;
+use crate::text::notebook::Notebook;
+use crate::value::{Object, Value};
 
 pub struct Reference<'a> {
     pub context: &'a Context,
     pub exercise: &'a Exercise,
     pub lab: &'a Lab,
+    /// One student's own data files.
+    pub drawn: &'a [(String, Vec<u8>)],
 }
 
 pub struct OwnRun {
     pub replies: Replies,
-    skipped: Vec<Arc<Skipped>>,
+    pub skipped: Vec<Arc<Skipped>>,
 }
 
-impl Reference<'_> {
+impl<'a> Reference<'a> {
+    pub fn new(context: &'a Context, instance: &'a Instance<'_>) -> Option<Self> {
+        let Instance { exercise, files, .. } = instance;
+        Some(Self { context, exercise, lab: exercise.lab.as_ref()?, drawn: files })
+    }
+
     /// The cases with their expected results. A student with an id has cases of their own.
     pub fn plan(&self, seed: Seed<'_>) -> Result<Arc<Plan>, ReferenceError> {
         let make = || self.solve(seed).map(Arc::new);
         match seed {
             Seed::Public(Some(_)) => make(),
+            _ if !self.drawn.is_empty() && self.exercise.parts.iter().any(is_judged_by_solution) => make(),
             Seed::Public(None) => self.context.once(&[&self.exercise.id], make),
             Seed::Hidden(secret) => self.context.once(&[&self.exercise.id, secret], make),
         }
@@ -36,62 +48,91 @@ impl Reference<'_> {
 
     /// Draws the cases, and runs the author's solution on those that nothing else judges.
     fn solve(&self, seed: Seed<'_>) -> Result<Plan, ReferenceError> {
-        let Self { exercise, lab, .. } = self;
+        let exercise = self.exercise;
         let mut plan = Plan::draw(&self.context.pack, exercise, seed)?;
         let open = plan.awaiting_solution(exercise);
         if open.is_empty() {
             return Ok(plan);
         }
         let calls = plan.calls(exercise, |position| open.contains(&position));
-        let OwnRun { replies, skipped } =
-            self.run_own(lab.solution.as_deref().unwrap_or_default(), &calls)?;
-        self.ensure_command_works(&calls, &replies)?;
-        let source = Source::unlocated("the solution", &*lab.language);
-        // The results of a solution that did not run whole may be wrong, and would be taken as right.
-        if let Some(statement) = skipped.first() {
-            let cause = format!("the solution stops at {}", judge::skipped(statement, &source));
-            return Err(trouble(statement.need().as_slice(), lab.at.problem(cause)));
-        }
+        let run = self.run_solution(&calls, 0)?;
+        self.ensure_command_works(&calls, &run.replies)?;
+        self.ensure_whole(&run)?;
         for position in open {
-            let at = &exercise.parts[position].at;
             for Case { calls, test } in &mut plan.cases[position] {
-                let reply = &replies[&calls[0].id];
-                let (Outcome::Returned(returned), Test::Drawn(Expectation { result, .. })) =
-                    (&reply.outcome, test)
-                else {
-                    let verdict = judge::failure(Some(&calls[0]), reply, None, &source);
-                    let cause = format!(
-                        "the solution fails on a case of this part; fix the solution or the case. {}",
-                        verdict.detail
-                    );
-                    return Err(trouble(&verdict.needs, at.problem(cause)));
-                };
-                if let Some(Object::Opaque(kind)) =
-                    returned.value.find_object(&|object| matches!(object, Object::Opaque(_)))
-                {
-                    let remedy = "return numbers, texts, dates, collections or tables";
-                    return Err(at
-                        .problem(format!(
-                            "the solution returns a `{kind}`, which nothing can match; {remedy}"
-                        ))
-                        .into());
+                if let Test::Drawn(Expectation { result, .. }) = test {
+                    *result = Some(self.result(&exercise.parts[position], &calls[0], &run)?);
                 }
-                *result = Some(returned.value.clone());
             }
         }
         Ok(plan)
     }
 
-    pub fn run_own(&self, code: &str, calls: &[&Call]) -> Result<OwnRun, String> {
-        let files = LabFiles {
-            lab: self.lab,
-            path: &self.lab.file.name,
-            text: code,
-            notebook: None,
-            files: &Files::default(),
+    /// The results of a solution that did not run whole may be wrong, and would be taken as right.
+    pub fn ensure_whole(&self, run: &OwnRun) -> Result<(), ReferenceError> {
+        let Some(statement) = run.skipped.first() else { return Ok(()) };
+        let cause = format!(
+            "the solution stops at {}",
+            judge::skipped(statement, &self.source(&|frame| self.locate(frame)))
+        );
+        Err(trouble(statement.need().as_slice(), self.lab.at.problem(cause)))
+    }
+
+    fn source<'s>(&'s self, locate: &'s dyn Fn(&Frame) -> Option<(Location, String)>) -> Source<'s> {
+        Source { locate, ..Source::unlocated("the solution", &*self.lab.language) }
+    }
+
+    fn locate(&self, frame: &Frame) -> Option<(Location, String)> {
+        frame.cell.map(|_| {
+            (Location { cell: frame.cell, ..Location::new("the solution", Some(frame.line)) }, String::new())
+        })
+    }
+
+    /// What the solution gave for one of a part's calls, which must be something that can be matched.
+    pub fn result(&self, part: &Part, call: &Call, run: &OwnRun) -> Result<Value, ReferenceError> {
+        let reply = &run.replies[&call.id];
+        let Outcome::Returned(Returned { value, .. }) = &reply.outcome else {
+            if let (Outcome::Absent, Some(name)) = (&reply.outcome, &reply.unwritten) {
+                return Err(part
+                    .at
+                    .problem(format!("the solution gives `{name}` no value; fix the solution or the part"))
+                    .into());
+            }
+            let verdict = judge::failure(Some(call), reply, None, &self.source(&|frame| self.locate(frame)));
+            let cause = format!(
+                "the solution fails on a case of this part; fix the solution or the case. {}",
+                verdict.detail
+            );
+            return Err(trouble(&verdict.needs, part.at.problem(cause)));
         };
-        let mut session =
-            Session::start(&self.context.runner, files.program(self.context.runtime(self.lab)?)?.0, false)?;
+        if let Some(Object::Opaque(kind)) = value.find_object(&|object| matches!(object, Object::Opaque(_))) {
+            let remedy = "return numbers, texts, dates, collections or tables";
+            return Err(part
+                .at
+                .problem(format!("the solution returns a `{kind}`, which nothing can match; {remedy}"))
+                .into());
+        }
+        Ok(value.clone())
+    }
+
+    /// Each number of `process` has its own hash seed.
+    pub fn run_solution(&self, calls: &[&Call], process: usize) -> Result<OwnRun, String> {
+        self.run(&self.lab.solutions_code().unwrap_or_default(), self.lab.master.as_ref(), calls, process)
+    }
+
+    fn run(
+        &self,
+        code: &str,
+        notebook: Option<&Notebook>,
+        calls: &[&Call],
+        process: usize,
+    ) -> Result<OwnRun, String> {
+        let Self { context, lab, drawn, .. } = *self;
+        let files =
+            LabFiles { lab, path: &lab.file.name, text: code, notebook, files: &Files::default(), drawn };
+        let (mut program, _) = files.program(context.runtime(lab)?)?;
+        program.load.pauses = calls.iter().filter_map(|call| call.pause.clone()).collect();
+        let mut session = Session::start(&context.runner, program, process..process + 1)?;
         Ok(OwnRun { replies: session.call(calls)?, skipped: session.skipped() })
     }
 
@@ -100,7 +141,7 @@ impl Reference<'_> {
         let runtime = self.context.runtime(self.lab)?;
         let is_silent = runtime.adapter.is_none() && replies.values().all(|reply| stop(reply).is_some());
         let Some(call) = calls.first().filter(|_| is_silent) else { return Ok(()) };
-        let own = self.run_own(self.lab.solution.as_ref().unwrap_or(&self.lab.file.starter), &[call])?;
+        let own = self.run(self.lab.solution.as_ref().unwrap_or(&self.lab.file.starter), None, &[call], 0)?;
         let detail = match own.replies.get(&call.id).and_then(stop) {
             None => return Ok(()),
             Some(Stop::Ended { last_words }) if !last_words.is_empty() => format!("it says: {last_words}"),
@@ -112,7 +153,7 @@ impl Reference<'_> {
     /// Whether a module can be imported with no student's code present.
     pub fn can_import(&self, module: &str) -> bool {
         let Some(line) = self.lab.language.import_line(module) else { return true };
-        self.context.once(&[&line], || self.run_own(&line, &[]).is_ok_and(|own| own.skipped.is_empty()))
+        self.context.once(&[&line], || self.run(&line, None, &[], 0).is_ok_and(|own| own.skipped.is_empty()))
     }
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::settings::CheckSettings;
-use crate::kinds::kind::{Formulas, PartSource, Recognition, is_set, keys};
+use crate::kinds::kind::{Formulas, Names, PartSource, Recognition, is_set, keys};
 use crate::spec::read::{At, LabTable, Text};
 use crate::spec::{CaseSpec, Part};
 use crate::text::is_name;
@@ -21,7 +21,13 @@ keys! {
         pub function: Option<Text>,
         /// lab: the call that each case makes, such as `f(X, k)`.
         pub call: Option<Text>,
-        /// lab: the built-in exception that each call must raise.
+        /// lab: an expression, such as a variable's name, that must have the same value as in the solution.
+pub value: Option<Text>,
+/// lab: code to run among the student's variables. Beside a `value` these only advise; without one they judge.
+pub test: Vec<At<TestTable>>,
+/// lab: passing some of the tests earns nothing.
+pub all_or_nothing: Option<At<bool>>,
+/// lab: the built-in exception that each call must raise.
         pub raises: Option<Text>,
         /// lab: the arguments must be left as they were.
         pub unchanged: Option<At<bool>>,
@@ -37,13 +43,28 @@ pub enum LabPart {
     Checked { check: Check, function: String, settings: std::sync::Arc<CheckSettings> },
     /// Calls drawn from the spec.
     Drawn(DrawnCalls),
+    /// An expression or tests, among the program's own variables.
+    Value(ValuePart),
 }
 
 impl LabPart {
+    /// How its results are drawn and compared, unless a built-in check does that.
+    pub fn drawn(&self) -> Option<&DrawnCalls> {
+        match self {
+            Self::Checked { .. } => None,
+            Self::Drawn(calls) | Self::Value(ValuePart { calls, .. }) => Some(calls),
+        }
+    }
+
+    pub fn is_scored_by_tests(&self) -> bool {
+        matches!(self, Self::Value(ValuePart { value: None, .. }))
+    }
+
     /// The functions that the part calls.
     pub fn functions(&self) -> Vec<&str> {
         match self {
             Self::Checked { function, .. } => vec![function],
+            Self::Value(_) => Vec::new(),
             Self::Drawn(calls) => {
                 calls.cases.iter().filter_map(|case| Some(&*case.call.as_ref()?.0)).collect()
             }
@@ -107,9 +128,7 @@ pub fn is_judged_by_solution(part: &Part) -> bool {
 
 pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'a>) {
     let (reader, lab) = (source.around.reader, source.around.lab);
-    if lab.is_none() && !reader.was_reported(&reader.at_offset(0), &["lab"]) {
-        reader.report(&source.at, "a lab part needs a program to call; add a [lab] table");
-    }
+    source.require_lab("a lab part needs a program to call");
     if let Some(check) = &keys.check {
         // A built-in check brings its own cases and judges them itself.
         source.allow_only(&[&["check", "function", "mistake"]]);
@@ -121,14 +140,24 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
         let part = LabPart::Checked { check: **check, function: function.unwrap_or_default(), settings };
         return (part, source.formulas(Recognition::Check(check.mistakes())));
     }
-    source.allow_only(&[
-        &["call", "raises", "unchanged", "grouping", "extra_keys"],
-        &["answer", "also", "condition", "ordered", "case", "mistake"],
-    ]);
-    check_judges(source, keys);
+    let is_value =
+        keys.value.is_some() || !keys.test.is_empty() || reader.was_reported(&source.at, &["value", "test"]);
+    let shared = ["grouping", "extra_keys", "answer", "also", "condition", "ordered", "case", "mistake"];
+    match (is_value, &keys.value) {
+        (false, _) => source.allow_only(&[&["call", "raises", "unchanged"], &shared]),
+        (true, Some(_)) => source.allow_only(&[&["value", "cell", "test"], &shared]),
+        (true, None) => source.allow_only(&[&["test", "cell", "all_or_nothing"]]),
+    }
+    if !is_value || keys.value.is_some() {
+        check_judges(source, keys);
+    }
     let has_call = !reader.was_reported(&source.at, &["call"]);
     let calls = DrawnCalls {
-        cases: source.cases(has_call.then_some(keys.call.as_ref())),
+        cases: if is_value && source.keys.case.is_empty() {
+            Vec::new()
+        } else {
+            source.cases((has_call && !is_value).then_some(keys.call.as_ref()))
+        },
         raises: keys.raises.as_ref().map(|name| name.to_string()),
         unchanged: is_set(&keys.unchanged),
         grouping: is_set(&keys.grouping),
@@ -137,13 +166,17 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
     };
     let names = source.keys.case.iter().take(1).flat_map(|case| case.keys()).map(String::as_str);
     let in_every_case = names.filter(|name| calls.cases.iter().all(|case| case.draws.defines(name)));
+    let Names { shown, fixed, .. } = source.around.names;
     let formulas = Formulas {
-        inputs: in_every_case.chain(source.around.names.fixed.iter().copied()).collect(),
+        inputs: in_every_case.chain(if is_value { shown } else { fixed }.iter().copied()).collect(),
         own: vec![RESULT],
-        hides_unknown_names: calls.cases.is_empty(),
-        recognition: Recognition::Formula,
+        hides_unknown_names: calls.cases.is_empty() && !is_value,
+        recognition: if is_value { Recognition::Expression } else { Recognition::Formula },
     };
-    (LabPart::Drawn(calls), formulas)
+    (
+        if is_value { LabPart::Value(ValuePart::read(source, keys, calls)) } else { LabPart::Drawn(calls) },
+        formulas,
+    )
 }
 
 /// Something must judge the calls, and not two things that contradict each other.
@@ -175,5 +208,75 @@ fn check_judges(source: &PartSource<'_>, keys: &LabKeys) {
         let message =
             "`also` adds to an `answer` or to the solution's result, and this part uses neither; remove it";
         reader.report(&reader.at(also), message);
+    }
+}
+
+/// Code that is run among the student's variables. It fails if it raises, or if it ends in `False`.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("required" = ["code"]))]
+pub struct TestTable {
+    /// Statements in the lab's language.
+    pub code: Option<Text>,
+    /// What it must print and end in, as a prompt shows that.
+    pub output: Option<String>,
+    /// What to tell the student when it fails.
+    pub feedback: Option<String>,
+    /// Its share of the part's points, against the other tests' weights: 1 unless given.
+    pub weight: Option<At<f64>>,
+    /// If it ends in a number, that is how much of its weight it earns, as in nbgrader.
+    pub gives_points: bool,
+    /// Keep it in the students' copy, though the part is hidden.
+    pub public: bool,
+}
+
+pub struct CodeTest {
+    pub code: String,
+    pub output: Option<String>,
+    pub feedback: String,
+    pub weight: f64,
+    pub gives_points: bool,
+    pub is_public: bool,
+}
+
+pub struct ValuePart {
+    /// `None` if its tests judge it.
+    pub value: Option<String>,
+    /// Expressions for further right values.
+    pub also: Vec<String>,
+    pub calls: DrawnCalls,
+    pub tests: Vec<CodeTest>,
+    pub all_or_nothing: bool,
+}
+
+impl ValuePart {
+    fn read(source: &PartSource<'_>, keys: &LabKeys, calls: DrawnCalls) -> Self {
+        let reader = source.around.reader;
+        if source.around.lab.is_some_and(|lab| lab.command.is_some()) {
+            reader.report(&source.at, "a lab with its own `command` answers only calls; use `call`");
+        }
+        let test = |raw: &At<TestTable>| {
+            Some(CodeTest {
+                code: reader.required(&raw.code, "code", &reader.at(raw))?.trim_end().to_owned(),
+                output: raw.output.clone(),
+                feedback: raw.feedback.clone().unwrap_or_default(),
+                weight: reader.number(raw.weight.as_ref(), 0.0..=1e6).unwrap_or(1.0),
+                gives_points: raw.gives_points,
+                is_public: raw.public,
+            })
+        };
+        Self {
+            value: keys.value.as_ref().map(|code| code.trim().to_owned()),
+            also: source.keys.also.iter().map(|code| code.trim().to_owned()).collect(),
+            tests: keys.test.iter().filter_map(test).collect(),
+            all_or_nothing: is_set(&keys.all_or_nothing),
+            calls,
+        }
+    }
+
+    /// The variable, if the part asks for one and no more. Only these are followed through.
+    pub fn variable(&self) -> Option<&str> {
+        let is_name = |code: &&str| code.chars().all(|c| c.is_alphanumeric() || c == '_');
+        self.value.as_deref().filter(is_name).filter(|_| self.calls.cases.is_empty())
     }
 }

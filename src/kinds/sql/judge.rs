@@ -112,5 +112,5 @@ fn shown_table(label: &str, columns: &[String], rows: &[Row]) -> Evidence {
     let mut shown: Vec<Vec<String>> =
         rows.iter().take(MAX_ROWS_SHOWN).map(|row| row.iter().map(cell).collect()).collect();
     shown.extend((rows.len() > MAX_ROWS_SHOWN).then(|| vec!["…".to_owned(); columns.len()]));
-    Evidence::Table { label: label.to_owned(), columns: columns.to_vec(), rows: shown }
+    Evidence::Table { label: label.to_owned(), columns: columns.to_vec(), rows: shown, wrong: Vec::new() }
 }

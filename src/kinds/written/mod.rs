@@ -1,5 +1,7 @@
 //! Prose, which a person marks.
 
+mod cell;
+
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
@@ -19,7 +21,9 @@ keys! {
     pub struct WrittenKeys {}
 }
 
-pub struct Written;
+pub struct Written {
+    is_in_cell: bool,
+}
 
 impl PartKind for Written {
     type Keys = WrittenKeys;
@@ -30,13 +34,24 @@ impl PartKind for Written {
     }
 
     fn load(source: &PartSource<'_>, _: &WrittenKeys) -> Part {
-        source.allow_only(&[]);
-        source.part(Kind::Written, Self, source.formulas(Recognition::Formula))
+        source.allow_only(&[&["cell"]]);
+        if source.keys.cell.is_some() {
+            source.require_lab("a `cell` is in a lab's notebook");
+        }
+        source.part(
+            Kind::Written,
+            Self { is_in_cell: source.keys.cell.is_some() },
+            source.formulas(Recognition::Formula),
+        )
     }
 
     fn judge(job: &Job<'_>, judged: &mut Judged) -> Result<(), Problem> {
-        for (position, part, Self) in job.parts() {
+        for (position, part, Self { is_in_cell }) in job.parts() {
             let answer = job.answer(part);
+            if *is_in_cell && answer.text().is_empty() {
+                judged.verdicts[position] = Some(cell::judge(job, part, judged));
+                continue;
+            }
             let verdict = match answer.text().is_empty() {
                 true => Verdict::new(Status::Missing, "Not answered yet."),
                 false => Verdict::new(Status::Pending, "A person will mark this."),
@@ -53,8 +68,8 @@ impl PartKind for Written {
     }
 
     fn self_test(trial: &mut Trial<'_>) {
-        for (_, part, Self) in
-            trial.instance.exercise.parts_of().filter(|(_, part, _)| part.rule.criteria.is_empty())
+        for (_, part, _) in
+            trial.instance.exercise.parts_of::<Self>().filter(|(_, part, _)| part.rule.criteria.is_empty())
         {
             let cause =
                 format!("a marker has nothing to go by; give `{}` its `criteria` in the rubric", part.id);
@@ -67,7 +82,7 @@ impl PartKind for Written {
     }
 
     fn blank(&self) -> Option<String> {
-        Some("\"\"".to_owned())
+        (!self.is_in_cell).then(|| "\"\"".to_owned())
     }
 
     fn solution(&self, part: &Part, _: &Instance<'_>) -> Option<Solution> {
@@ -78,7 +93,7 @@ impl PartKind for Written {
     }
 
     fn release(&self, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
-        copy.hide_all_but(&[]);
+        copy.hide_all_but(&["cell"]);
         Ok(())
     }
 }

@@ -3,11 +3,13 @@
 mod install;
 mod source;
 
+use std::ops::Range;
+
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Edit, Interpreters, Language};
-use crate::run::call::{Call, Need};
+use super::{Edit, Interpreters, Language, Names};
+use crate::run::call::{Action, Call, Need};
 use crate::run::{Adapter, Runtime};
 use crate::text::python;
 use crate::value::Value;
@@ -17,7 +19,7 @@ static ADAPTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/language/python/
 const SETTINGS: [(&str, &str); 5] = [
     // pyarrow's own allocator takes a gigabyte at its first use.
     ("ARROW_DEFAULT_MEMORY_POOL", "system"),
-    ("MPLBACKEND", "Agg"),
+    ("MPLBACKEND", "module://_labcheck.figures"),
     // Otherwise these start a thread for each core.
     ("POLARS_MAX_THREADS", "1"),
     ("NUMEXPR_MAX_THREADS", "1"),
@@ -92,10 +94,48 @@ impl Language for Python {
     }
 
     fn show_call(&self, call: &Call) -> String {
-        format!("{}({})", call.function, call.args.iter().map(Value::to_python).join(", "))
+        match &call.action {
+            Action::Call => {
+                format!("{}({})", call.function, call.args.iter().map(Value::to_python).join(", "))
+            }
+            Action::Evaluate(variables) => {
+                variables.iter().map(|(name, value)| format!("{name} = {}\n", value.to_python())).join("")
+                    + &call.function
+            }
+            Action::Test { .. } | Action::Assign(_) => call.function.clone(),
+        }
     }
 
     fn markdown_name(&self) -> &'static str {
         "python"
     }
+
+    fn extension(&self) -> &'static str {
+        "py"
+    }
+
+    fn blank(&self) -> &'static str {
+        "..."
+    }
+
+    fn blanked(&self, statement: &str) -> String {
+        source::blanked(statement)
+    }
+
+    fn statement_lines(&self, code: &str) -> Vec<Range<usize>> {
+        source::statement_lines(code)
+    }
+
+    fn names<'t>(&self, code: &'t str) -> Names<'t> {
+        source::names(code)
+    }
+
+    fn imports(&self, code: &str) -> Vec<String> {
+        source::imports(code)
+    }
+}
+
+pub fn for_kernel() -> Vec<(&'static str, &'static str)> {
+    let source = |name| Some((name, ADAPTER.get_file(format!("{name}.py"))?.contents_utf8()?));
+    ["values", "objects", "expressions"].into_iter().filter_map(source).collect()
 }

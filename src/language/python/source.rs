@@ -1,8 +1,10 @@
 //! What can be told of Python source without running it.
 
+use std::ops::Range;
+
 use ruff_python_ast::token::TokenKind;
 
-use crate::language::Edit;
+use crate::language::{Edit, Names};
 use crate::text::python;
 
 /// A top-level statement as its tokens. Comments, blank lines and the width of an indent are left out.
@@ -59,6 +61,97 @@ pub fn definitions<'t>(text: &'t str, function: &str) -> Vec<&'t str> {
         text[line_start..start].trim().is_empty().then(|| &rest[..length])
     };
     text.match_indices(&format!("def {function}(")).filter_map(|(start, _)| definition(start)).collect()
+}
+
+type Token = (TokenKind, Range<usize>);
+
+/// The tokens of each simple statement or header of a block, each with the number of brackets around it.
+fn logical_lines(source: &str) -> Vec<Vec<(Token, usize)>> {
+    use TokenKind::*;
+    let (mut lines, mut depth) = (vec![Vec::new()], 0_usize);
+    for (kind, range) in python::tokens(source).unwrap_or_default() {
+        depth = depth.saturating_sub(usize::from(matches!(kind, Rpar | Rsqb | Rbrace)));
+        match (kind, lines.last_mut()) {
+            (Newline, _) => lines.push(Vec::new()),
+            (Comment | NonLogicalNewline | Indent | Dedent | EndOfFile, _) | (_, Option::None) => {}
+            (_, Some(line)) => line.push(((kind, range), depth)),
+        }
+        depth += usize::from(matches!(kind, Lpar | Lsqb | Lbrace));
+    }
+    lines.retain(|line| !line.is_empty());
+    lines
+}
+
+fn span(line: &[(Token, usize)]) -> Range<usize> {
+    line[0].0.1.start..line[line.len() - 1].0.1.end
+}
+
+pub fn statement_lines(source: &str) -> Vec<Range<usize>> {
+    let ends: Vec<usize> = source.match_indices('\n').map(|(at, _)| at).collect();
+    let number = |offset: usize| ends.partition_point(|end| *end < offset);
+    logical_lines(source)
+        .iter()
+        .map(|line| span(line))
+        .map(|span| number(span.start)..number(span.end) + 1)
+        .collect()
+}
+
+pub fn blanked(statement: &str) -> String {
+    use TokenKind::*;
+    let (code, indent) =
+        (statement.trim_start(), &statement[..statement.len() - statement.trim_start().len()]);
+    let tokens = logical_lines(code).concat();
+    let Some((((first, word), _), ((last, _), _))) = tokens.first().zip(tokens.last()) else {
+        return format!("{indent}...");
+    };
+    let assignment = tokens
+        .iter()
+        .take_while(|((kind, _), _)| *kind != Lambda)
+        .find(|(token, depth)| token.0 == Equal && *depth == 0);
+    let comma = if *last == Comma { "," } else { "" };
+    match (first, assignment) {
+        (If | Elif | While | With, _) if *last == Colon => format!("{indent}{} ...:", &code[word.clone()]),
+        (For, _) if *last == Colon => format!("{indent}for _ in ...:"),
+        (Def | Else | Try | Except | Finally | Class, _) if *last == Colon => {
+            format!("{indent}{}", &code[span(&tokens)])
+        }
+        (Return, _) => format!("{indent}return ..."),
+        (Name, Some(((_, sign), _))) => format!("{indent}{} ...{comma}", &code[..sign.end]),
+        _ => format!("{indent}...{comma}"),
+    }
+}
+
+pub fn names(source: &str) -> Names<'_> {
+    use TokenKind::*;
+    let (mut names, mut definition) = (Names::default(), Option::None);
+    for line in logical_lines(source) {
+        let start = span(&line).start;
+        let indent = start - source[..start].rfind('\n').map_or(0, |end| end + 1);
+        let is_local = definition.take_if(|outer| indent <= *outer).is_none() && definition.is_some();
+        let until = |end: TokenKind| line.iter().rposition(|(token, depth)| token.0 == end && *depth == 0);
+        let targets = match line[0].0.0 {
+            Def | Class => {
+                definition.get_or_insert(indent);
+                2
+            }
+            Import | From => line.len(),
+            For => until(In).unwrap_or(0),
+            _ => until(Equal).unwrap_or(0),
+        };
+        for (at, ((_, range), depth)) in line.iter().enumerate().filter(|(_, (token, _))| token.0 == Name) {
+            let name = &source[range.clone()];
+            if !source[..range.start].ends_with('.') {
+                names.all.push(name);
+                names.assigned.extend((at < targets && *depth == 0 && !is_local).then_some(name));
+            }
+        }
+    }
+    names
+}
+
+pub fn imports(source: &str) -> Vec<String> {
+    let is_import = |line: &&Vec<(Token, usize)>| matches!(line[0].0.0, TokenKind::Import | TokenKind::From);
+    logical_lines(source).iter().filter(is_import).map(|line| source[span(line)].to_owned()).collect()
 }
 
 #[cfg(test)]

@@ -37,7 +37,7 @@ impl Page<'_> {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta name="color-scheme" content="light dark";
                     meta http-equiv="Content-Security-Policy"
-                        content={ "default-src 'none'; style-src 'unsafe-inline'" (scripts) };
+                        content={ "default-src 'none'; style-src 'unsafe-inline'; img-src data:" (scripts) };
                     title { (bounded(self.title, MAX_PROSE)) }
                     style { (PreEscaped(include_str!("page.css"))) (PreEscaped(self.style)) }
                 }

@@ -108,15 +108,23 @@ fn evidence(evidence: &Evidence) -> Markup {
         Evidence::Figure { label, figure } => {
             html! { figure { figcaption { (one_line(label)) } (picture(figure)) } }
         }
-        Evidence::Table { label, columns, rows } => html! {
+        Evidence::Image { label, media_type, base64 } => html! {
+            figure { img src={ "data:" (media_type) ";base64," (base64) } alt=(one_line(label)); }
+        },
+        Evidence::Table { label, columns, rows, wrong } => html! {
             div.scroll {
                 table {
                     caption { (one_line(label)) }
                     thead { tr { @for column in columns { th scope="col" { (one_line(column)) } } } }
                     tbody {
-                        @for row in rows.iter().take(MAX_ROWS) {
-                            tr { @for cell in row { td { (one_line(cell)) } } }
+                        @for (row, cells) in rows.iter().enumerate().take(MAX_ROWS) {
+                        tr {
+                            @for (column, cell) in cells.iter().enumerate() {
+                                @let is_wrong = wrong.contains(&[row, column]);
+                                td.wrong[is_wrong] { (one_line(cell)) @if is_wrong { " " span role="img" aria-label="wrong" { "✗" } } }
+                            }
                         }
+                    }
                         @if let Some(remark) = plain::table_remark(rows.len()) {
                             tr { td.muted colspan=(columns.len().max(1)) { (remark) } }
                         }

@@ -38,7 +38,7 @@ pub(super) fn evidence(screen: &mut Screen, evidence: &[Evidence]) {
         match run[0] {
             Evidence::Code { .. } => labelled(screen, &blocks),
             Evidence::Table { .. } => tables(screen, blocks),
-            Evidence::Figure { .. } => {
+            Evidence::Figure { .. } | Evidence::Image { .. } => {
                 screen.prose("For a picture: --format html --output report.html", GAP, GAP)
             }
         }

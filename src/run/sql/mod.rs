@@ -245,8 +245,6 @@ fn from_sql(cell: ValueRef<'_>) -> Value {
         ValueRef::Integer(whole) => whole.into(),
         ValueRef::Real(number) => number.into(),
         ValueRef::Text(text) => String::from_utf8_lossy(text).as_ref().into(),
-        ValueRef::Blob(bytes) => {
-            Object::Bytes(bytes.iter().map(|byte| format!("{byte:02x}")).collect()).into()
-        }
+        ValueRef::Blob(bytes) => Object::Bytes(crate::text::hex(bytes)).into(),
     }
 }

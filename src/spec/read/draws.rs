@@ -7,7 +7,6 @@ use crate::formula::has_keyword_arguments;
 use crate::spec::draws::{Attempts, Draws, Variant};
 use crate::spec::{CaseSpec, Expr, Place};
 use crate::text::{is_name, suggest};
-use crate::value::Dict;
 
 const MAX_REPEAT: i64 = 1000;
 
@@ -21,11 +20,12 @@ pub fn source(reader: &Reader<'_>, raw: &At<toml::Value>) -> Option<String> {
     }
 }
 
-pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant {
+/// `drawable` names the givens, and the lab's `support` files.
+pub fn variant(reader: &Reader<'_>, table: &At<Table>, drawable: &[&str]) -> Variant {
     let problems = reader.problem_count();
     let draws = draws(reader, table, &["attempts"], &[]);
     if reader.problem_count() == problems && !reader.hides_unknown_names.get() && reader.checks_formulas() {
-        check_uses(reader, &draws, given);
+        check_uses(reader, &draws, drawable);
     }
     let attempts = table.get("attempts").and_then(|name| {
         let bytes = reader.beside(name.as_str().unwrap_or_default(), &reader.at(name))?;
@@ -40,19 +40,23 @@ pub fn variant(reader: &Reader<'_>, table: &At<Table>, given: &Dict) -> Variant 
 }
 
 /// Reports drawn names that nothing uses, since a misspelt given would quietly keep its textbook value.
-fn check_uses(reader: &Reader<'_>, draws: &Draws, given: &Dict) {
+fn check_uses(reader: &Reader<'_>, draws: &Draws, drawable: &[&str]) {
     let formulas = || draws.values.iter().map(|(_, value)| value).chain(&draws.conditions);
     let is_idle =
-        |name: &str| !given.contains_key(name) && formulas().flat_map(Expr::names).all(|used| used != name);
+        |name: &str| !drawable.contains(&name) && formulas().flat_map(Expr::names).all(|used| used != name);
     let idle: Vec<_> = draws.values.iter().filter(|(name, _)| is_idle(name)).collect();
     for (name, value) in &idle {
-        let remedy = suggest(name, given.keys().map(String::as_str));
+        let remedy = if name.contains('.') {
+            "list the course's own copy of the file in the lab's `support`".to_owned()
+        } else {
+            suggest(name, drawable.iter().copied())
+        };
         reader.report(
             &value.at,
             format!("`{name}` is not a given, and nothing in [variant] uses it; {remedy}"),
         );
     }
-    if idle.is_empty() && !given.keys().any(|name| draws.defines(name)) {
+    if idle.is_empty() && !drawable.iter().any(|name| draws.defines(name)) {
         reader.report(&draws.at, "[variant] draws none of the givens; give a formula the name of one");
     }
 }

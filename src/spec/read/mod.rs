@@ -61,18 +61,22 @@ impl<T: JsonSchema> JsonSchema for At<T> {
 /// The program that the lab parts call.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(extend("required" = ["file", "starter"]))]
+#[schemars(extend("required" = ["file"]))]
 pub struct LabTable {
     /// The name of the student's file.
     pub file: Option<Text>,
-    /// The file, beside this spec, that `init` copies to `file`.
+    /// The file, beside this spec, that `init` copies to `file`. Without it, that is `solution` with its solutions taken out.
     pub starter: Option<Text>,
     /// The author's solution, beside this spec. It judges parts with no `answer`, `condition` or `raises`.
     pub solution: Option<Text>,
     /// A program and its arguments that speak the calls protocol, in place of Python.
     pub command: Option<At<Vec<String>>>,
-    /// Files beside this spec to put beside the student's when the lab runs.
+    /// Files beside this spec that `init` copies, and that replace the student's copies when the lab runs.
     pub support: Vec<Text>,
+    /// Files like `support` that students are not given, for hidden parts.
+    pub grading_files: Vec<Text>,
+    /// Code to run before each cell of a notebook, such as setting a seed.
+    pub before_each_cell: Option<String>,
     /// Folders that the command must read, beyond its installation.
     pub readable: Vec<String>,
     /// What the built-in checks ask for: `seed`, `shares`, `keys`, `groups`, `rows_per_group`, `slope`, `effect` and `noise`.

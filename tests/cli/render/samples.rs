@@ -41,7 +41,7 @@ fn code(label: &str, text: &str) -> Evidence {
 fn table(label: &str, rows: &[&[&str]]) -> Evidence {
     let mut rows: Vec<Vec<String>> =
         rows.iter().map(|row| row.iter().map(|&cell| cell.into()).collect()).collect();
-    Evidence::Table { label: label.into(), columns: rows.remove(0), rows }
+    Evidence::Table { label: label.into(), columns: rows.remove(0), rows, wrong: Vec::new() }
 }
 
 pub const LONG_CALL: &str =

@@ -9,13 +9,15 @@ use crate::submission::answers::matching::renumbered;
 use crate::value::{Dict, Value};
 
 /// What is expected of one case drawn from the spec.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Expectation {
     /// What the case drew.
     pub values: Dict,
     /// The part's `answer`, or the solution's result once that has been run.
     pub result: Option<Value>,
     pub also: Vec<Value>,
+    /// By mistake: what its `value` gives.
+    pub mistakes: Vec<Option<Value>>,
 }
 
 pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Result<Vec<Case>, Problem> {
@@ -31,7 +33,7 @@ pub fn cases(part: &Part, calls: &DrawnCalls, seed: &[&str], fixed: &Dict) -> Re
                 let result = part.answer.as_ref().map(|answer| answer.eval(&[&values, fixed])).transpose()?;
                 let also =
                     part.also.iter().map(|also| also.eval(&[&values, fixed])).collect::<Result<_, _>>()?;
-                Test::Drawn(Expectation { values, result, also })
+                Test::Drawn(Expectation { values, result, also, mistakes: Vec::new() })
             }
         };
         cases.push(Case { calls: vec![call], test });
@@ -48,7 +50,7 @@ pub fn judge(
     shown: &Dict,
     is_plain_json: bool,
 ) -> Result<(), Fault> {
-    let Some(LabPart::Drawn(spec)) = part.details.downcast_ref() else { return Ok(()) };
+    let Some(spec) = part.details.downcast_ref().and_then(LabPart::drawn) else { return Ok(()) };
     let values = &expected.values;
     let result = || {
         let like = expected.result.as_ref().map(Value::to_plain).unwrap_or_default();
@@ -56,20 +58,26 @@ pub fn judge(
     };
     let is_given_by = |formulas_value: &Value| compare(part, spec, returned, formulas_value, true).is_ok();
     let known_mistake = || {
-        let mistake = part.mistakes.iter().find(|mistake| match &mistake.symptom {
+        let mistake = part.mistakes.iter().enumerate().find(|(at, mistake)| match &mistake.symptom {
+            Symptom::Value(_) => {
+                matches!(expected.mistakes.get(*at), Some(Some(faulty)) if is_given_by(faulty))
+            }
             Symptom::Answer(formula) => {
                 formula.eval(&[values, shown]).is_ok_and(|faulty| is_given_by(&faulty))
             }
             Symptom::When(formula) => formula.holds(&[&result(), values, shown]) == Ok(true),
             _ => false,
         });
-        mistake.map(|mistake| mistake.id.as_str())
+        mistake.map(|(_, mistake)| mistake.id.as_str())
     };
     if let Some(due) = &expected.result
         && let Err(difference) = compare(part, spec, returned, due, is_plain_json || part.answer.is_some())
         && !expected.also.iter().any(is_given_by)
     {
-        return Err(Fault::of(difference, known_mistake()).expecting(due.clone()));
+        return Err(Fault {
+            is_secret: spec.cases.is_empty(),
+            ..Fault::of(difference, known_mistake()).expecting(due.clone())
+        });
     }
     for condition in &part.conditions {
         let holds = condition.holds.holds(&[&result(), values, shown]);
@@ -87,7 +95,7 @@ pub fn judge(
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
 }
 
-fn compare(
+pub fn compare(
     part: &Part,
     spec: &DrawnCalls,
     returned: &Returned,

@@ -13,10 +13,10 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-pub use drawn::Expectation;
+pub use drawn::{Expectation, compare};
 use itertools::Itertools;
 use kmeans_cases::Run;
-pub use show::{Source, failure, skipped};
+pub use show::{Source, blame, code, failure, skipped};
 
 use super::spec::{Check, LabPart};
 use crate::compare::{Comparison, Difference, Mismatch, TableMismatch, Tolerance};
@@ -63,6 +63,8 @@ pub struct Fault {
     calls: Vec<usize>,
     expected: Option<Value>,
     table: Option<Box<TableMismatch>>,
+    /// Whether what was expected must not be shown, since a student could just copy it.
+    is_secret: bool,
 }
 
 impl Fault {
@@ -77,7 +79,14 @@ impl Fault {
     }
 
     fn new(message: impl Into<String>) -> Self {
-        Self { mistake: None, message: message.into(), calls: vec![0], expected: None, table: None }
+        Self {
+            mistake: None,
+            message: message.into(),
+            calls: vec![0],
+            expected: None,
+            table: None,
+            is_secret: false,
+        }
     }
 
     fn bad_shape(message: impl Into<String>) -> Self {
@@ -134,6 +143,7 @@ impl<'a> CaseDrawer<'a> {
     /// A part's cases, small ones first.
     pub fn cases(&self, part: &Part, lab_part: &LabPart) -> Result<Vec<Case>, Problem> {
         let (check, function, settings) = match lab_part {
+            LabPart::Value(_) => return Ok(Vec::new()),
             _ if part.withheld => return Ok(Vec::new()),
             LabPart::Drawn(calls) => {
                 return drawn::cases(part, calls, &[self.seed, &[&part.id]].concat(), self.fixed);

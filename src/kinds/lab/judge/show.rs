@@ -5,7 +5,9 @@ use crate::compare::{Excerpt, TableMismatch};
 use crate::kinds::kind::Verdict;
 use crate::language::Language;
 use crate::report::{Evidence, Location, Status};
-use crate::run::call::{Call, During, Failure, Frame, Need, Outcome, Raised, Replies, Reply, Skipped, Stop};
+use crate::run::call::{
+    Action, Call, During, Failure, Frame, Need, Outcome, Raised, Replies, Reply, Skipped, Stop,
+};
 use crate::spec::common;
 use crate::text::{clip, single_spaced, ten_digits};
 use crate::value::{Object, Value};
@@ -31,7 +33,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn code(label: &str, text: impl Into<String>) -> Evidence {
+pub fn code(label: &str, text: impl Into<String>) -> Evidence {
     Evidence::Code { label: label.to_owned(), text: text.into() }
 }
 
@@ -58,19 +60,28 @@ pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &S
         _ => None,
     };
     for &position in &fault.calls {
-        verdict.evidence.push(code("call", source.language.show_call(&calls[position])));
+        verdict
+            .evidence
+            .extend((!fault.is_secret).then(|| code("call", source.language.show_call(&calls[position]))));
         verdict.evidence.extend(printed(replies[position]));
         verdict.needs.extend(replies[position].need.clone());
         if let (Outcome::Returned(returned), None) = (&replies[position].outcome, excerpts) {
-            verdict.evidence.push(shown_value("returned", &returned.value));
+            verdict
+                .evidence
+                .push(shown_value(if fault.is_secret { "yours" } else { "returned" }, &returned.value));
         }
     }
     match excerpts {
         Some(both) => {
-            let filled = both.into_iter().filter(|(_, excerpt)| !excerpt.rows.is_empty());
+            let filled = both
+                .into_iter()
+                .take(if fault.is_secret { 1 } else { 2 })
+                .filter(|(_, excerpt)| !excerpt.rows.is_empty());
             verdict.evidence.extend(filled.map(|(label, excerpt)| shown_rows(label, excerpt)));
         }
-        None => verdict.evidence.extend(fault.expected.map(|expected| shown_value("expected", &expected))),
+        None => verdict.evidence.extend(
+            fault.expected.filter(|_| !fault.is_secret).map(|expected| shown_value("expected", &expected)),
+        ),
     }
     if let Some(skipped) = fault.calls.iter().find_map(|position| replies[*position].follows.as_deref()) {
         blame(&mut verdict, skipped, source);
@@ -99,29 +110,42 @@ fn shown_rows(label: &str, excerpt: &Excerpt) -> Evidence {
         [position.to_string()].into_iter().chain(cells.iter().map(cell)).collect()
     };
     let columns = ["row".to_owned()].into_iter().chain(excerpt.columns.iter().map(cell)).collect();
-    Evidence::Table { label: label.to_owned(), columns, rows: excerpt.rows.iter().map(row).collect() }
+    Evidence::Table {
+        label: label.to_owned(),
+        columns,
+        rows: excerpt.rows.iter().map(row).collect(),
+        wrong: excerpt.wrong.iter().map(|[row, column]| [*row, column + 1]).collect(),
+    }
 }
 
 /// The verdict on a call that did not return or, if `call` is `None`, on a program that did not load.
 /// `wanted` is the exception that the call should have raised.
 pub fn failure(call: Option<&Call>, reply: &Reply, wanted: Option<&str>, source: &Source<'_>) -> Verdict {
-    let function = call.map_or("", |call| &call.function);
+    let function = &match call {
+        Some(Call { action: Action::Test { .. }, .. }) => "The test".to_owned(),
+        _ => format!("`{}`", call.map_or("", |call| &call.function)),
+    };
     let crash = |detail: String| Verdict::wrong(Some(common::CRASH), detail);
     let is_unwritten = match &reply.outcome {
         Outcome::Raised(raised) => raised.is("NotImplementedError"),
         outcome => matches!(outcome, Outcome::Absent),
     };
     let (mut verdict, frames, shows_call) = match &reply.outcome {
+        _ if let Some(name) =
+            reply.unwritten.as_ref().filter(|_| is_unwritten && reply.follows.is_some()) =>
+        {
+            (crash(format!("`{name}` did not get its value.")), &[][..], false)
+        }
         _ if is_unwritten && reply.follows.is_some() => {
-            (crash(format!("`{function}` did not get its definition.")), &[][..], false)
+            (crash(format!("{function} did not get its definition.")), &[][..], false)
         }
         Outcome::Absent => (
-            Verdict::new(Status::Missing, format!("{} has no function `{function}`.", source.path)),
+            Verdict::new(Status::Missing, format!("{} has no function {function}.", source.path)),
             &[][..],
             false,
         ),
         _ if is_unwritten => {
-            (Verdict::new(Status::Missing, format!("`{function}` is not written yet.")), &[][..], false)
+            (Verdict::new(Status::Missing, format!("{function} is not written yet.")), &[][..], false)
         }
         Outcome::Unanswered(why) => (Verdict::new(Status::Missing, why), &[][..], false),
         Outcome::Unreadable { cause, frames } => (Verdict::new(Status::Invalid, cause), &frames[..], false),
@@ -134,7 +158,7 @@ pub fn failure(call: Option<&Call>, reply: &Reply, wanted: Option<&str>, source:
                 Some(kind) => {
                     Verdict::wrong(None, format!("This call should raise {kind}, and it raised {error}"))
                 }
-                None => crash(format!("`{function}` raised {error}")),
+                None => crash(format!("{function} raised {error}")),
             };
             (Verdict { needs: raised.need.iter().cloned().collect(), ..verdict }, &raised.frames[..], true)
         }
@@ -169,7 +193,7 @@ fn add_frames(verdict: &mut Verdict, frames: &[Frame], source: &Source<'_>) {
 }
 
 /// Adds that the failure may come from a top-level statement that did not run.
-fn blame(verdict: &mut Verdict, statement: &Skipped, source: &Source<'_>) {
+pub fn blame(verdict: &mut Verdict, statement: &Skipped, source: &Source<'_>) {
     let located = (source.locate)(&statement.place);
     let sentence = skipped(statement, source);
     let full_stop = if verdict.detail.is_empty() || verdict.detail.ends_with(['.', '?']) { "" } else { "." };
@@ -227,8 +251,8 @@ fn stopped(why: &Stop, during: During, function: &str, file: &str) -> Verdict {
     let (mistake, what) = stop_in_words(why);
     let detail = match during {
         During::Loading => format!("Running {file} {what}."),
-        During::ThisCall => format!("`{function}` {what}."),
-        During::EarlierCall => format!("`{function}` {what} on an earlier call, so it was not called again."),
+        During::ThisCall => format!("{function} {what}."),
+        During::EarlierCall => format!("{function} {what} on an earlier call, so it was not called again."),
     };
     let need = why.need().or((during == During::Loading).then_some(Need::Resources));
     Verdict { needs: need.into_iter().collect(), ..Verdict::wrong(Some(mistake), detail) }

@@ -22,6 +22,14 @@ if TYPE_CHECKING:
 OWN = "_own"
 
 
+def nothing(*arguments: object, **options: object) -> None:
+    pass
+
+
+class Grader:
+    __init__ = check = check_all = export = to_pdf = run_plugin = add_plugin_files = nothing
+
+
 class Imports:
     def __init__(self, folder: str, preloaded: set[str], in_notebook: bool, caught: Caught) -> None:
         self.folder, self.libraries, self.caught = folder, list(sys.path), caught
@@ -32,9 +40,10 @@ class Imports:
         sys.path += [folder, ""] if in_notebook else [folder]
         sys.modules[OWN] = ModuleType(OWN)
         sys.modules[OWN].__path__ = [folder]
-        # A notebook may call `labcheck.check()`. The stub keeps that from starting labcheck again.
-        sys.modules["labcheck"] = ModuleType("labcheck")
-        vars(sys.modules["labcheck"])["check"] = lambda *arguments, **options: None
+        # A notebook may check itself with labcheck or Otter, which must not start grading it again.
+        for name, members in (("labcheck", {"check": nothing}), ("otter", {"Notebook": Grader})):
+            sys.modules[name] = ModuleType(name)
+            vars(sys.modules[name]).update(members)
         self.real = builtins.__import__
         builtins.__import__ = self.load
 

@@ -24,7 +24,25 @@ def serve(preloaded: set[str]) -> None:
     program = json.loads(channel.requests.readline())
     folder = os.getcwd() + os.sep
     sys.argv = [program["file"]]
-    loader = Loader(channel, folder, program["skip"])
+
+    def answer_calls() -> None:
+        """An empty line ends the calls at a pause."""
+        while (line := channel.requests.readline()).strip():
+            channel.prints.room = program["print_bytes"]
+            reply = call(loader, line)
+            channel.flush_prints()
+            channel.send(reply)
+
+    def pause(key: str) -> None:
+        if key in program["pauses"]:
+            channel.flush_prints()
+            room = channel.prints.room
+            channel.send({"id": "paused", "key": key})
+            answer_calls()
+            channel.prints.room = room
+            channel.send({"id": "resumed"})
+
+    loader = Loader(channel, folder, program, pause)
     cells = program["cells"]
     if cells is not None:
         try:
@@ -39,23 +57,23 @@ def serve(preloaded: set[str]) -> None:
     channel.prints.room = program["print_bytes"]
     loader.imports = imports.Imports(folder, preloaded, cells is not None, loader.caught)
     if cells is not None:
-        shell.run_notebook(program["file"], cells)
+        shell.run_notebook(program)
     elif syntax_error := loader.run_script(program["file"]):
         channel.send({"id": "loaded", **syntax_error})
         os._exit(0)
     channel.flush_prints()
     channel.send({"id": "loaded", "value": None})
 
-    for line in channel.requests:
-        channel.prints.room = program["print_bytes"]
-        reply = call(loader, line)
-        channel.flush_prints()
-        channel.send(reply)
+    answer_calls()
     os._exit(0)
 
 
 def call(loader: Loader, line: bytes) -> dict[str, Any]:
     request = json.loads(line)
+    if "function" not in request:
+        from .requests import answer
+
+        return {"id": request["id"], **answer(loader, request)}
     name, arguments = request["function"], request["args"]
     reply = {"id": request["id"]}
     function, losses = loader.find(name), loader.losses

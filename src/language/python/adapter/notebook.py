@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import sys
@@ -11,11 +12,13 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from .caught import watched
+from .imports import nothing
 from .statements import split
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ast
+    from collections.abc import Iterator
     from typing import Any
 
     from .statements import Loader
@@ -23,10 +26,6 @@ if TYPE_CHECKING:
 # Magics that install packages or start other programs. They do nothing, as shell lines do.
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 PROGRAMS = ("script", "bash", "sh", "cmd", "perl", "ruby", "python", "python2", "python3", "pypy")
-
-
-def nothing(*arguments: object, **options: object) -> None:
-    pass
 
 
 def contents(path: str) -> bytes | None:
@@ -51,6 +50,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         shell: Shell = cls.instance(config=config)
         shell.loader = loader
         loader.namespaces.append(shell.user_ns)
+        loader.to_python = shell.transform_cell
         for kind, names in (("line", INSTALLERS), ("cell", PROGRAMS)):
             for name in names:
                 shell.register_magic_function(nothing, kind, name)
@@ -67,27 +67,53 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         """Whatever the notebook asks for, figures are drawn off screen."""
         return None, "inline"
 
-    def run_notebook(self, file: str, cells: list[tuple[int, str]]) -> None:
+    def run_notebook(self, program: dict[str, Any]) -> None:
+        file = program["file"]
         path = self.loader.folder + file
         handed_in = contents(path)
-        for number, text in cells:
-            # IPython would run a timed cell as one statement.
-            text = re.sub(r"\A(\s*)%%(time|prun)\b", r"\1#", text)
-            self.cell = file, number, text
-            if not (key := self.loader.begin(text, (file, 1, number))):
-                continue
-            error = InteractiveShell.run_cell(self, text, store_history=True).error_before_exec
-            if error is not None:
-                self.name_cell(str(getattr(error, "filename", "")), text)
-                self.loader.end(text, key, error)
-            # A cell may have written a module, and Jupyter closes a cell's figures.
+        for number, text in program["cells"]:
+            if text and (code := program["before_each_cell"]):
+                exec(code, self.user_ns)
+            with self.figures_of(number, is_wanted=number in program["drawn_cells"]):
+                self.run_own_cell(file, number, text)
+                self.loader.pause(f"cell {number}")
+            # A cell may have written a module.
             sys.path_importer_cache.pop(self.loader.folder, None)
-            getattr(sys.modules.get("matplotlib.pyplot"), "close", nothing)("all")
+        if not file.endswith(".py"):
+            return
         # A cell may have written the lab's file, as `%%writefile` does. If so, run that file too.
         if contents(path) not in (None, handed_in) and (syntax_error := self.loader.run_script(file)):
             key = self.loader.begin("import *", (file, 1, None))
             self.loader.start_losses().skipped("import *", str(key))
             self.loader.channel.send({"id": "skipped", "key": key, **syntax_error})
+
+    def run_own_cell(self, file: str, number: int, text: str) -> None:
+        # IPython would run a timed cell as one statement.
+        text = re.sub(r"\A(\s*)%%(time|prun)\b", r"\1#", text)
+        self.cell = file, number, text
+        if text and (key := self.loader.begin(text, (file, 1, number))):
+            error = InteractiveShell.run_cell(self, text, store_history=True).error_before_exec
+            if error is not None:
+                self.name_cell(str(getattr(error, "filename", "")), text)
+                self.loader.end(text, key, error)
+
+    @contextlib.contextmanager
+    def figures_of(self, cell: int, is_wanted: bool) -> Iterator[None]:
+        """Closes a cell's figures after it, as Jupyter does, and sends those that are wanted."""
+        figures = None
+        if is_wanted:
+            with contextlib.suppress(ImportError):
+                from . import figures as backend
+
+                figures, backend.pictures = backend, []
+        yield
+        if figures:
+            # A figure that cannot be drawn leaves the marker with the code and the saved pictures.
+            with contextlib.suppress(Exception):
+                figures.show()
+            self.loader.channel.send({"id": "pictures", "cell": cell, "png": figures.pictures})
+            figures.pictures = None
+        getattr(sys.modules.get("matplotlib.pyplot"), "close", nothing)("all")
 
     def name_cell(self, name: str, code: str) -> None:
         """Maps IPython's name for a cell to its place, counting the blank and magic lines that it drops."""

@@ -12,7 +12,7 @@ from . import caught
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
     from .channel import Channel
@@ -35,14 +35,22 @@ def split(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
 class Loader:
     imports: Imports
 
-    def __init__(self, channel: Channel, folder: str, skip: list[str]) -> None:
-        """`skip` has the keys of the statements that stopped an earlier process."""
-        self.channel, self.folder, self.skip = channel, folder, skip
+    def __init__(
+        self, channel: Channel, folder: str, program: dict[str, Any], pause: Callable[[str], None]
+    ) -> None:
+        """`pause` answers the calls that belong at a place, if there are any."""
+        self.channel, self.folder, self.pause = channel, folder, pause
+        # The keys of the statements that stopped an earlier process.
+        self.skip: list[str] = program["skip"]
+        self.starters_imports: list[str] = program["imports"]
+        # Turns a notebook's magics into Python.
+        self.to_python: Callable[[str], str] = str
+        # Each statement that ran to its end, with its key.
+        self.history: list[tuple[str, ast.stmt]] = []
         self.caught = vars(builtins)[caught.NAME] = caught.Caught()
         self.namespaces: list[dict[str, Any]] = []
         # Most programs skip no statement, so what explains one is imported and set up only when needed.
         self.losses: Losses | None = None
-        self.ran_before: list[ast.stmt | str] = []
         # By the file name that IPython gives a cell: the lab's file, the cell, and the lines above its code.
         self.cells: dict[str, tuple[str, int, int]] = {}
 
@@ -51,7 +59,7 @@ class Loader:
             from .losses import Losses
 
             self.losses = Losses(lambda name: any(name in namespace for namespace in self.namespaces))
-            for code in self.ran_before:
+            for _, code in self.history:
                 self.losses.ran(code)
         return self.losses
 
@@ -80,11 +88,15 @@ class Loader:
             follows = self.start_losses().failed(code, key, error)
             self.channel.send({"id": "skipped", "key": key, "follows": follows, **self.describe(error)})
             return
-        (self.losses.ran if self.losses else self.ran_before.append)(code)
+        if self.losses:
+            self.losses.ran(code)
+        if not isinstance(code, str):
+            self.history.append((key, code))
         if self.caught.errors:
             self.start_losses().caught(code, key)
             first = self.describe(self.caught.errors[0])
             self.channel.send({"id": "skipped", "key": key, "caught": True, **first})
+        self.pause(key)
 
     def caught_need(self) -> object:
         """What the running statement or call lacked, going by the first error that it caught."""

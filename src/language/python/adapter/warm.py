@@ -14,7 +14,7 @@ import signal
 import socket
 import sys
 
-from . import errors, losses, main, objects  # noqa: F401 (each child would otherwise compile these)
+from . import errors, losses, main, objects, requests  # noqa: F401 (each child would otherwise compile these)
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 1, 22, 38, 2
 LANDLOCK_RESTRICT_SELF = 446

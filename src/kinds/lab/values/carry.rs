@@ -1,0 +1,177 @@
+//! Follow-through: runs the solution again on the student's own values of earlier variables.
+
+use itertools::Itertools;
+
+use super::solved::{Question, Solved};
+use crate::compare::Comparison;
+use crate::kinds::kind::{ReferenceError, Verdict};
+use crate::kinds::lab::judge::{self, Source};
+use crate::kinds::lab::reference::Reference;
+use crate::kinds::lab::spec::ValuePart;
+use crate::report::Status;
+use crate::run::call::{Action, Call, Outcome, Replies};
+use crate::spec::Part;
+use crate::value::{Dict, Object, Value};
+
+/// One part of a submission, once it has been judged on the solution's own values.
+pub struct Attempt<'a> {
+    pub position: usize,
+    pub part: &'a Part,
+    pub own: &'a ValuePart,
+    /// The cell after which it was judged.
+    pub place: Option<usize>,
+    /// By the ids of the part's questions.
+    pub replies: Replies,
+    pub verdict: Verdict,
+}
+
+impl Attempt<'_> {
+    fn value(&self, question: &Question) -> Option<&Value> {
+        if let Outcome::Returned(returned) = &self.replies.get(&question.value.id)?.outcome {
+            Some(&returned.value)
+        } else {
+            None
+        }
+    }
+}
+
+/// A variable whose value is the student's own: wrong, or right in another way than the solution's.
+struct Departure<'a> {
+    position: usize,
+    part: &'a Part,
+    name: &'a str,
+    value: Value,
+    is_right: bool,
+}
+
+/// Whether there is something in a value that is not zero, missing or unreadable.
+fn is_substantial(value: &Value) -> bool {
+    let counts = |leaf: &&Value| match leaf {
+        Value::None | Value::Object(_) => false,
+        Value::Str(text) => !text.is_empty(),
+        number => number.as_f64().is_some_and(|number| number != 0.0 && !number.is_nan()),
+    };
+    value.find_object(&|object| matches!(object, Object::Opaque(_))).is_none()
+        && value.to_plain().leaves().iter().any(counts)
+}
+
+pub fn follow(
+    reference: &Reference<'_>,
+    solved: &Solved,
+    attempts: &mut [Attempt<'_>],
+    shown: &Dict,
+    source: &Source<'_>,
+) -> Result<(), ReferenceError> {
+    let (mut departures, mut open) = (Vec::new(), Vec::new());
+    for attempt in attempts
+        .iter_mut()
+        .filter(|attempt| matches!(attempt.verdict.status, Status::Wrong | Status::Correct))
+    {
+        let (Attempt { position, part, own, .. }, is_right) =
+            (&*attempt, attempt.verdict.status == Status::Correct);
+        let questions = reference.questions((part, own), false)?;
+        let values: Option<Vec<&Value>> = questions.iter().map(|question| attempt.value(question)).collect();
+        let Some(values @ [value, ..]) = values.as_deref() else { continue };
+        let may_follow =
+            !is_right && !departures.is_empty() && values.iter().any(|value| **value != Value::None);
+        let is_the_same = solved
+            .results
+            .get(&questions[0].value.id)
+            .is_some_and(|due| Comparison::default().matches(value, due));
+        if let Some(name) = own.variable().filter(|_| !is_the_same && is_substantial(value)) {
+            departures.push(Departure { position: *position, part, name, value: (*value).clone(), is_right });
+        }
+        open.extend(may_follow.then_some((attempt, questions)));
+    }
+    if open.is_empty() {
+        return Ok(());
+    }
+    let results =
+        reference.lab.solution.as_ref().map(|_| rerun(reference, solved, &departures, &open)).transpose()?;
+    for (attempt, questions) in open {
+        let wrong = departures.iter().filter(|own| own.position < attempt.position && !own.is_right);
+        let wrong = match &wrong.map(|own| own.name).unique().collect_vec()[..] {
+            [] => None,
+            [only] => Some(format!("`{only}`")),
+            _ => Some("earlier answers".to_owned()),
+        };
+        let Some(results) = &results else {
+            if reference.exercise.results.contains_key(&attempt.part.id) {
+                attempt.verdict = awaiting_grade(attempt.verdict.clone(), wrong.is_some());
+            }
+            continue;
+        };
+        if !questions.iter().all(|question| results.contains_key(&question.value.id)) {
+            continue;
+        }
+        let cases = questions.iter().map(|question| question.case(results)).collect_vec();
+        let Verdict { status, mistake, .. } =
+            judge::judge(attempt.part, &cases, &attempt.replies, shown, source);
+        match status {
+            Status::Correct if wrong.is_none() => attempt.verdict = Verdict::correct(),
+            Status::Correct if let Some(wrong) = wrong => {
+                attempt.verdict =
+                    Verdict::new(Status::Carried, format!("This follows correctly from your {wrong}."))
+            }
+            _ if attempt.verdict.mistake.is_none()
+                && attempt.part.mistakes.iter().any(|own| Some(&own.id) == mistake.as_ref()) =>
+            {
+                attempt.verdict.mistake = mistake
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// A students' copy has no solution to run.
+fn awaiting_grade(verdict: Verdict, follows_a_slip: bool) -> Verdict {
+    let (status, remark) = match follows_a_slip {
+        true => (
+            Status::Wrong,
+            "If it is wrong only because an earlier answer is, it gets credit after you hand in.",
+        ),
+        false => (
+            Status::Pending,
+            "But an earlier answer of yours is right in its own way, and this may follow from it. That is judged after you hand in.",
+        ),
+    };
+    let detail = format!("{} {remark}", verdict.detail).trim().to_owned();
+    Verdict {
+        status,
+        detail,
+        has_remark: true,
+        mistake: verdict.mistake.filter(|_| follows_a_slip),
+        ..verdict
+    }
+}
+
+/// What the solution gives for the open parts, when each departure replaces its own value.
+fn rerun(
+    reference: &Reference<'_>,
+    solved: &Solved,
+    departures: &[Departure<'_>],
+    open: &[(&mut Attempt<'_>, Vec<Question>)],
+) -> Result<Dict, String> {
+    let set_by = |part: &Part| solved.set_by.get(&part.id).cloned();
+    let asked = open.iter().flat_map(|(attempt, questions)| {
+        // A variable is asked for before it is replaced, or it would match whatever it is.
+        let is_replaced = departures
+            .iter()
+            .any(|own| Some(own.name) == attempt.own.variable() && set_by(own.part) == set_by(attempt.part));
+        let pause = set_by(attempt.part).filter(|_| is_replaced);
+        let calls = questions.iter().flat_map(Question::calls);
+        calls.map(move |call| call.clone().paused_at(pause.clone().or(call.pause.clone())))
+    });
+    let assignments = departures.iter().filter_map(|Departure { part, name, value, .. }| {
+        let call = Call::of_code(format!("{} assign", part.id), name, Action::Assign(value.clone()));
+        Some(call.paused_at(Some(set_by(part)?)))
+    });
+    let calls = asked.chain(assignments).collect_vec();
+    let replies = reference.run_solution(&calls.iter().collect_vec(), 0)?.replies;
+    let sound = replies.into_iter().filter_map(|(id, reply)| match reply.outcome {
+        Outcome::Returned(returned) if reply.follows.is_none() => Some((id, returned.value)),
+        _ => None,
+    });
+    Ok(sound.collect())
+}

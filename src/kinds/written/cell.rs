@@ -1,0 +1,86 @@
+//! A written answer in a notebook's cell: its prose, or its code and pictures.
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+
+use crate::kinds::kind::{Job, Judged, Verdict};
+use crate::report::{Evidence, Location, Status};
+use crate::spec::Part;
+use crate::submission::cells::Cells;
+use crate::submission::find::Found;
+use crate::text::notebook::{Cell, Picture};
+use crate::text::{count, hex};
+
+const MAX_PICTURES: usize = 8;
+const MAX_PICTURE_BYTES: usize = 8 << 20;
+
+pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
+    let missing = Verdict::new(Status::Missing, "Not answered yet.");
+    let Some((lab, tag)) = job.instance.exercise.lab.as_ref().zip(part.cell.as_ref()) else { return missing };
+    let found = job.submission.file(&lab.file.name);
+    let (Some(starter), Found::File { path, notebook: Some(notebook), .. }) = (&lab.starter, found) else {
+        return Verdict::unusable_file(found).unwrap_or(missing);
+    };
+    let cells = Cells::new(starter, notebook);
+    let places = cells.answer(tag);
+    let Some((&first, &last)) = places.first().zip(places.last()) else {
+        let is_stray = |cell: &Cell| !cell.is_code && !cells.has_given_tag(cell) && cells.is_written_in(cell);
+        let is_lost = !cells.own.iter().any(|cell| cell.has_tag(tag));
+        if let Some(at) = cells.own.iter().position(is_stray).filter(|_| is_lost) {
+            judged.holds.push(
+                format!("the cell tagged `{tag}` is gone, and its answer may be in cell {}", at + 1).into(),
+            );
+        }
+        return missing;
+    };
+    // What the code draws now counts. Saved pictures may be old, so they stand in only where it draws none.
+    let of_cell = |at: &usize| {
+        match judged.pictures.get(&(at + 1)) {
+            Some(drawn) if !drawn.is_empty() => {
+                drawn.iter().map(|picture| (picture, "drawn by")).collect_vec()
+            }
+            _ => cells.own[*at].pictures.iter().map(|picture| (picture, "saved in")).collect(),
+        }
+        .into_iter()
+        .map(|(picture, how)| (picture, format!("a picture {how} cell {}", at + 1)))
+        .collect_vec()
+    };
+    let all = places.iter().flat_map(of_cell).collect_vec();
+    let image = |(Picture { media_type, base64 }, label): &(&Picture, String)| Evidence::Image {
+        label: label.clone(),
+        media_type: (*media_type).to_owned(),
+        base64: base64.to_string(),
+    };
+    let evidence = all
+        .iter()
+        .filter(|(picture, _)| picture.base64.len() <= MAX_PICTURE_BYTES)
+        .take(MAX_PICTURES)
+        .map(image)
+        .collect_vec();
+    let left_out = all.len() - evidence.len();
+    let detail = match left_out {
+        0 => "A person will mark this.".to_owned(),
+        _ => format!(
+            "A person will mark this. It has {}, too large or too many to show.",
+            count(left_out, "more picture")
+        ),
+    };
+    Verdict {
+        answer: Some(places.iter().map(|at| cells.own[*at].source.trim()).join("\n\n")),
+        location: Some(Location { cell: Some(first + 1), ..Location::new(path, Some(1)) }),
+        basis: (!all.is_empty()).then(|| basis(&cells.own[..=last], &places)),
+        has_remark: left_out > 0,
+        evidence,
+        ..Verdict::new(Status::Pending, detail)
+    }
+}
+
+/// A picture's bytes change with the plotting library, so one that is drawn is known by all the code up to it.
+fn basis(cells: &[Cell], answer: &[usize]) -> String {
+    let is_drawn = answer.iter().any(|at| cells[*at].is_code);
+    let code =
+        cells.iter().filter(|cell| cell.runs && is_drawn).flat_map(|cell| cell.source.split_whitespace());
+    let pasted =
+        answer.iter().map(|at| &cells[*at]).filter(|cell| !cell.is_code).flat_map(|cell| &cell.pictures);
+    hex(&Sha256::digest(code.chain(pasted.map(|picture| &*picture.base64)).join(" "))[..8])
+}

@@ -1,0 +1,166 @@
+//! Finds a part's cell in a student's notebook, by its tag or else by its place among the starter's cells.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use crate::text::notebook::{Cell, Notebook};
+use crate::text::single_spaced;
+
+/// What Otter and nbgrader put where an answer goes, and around a question.
+static FILLER: LazyLock<Regex> = LazyLock::new(|| {
+    let phrases = r"(?s)<!--.*?-->|_Points:_ [\d.]+|_Type your answer here, replacing this text\._";
+    Regex::new(&format!(r"{phrases}|#? ?YOUR (ANSWER|CODE) HERE|raise NotImplementedError(\(\))?|\.\.\."))
+        .expect("it is valid")
+});
+
+/// A student's notebook, lined up with the starter.
+pub struct Cells<'a> {
+    starter: &'a [Cell],
+    pub own: &'a [Cell],
+    given_words: HashSet<String>,
+    /// The places, in the starter and in the student's notebook, of the cells that are plainly the same.
+    pairs: Vec<(usize, usize)>,
+}
+
+/// Cells by their places in the student's notebook, counted from 0.
+#[derive(Default)]
+pub struct Place {
+    /// The cells that have the tag, the likeliest first. Empty if it is lost.
+    pub tagged: Vec<usize>,
+    /// The cells that the student put in right after the first of those.
+    pub added: Vec<usize>,
+    /// The cells between the neighbours that it had in the starter, except other parts' cells.
+    pub around: Vec<usize>,
+    /// With the tag lost: those of `around` that are likely to be it.
+    pub likely: Vec<usize>,
+}
+
+/// A cell's words, without what was only there to be replaced.
+fn words(cell: &Cell) -> String {
+    single_spaced(&FILLER.replace_all(&cell.source, ""))
+}
+
+impl<'a> Cells<'a> {
+    pub fn new(starter: &'a Notebook, own: &'a Notebook) -> Self {
+        let (starter, own) = (&starter.cells[..], &own.cells[..]);
+        let count = |cells: &[Cell], tag: &str| cells.iter().filter(|cell| cell.has_tag(tag)).count();
+        let keys = |cells: &[Cell], side: &str| -> Vec<String> {
+            let key = |(at, cell): (usize, &Cell)| {
+                match (
+                    cell.tags.iter().find(|tag| count(starter, tag) == 1 && count(own, tag) == 1),
+                    words(cell),
+                ) {
+                    (Some(tag), _) => format!("tag {tag}"),
+                    // Blank cells are all alike, so they show nothing.
+                    (_, words) if words.is_empty() => format!("{side} {at}"),
+                    (_, words) => format!("text {words}"),
+                }
+            };
+            cells.iter().enumerate().map(key).collect()
+        };
+        let steps = capture_diff_slices(Algorithm::Myers, &keys(starter, "given"), &keys(own, "own"));
+        let same = steps.into_iter().filter(|step| matches!(step, DiffOp::Equal { .. }));
+        Self {
+            starter,
+            own,
+            given_words: starter.iter().map(words).collect(),
+            pairs: same.flat_map(|step| step.old_range().zip(step.new_range())).collect(),
+        }
+    }
+
+    pub fn find(&self, tag: &str) -> Place {
+        let given = self.starter.iter().positions(|cell| cell.has_tag(tag)).collect_vec();
+        let (Some(&first), Some(&last)) = (given.first(), given.last()) else { return Place::default() };
+        let has_its_id = |at: &usize| self.own[*at].id.is_some() && self.own[*at].id == self.starter[last].id;
+        // A copy of a cell has its tags and a new id.
+        let tagged = self.own.iter().positions(|cell| cell.has_tag(tag)).rev();
+        let tagged = tagged.sorted_by_key(|at| !has_its_id(at)).collect_vec();
+        let is_added = |at: &usize| !self.is_given(&self.own[*at]);
+        let added = tagged.first().map_or(0..0, |at| at + 1..self.own.len()).take_while(is_added).collect();
+
+        let (theirs, ours) = self.gap(first, last);
+        let is_free = |cell: &Cell| cell.has_tag(tag) || !self.has_given_tag(cell);
+        let around = ours.clone().filter(|at| is_free(&self.own[*at])).collect_vec();
+        let of_type = |at: &usize| self.own[*at].is_code == self.starter[last].is_code;
+        let likely = match around.iter().copied().filter(of_type).find(has_its_id) {
+            _ if theirs.len() == given.len() => around.clone(),
+            Some(at) => vec![at],
+            None if theirs.len() == ours.len() => {
+                given.iter().map(|at| at - theirs.start + ours.start).collect()
+            }
+            None => around.iter().copied().filter(of_type).collect(),
+        };
+        Place { tagged, added, around, likely }
+    }
+
+    /// The cells that hold a written answer. If its own are blank, it may be in the cells around them.
+    pub fn answer(&self, tag: &str) -> Vec<usize> {
+        let Place { tagged, added, around, likely } = self.find(tag);
+        let is_code = self.starter.iter().any(|cell| cell.has_tag(tag) && cell.is_code);
+        let filled = |cells: &[usize], prose_only: bool| {
+            let is_filled = |at: &usize| {
+                self.is_written_in(&self.own[*at])
+                    || (!self.own[*at].is_code
+                        && !self.own[*at].pictures.is_empty()
+                        && self.own[*at].has_tag(tag))
+            };
+            cells
+                .iter()
+                .copied()
+                .filter(is_filled)
+                .filter(|at| !prose_only || !self.own[*at].is_code)
+                .collect_vec()
+        };
+        let own = filled(if tagged.is_empty() { &likely } else { &tagged }, false);
+        let more = filled(&added, !is_code && !own.is_empty());
+        if own.is_empty() && more.is_empty() {
+            return filled(&around, !is_code)
+                .into_iter()
+                .filter(|at| !self.is_given(&self.own[*at]) || !self.own[*at].is_code)
+                .collect();
+        }
+        own.into_iter().chain(more).sorted().dedup().collect()
+    }
+
+    /// The stretch of each notebook between the nearest plain cells before `first` and after `last`.
+    fn gap(&self, first: usize, last: usize) -> (Range<usize>, Range<usize>) {
+        let before = self.pairs.iter().rfind(|(given, _)| *given < first);
+        let after = self.pairs.iter().find(|(given, _)| *given > last);
+        let start = before.map_or((0, 0), |(given, own)| (given + 1, own + 1));
+        let end = after.copied().unwrap_or((self.starter.len(), self.own.len()));
+        (start.0..end.0, start.1..end.1)
+    }
+
+    pub fn has_given_tag(&self, cell: &Cell) -> bool {
+        cell.tags.iter().any(|tag| self.starter.iter().any(|given| given.has_tag(tag)))
+    }
+
+    /// Whether the cell came with the starter, even if it has been edited since.
+    pub fn is_given(&self, cell: &Cell) -> bool {
+        let has_its_id = cell.id.is_some() && self.starter.iter().any(|given| given.id == cell.id);
+        has_its_id || self.has_given_tag(cell) || (!words(cell).is_empty() && !self.is_written_in(cell))
+    }
+
+    /// Whether the cell holds anything that the starter does not.
+    pub fn is_written_in(&self, cell: &Cell) -> bool {
+        let own = words(cell);
+        !own.is_empty() && !self.given_words.contains(&own)
+    }
+
+    /// Whether the starter's code cells stand in another order than they were given in.
+    pub fn is_reordered(&self) -> bool {
+        let given_at = |cell: &Cell| {
+            let is_it = |given: &Cell| {
+                (cell.id.is_some() && given.id == cell.id)
+                    || (!cell.tags.is_empty() && given.tags == cell.tags)
+            };
+            self.starter.iter().positions(|given| given.runs && is_it(given)).exactly_one().ok()
+        };
+        !self.own.iter().filter(|cell| cell.runs).filter_map(given_at).unique().is_sorted()
+    }
+}

@@ -1,0 +1,142 @@
+//! An assignment that is a notebook, from its master to the students' copy.
+
+use serde_json::{Value, json};
+
+use crate::formulas::run_differential;
+use crate::support::Folder;
+
+const SECRET: &str = "SECRET";
+
+#[test]
+fn the_starter_keeps_no_solution_output_or_hidden_test() {
+    let code = |source: &str| {
+        let outputs = json!([{ "output_type": "stream", "name": "stdout", "text": SECRET }]);
+        json!({ "cell_type": "code", "source": source, "outputs": outputs, "metadata": { "colab": SECRET } })
+    };
+    let prose = |source: &str, tags: &[&str]| {
+        let attachments = json!({ "a.png": { "image/png": SECRET } });
+        json!({ "cell_type": "markdown", "source": source, "attachments": attachments, "metadata": { "tags": tags } })
+    };
+    let cells = [
+        code(
+            "a, b['x'] = f(SECRET, k=1)  # SOLUTION\nc = (\n    SECRET\n)  #SOLUTION\nd = g(  # solution\n  SECRET)",
+        ),
+        code(
+            "plot(x,\n     bins=SECRET,  # SOLUTION\n     kept=1)\nseed(SECRET)  # SEED\nSECRET  # SOLUTION NO PROMPT",
+        ),
+        code(
+            "def f(x):\n    if x == SECRET:  # SOLUTION\n        return SECRET  # SOLUTION\n    ### BEGIN SOLUTION\n    SECRET\n    ### END SOLUTION",
+        ),
+        code(
+            "# BEGIN SOLUTION NO PROMPT\nSECRET\n# END SOLUTION\n''' # BEGIN PROMPT\ny = ...\n'''; # END PROMPT",
+        ),
+        code("assert a\n### BEGIN HIDDEN TESTS\nassert a == SECRET\n### END HIDDEN TESTS"),
+        prose("SECRET ![](attachment:a.png)", &["why"]),
+        prose("Discuss.\n=== BEGIN MARK SCHEME ===\nSECRET\n=== END MARK SCHEME ===", &[]),
+        prose("<!-- BEGIN SOLUTION -->\nSECRET\n<!-- END SOLUTION -->", &[]),
+    ];
+    let folder = Folder::new();
+    folder.write(
+        "course/exercises/p/m.ipynb",
+        json!({ "cells": cells, "metadata": { "widgets": SECRET } }).to_string(),
+    );
+    folder.write("course/exercises/p/key.csv", SECRET);
+    let spec = "lab = { file = 'hw.ipynb', solution = 'm.ipynb', grading_files = ['key.csv'] }\npart = [\n\
+        { id = 'why', kind = 'written', cell = 'why' },\n\
+        { id = 'a', kind = 'lab', value = 'a', also = ['SECRET'], mistake = [{ id = 'm', value = 'SECRET', feedback = 'SECRET' }], \
+          test = [{ code = 'len(a) == 15', public = true }, { code = 'SECRET' }] }]";
+    folder.write_spec(spec, "hidden = true");
+    folder.run(&["release", "--course", "course", "--out", "copy"]).exits(0);
+    folder.run(&["init", "hw", "--course", "copy"]).exits(0);
+    for name in folder.files().iter().filter(|name| !name.starts_with("course/")) {
+        assert!(!folder.read(name).contains(SECRET), "{name}");
+    }
+    let starter: Value = serde_json::from_str(&folder.read("hw/hw.ipynb")).unwrap();
+    let text = |cell: &Value| {
+        cell["source"].as_array().unwrap().iter().filter_map(Value::as_str).collect::<String>()
+    };
+    insta::assert_snapshot!(
+        starter["cells"].as_array().unwrap().iter().map(text).collect::<Vec<_>>().join("\n----\n")
+    );
+}
+
+fn own_data() -> Folder {
+    let folder = Folder::with(&[
+        (
+            "course/exercises/p/solution.py",
+            "rows = open('all.csv').read()  # SOLUTION\nnew = open('data/new.csv').read()  # SOLUTION\n",
+        ),
+        ("course/exercises/p/all.csv", "Id,Note\n007,\"a\nb\"\n008,1.50\n009,c\n"),
+        ("course/exercises/p/data/new.csv", "x\n1\n2\n"),
+        ("roster.csv", "id,email\nann,ann@example.edu\n"),
+    ]);
+    let spec = "lab = { file = 'work.py', solution = 'solution.py', support = ['all.csv', 'data/new.csv'] }\n\
+        part = [{ id = 'rows', kind = 'lab', value = 'rows' }, { id = 'new', kind = 'lab', value = 'new', \
+                  test = [{ code = 'len(new) > 4', feedback = 'It has two rows.', public = true }] }]\n\
+        [variant]\n'all.csv' = '[1, 0]'\n'data/new.csv' = \"{'x': integers(10**6, size=2), 'y': [None, 'a,b']}\"";
+    folder.write_spec(spec, "");
+    folder
+}
+
+#[test]
+fn each_student_gets_their_own_data_and_is_graded_on_it() {
+    let folder = own_data();
+    folder.run(&["init", "class/ann", "--course", "course", "--student", "ann"]).exits(0);
+    assert_eq!(folder.read("class/ann/all.csv"), "Id,Note\n008,1.50\n007,\"a\nb\"\n");
+    let drawn = folder.read("class/ann/data/new.csv");
+    insta::assert_snapshot!(drawn);
+
+    // Pasting one's own file is right, even with the copy edited; pasting a classmate's is not.
+    for student in ["ann", "bo"] {
+        folder.write(
+            &format!("class/{student}/work.py"),
+            format!("rows = open('all.csv').read()\nnew = {drawn:?}"),
+        );
+        folder.write(&format!("class/{student}/all.csv"), "edited");
+    }
+    folder.run(&["grade", "class", "--out", "out", "--course", "course", "--variants"]).exits(0);
+    let scores: Vec<String> =
+        folder.table("out/gradebook.csv").iter().map(|row| row["score"].clone()).collect();
+    assert_eq!(scores, ["2", "1"]);
+}
+
+#[test]
+fn a_copy_checks_values_for_the_ids_of_its_roster_and_only_tests_for_others() {
+    let folder = own_data();
+    folder.run(&["release", "--course", "course", "--out", "copy", "--roster", "roster.csv"]).exits(0);
+    let verdict = |student: &str, code: &str| {
+        folder.write("hw/work.py", code);
+        folder.check(&["hw", "--course", "copy", "--student", student]).verdict("e.new")
+    };
+    let right = "new = open('data/new.csv').read()";
+    assert_eq!([verdict("Ann@example.edu", right), verdict("ann", "new = 'x,y,z'")], ["correct", "wrong"]);
+    assert_eq!(
+        [verdict("cy", right), verdict("cy", "new = 'x'"), verdict("cy", "y = 1")],
+        ["pending", "wrong", "missing"]
+    );
+}
+
+#[test]
+#[ignore = "needs IPython, pandas"]
+fn a_wrong_table_has_its_cells_marked_and_keeps_the_answer_secret() {
+    let folder = Folder::new();
+    folder.run(&["new", "course", "--kind", "notebook"]).exits(0);
+    folder.run(&["init", "hw", "--course", "course"]).exits(0);
+    let wrong = "by_station = rides.groupby('station').minutes.mean().replace(21.0, 20.0)[::-1]";
+    folder.edit("hw/lab_hw1_1.ipynb", "\"...\"", &format!("\"{wrong}\""));
+    insta::assert_snapshot!(
+        folder.run(&["check", "hw", "--course", "course", "--only", "by_station"]).exits(1).stdout
+    );
+}
+
+#[test]
+#[ignore = "needs ipykernel, nbclient, pandas"]
+fn a_notebook_checks_its_own_variables() {
+    run_differential("kernel.py");
+}
+
+#[test]
+#[ignore = "needs otter-grader, nbgrader"]
+fn scores_agree_with_otter_and_nbgrader() {
+    run_differential("graders.py");
+}
