@@ -39,6 +39,9 @@ impl<'a> Reference<'a> {
     pub fn plan(&self, seed: Seed<'_>) -> Result<Arc<Plan>, ReferenceError> {
         let make = || self.solve(seed).map(Arc::new);
         match seed {
+            Seed::Public(Some(student)) if self.context.keeps_results => {
+                self.context.once(&[&self.exercise.id, "", student], make)
+            }
             Seed::Public(Some(_)) => make(),
             _ if !self.drawn.is_empty() && self.exercise.parts.iter().any(is_judged_by_solution) => make(),
             Seed::Public(None) => self.context.once(&[&self.exercise.id], make),

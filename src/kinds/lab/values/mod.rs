@@ -25,6 +25,9 @@ use crate::report::{Location, Status};
 use crate::run::call::{Call, Failure, Outcome, Replies, Reply, after_cell};
 use crate::spec::{Part, common};
 use crate::submission::cells::Cells;
+use crate::value::Value;
+
+const MAX_RECORDED: usize = 200;
 
 /// One submission's parts of this sort.
 pub struct Values<'a> {
@@ -222,6 +225,13 @@ impl<'a> Values<'a> {
             && of_cases[0].follows.is_some()
         {
             verdict.mistake = Some(common::CRASH.to_owned());
+        }
+        // A short value is recorded, so that an instructor can give credit to all who share it.
+        if let (Some(_), [Reply { outcome: Outcome::Returned(returned), .. }]) = (own.variable(), of_cases) {
+            verdict.answer = Some(&returned.value)
+                .filter(|value| value.as_table().is_none())
+                .map(Value::to_rounded)
+                .filter(|text| text.len() <= MAX_RECORDED);
         }
         Attempt { position: *position, part, own, place, replies, verdict }
     }

@@ -28,9 +28,8 @@ def free_names(code: str) -> list[str]:
     nodes = list(ast.walk(ast.parse(code)))
     own = {node.id for node in nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)}
     for node in nodes:
-        own |= {
-            getattr(node, key, None) for key in ("arg", "name", "asname") if not isinstance(node, ast.keyword)
-        }  # type: ignore[arg-type]
+        if not isinstance(node, ast.keyword):
+            own |= {str(getattr(node, key, "")) for key in ("arg", "name", "asname")}
     return [node.id for node in nodes if isinstance(node, ast.Name) and node.id not in own]
 
 

@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import sys
+from importlib import import_module
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
@@ -100,12 +101,11 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
     @contextlib.contextmanager
     def figures_of(self, cell: int, is_wanted: bool) -> Iterator[None]:
         """Closes a cell's figures after it, as Jupyter does, and sends those that are wanted."""
-        figures = None
+        figures: Any = None
         if is_wanted:
             with contextlib.suppress(ImportError):
-                from . import figures as backend
-
-                figures, backend.pictures = backend, []
+                figures = import_module(".figures", __package__)
+                figures.pictures = []
         yield
         if figures:
             # A figure that cannot be drawn leaves the marker with the code and the saved pictures.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import datetime
 import sys
+from importlib import import_module
 
 from .losses import changed_name
 
@@ -75,7 +76,7 @@ def decode(data: Any) -> Any:
     kind, value = data["$type"], decode(data["value"])
     if kind in ("table", "series"):
         return decode_table(kind, value, decode(data["index"]))
-    readers = {
+    readers: dict[str, Any] = {
         "float": float,
         "hex": lambda digits: int(digits, 16),
         "complex": lambda parts: complex(*parts),
@@ -87,7 +88,7 @@ def decode(data: Any) -> Any:
         "interval": lambda parts: sys.modules["pandas"].Interval(*parts),
         "period": lambda ends: period(*ends),
     }
-    return readers[kind](value)  # type: ignore[operator]
+    return readers[kind](value)
 
 
 def hashable(value: Any) -> Any:
@@ -100,7 +101,7 @@ def period(start: datetime.datetime, end: datetime.datetime) -> Any:
 
 
 def decode_table(kind: str, columns: list[Any], levels: list[Any]) -> Any:
-    import pandas
+    pandas = import_module("pandas")
 
     table = pandas.DataFrame({hashable(name): cells for name, cells in columns})
     indexes = [pandas.Index(cells, name=hashable(name)) for name, cells in levels]
