@@ -1,4 +1,4 @@
-//! Grades a class. `intake` sorts the downloads, `grading` fills the `ledger`, the `sheets` bring people's
+//! Grades a class. `intake` sorts the downloads, `grading` fills the `ledger`, the `sheets` and `marking` bring people's
 //! marks and decisions into it, and `publish` writes everything that is read from the ledger alone.
 
 mod csv_file;
@@ -8,6 +8,7 @@ mod ids;
 mod intake;
 mod ledger;
 mod lms;
+pub mod marking;
 mod outline;
 mod publish;
 mod run;
@@ -23,7 +24,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::ledger::{ChangedPoints, Setup};
 pub use self::publish::Exported;
-pub use self::run::{Job, Summary, roster_ids, run};
+pub use self::run::{Job, Summary, publish_again, roster_ids, run};
 pub use self::sheets::ACCEPT;
 
 /// A row for each student.

@@ -52,6 +52,12 @@ impl<'a> Outline<'a> {
         self.parts.iter().positions(is_named).collect()
     }
 
+    /// Whether a report has these very parts and points.
+    pub fn fits(&self, report: &Report) -> bool {
+        let own = self.parts.iter().map(|(exercise, part)| (&exercise.id, &part.id, part.rule.points));
+        own.eq(report.parts().map(|(exercise, part)| (&exercise.id, &part.id, part.max_score)))
+    }
+
     pub fn sum(&self, places: Range<usize>) -> Points {
         places.map(|at| self.points(at)).sum()
     }

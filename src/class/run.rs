@@ -16,13 +16,14 @@ use super::ledger::{ChangedPoints, Ledger, Setup};
 use super::lms::import::{self, Import};
 use super::outline::Outline;
 use super::publish::{self, Exported, Published};
-use super::sheets::{self, LastRun, MarkSheets, Overrides};
+use super::sheets::{self, LastRun};
 use super::student::{Doubt, Student};
 use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, digest, is_same_file, some_of};
 use crate::grade::{Grader, Settings};
 use crate::report::class::Class;
 use crate::report::{Report, Status};
 use crate::spec::{Course, Pack};
+use crate::submission::files::Files;
 use crate::submission::work;
 use crate::text::count;
 
@@ -68,7 +69,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     ensure_apart(job)?;
     let mut warnings = Vec::new();
     settings.private.push(job.out.to_owned());
-    let lists = read_lists(job)?;
+    let lists = read_lists(job.out, [job.roster, job.groups])?;
     let roster = roster(&lists)?;
     let Intake { downloads, handins, absent } =
         intake::read(job.downloads, &settings.private, &work::wanted(&pack), roster.as_ref(), &mut warnings)?;
@@ -82,7 +83,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     setup.column = job.column.map(str::to_owned).or(setup.column);
     let import = import?;
 
-    let mut ledger = Ledger::open(job.out, &pack.name)?;
+    let mut ledger = Ledger::open(Store::open(job.out, &pack.name)?)?;
     setup.set_course(job.course, &pack, job.out, &mut warnings)?;
     let last_run = ledger.class.is_none().then(|| LastRun::read(&ledger.store)).flatten();
     setup.variants = job.variants.unwrap_or(
@@ -101,8 +102,9 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         sheets::give_marks_revisions(&mut ledger)?;
     }
     let ids = Ids::new(&people);
-    let mark_sheets = MarkSheets::read(&mut ledger, &outline, &ids, &mut warnings)?;
-    let overrides = Overrides::read(&mut ledger, &outline, &ids, last_run.as_ref())?;
+    let (mark_sheets, overrides) =
+        sheets::read(&mut ledger, &outline, &ids, last_run.as_ref(), &mut warnings)?;
+    mark_sheets.ensure_agreed()?;
     ledger.follow_points(&outline, job.changed_points)?;
 
     let fingerprint = digest([this_build(), grader.fingerprint()]);
@@ -111,6 +113,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         outline: &outline,
         downloads: &downloads,
         results: &ledger.results,
+        decisions: &ledger.decisions,
         fingerprint: &fingerprint,
         variants,
         fresh: job.fresh,
@@ -154,6 +157,44 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     Ok(Summary { class, submissions: handins.len(), unmarked, exported, warnings })
 }
 
+/// Publishes the last run's results again, with the marks and decisions made since. No code is run.
+pub fn publish_again(pack: &Pack, out: &Path) -> Result<Summary> {
+    let (setup, roster) = (Setup::read(out)?, roster(&read_lists(out, [None, None])?)?);
+    let (mut ledger, mut warnings) = (Ledger::open(Store::open(out, &pack.name)?)?, Vec::new());
+    let (outline, people) = (Outline::new(pack), ledger.class.clone().unwrap_or_default());
+    let import = Import::plan(
+        pack,
+        roster.as_ref().map(|roster| (roster.origin, &roster.sheet)),
+        &people,
+        setup.column.as_deref(),
+    )?;
+    let (mark_sheets, overrides) =
+        sheets::read(&mut ledger, &outline, &Ids::new(&people), None, &mut warnings)?;
+    mark_sheets.ensure_agreed()?;
+    ledger.follow_points(&outline, None)?;
+    overrides.bind_accepts(&mut ledger.decisions, &people, |_, _| true);
+    let Published { class, unmarked, exported } =
+        publish::stage(&mut ledger, &outline, import.as_ref(), &mut warnings)?;
+    mark_sheets.ensure_unedited(&ledger.store)?;
+    let Ledger { store, .. } = ledger;
+    store.commit(&class.rows.iter().filter_map(|row| row.folder.as_deref()).collect(), &[OLD_MARKS])?;
+    let submissions = people.iter().filter(|student| student.result.is_some()).count();
+    Ok(Summary { class, submissions, unmarked, exported, warnings })
+}
+
+/// What one student handed in, from the downloads of the last run.
+pub fn handed_in(pack: &Pack, out: &Path, student: &str) -> Result<Files> {
+    let (setup, roster) = (Setup::read(out)?, roster(&read_lists(out, [None, None])?)?);
+    let foreign = [setup.course(out)?.private_folders(), vec![out.to_owned()]].concat();
+    let Intake { downloads, handins, .. } =
+        intake::read(&setup.downloads, &foreign, &work::wanted(pack), roster.as_ref(), &mut Vec::new())?;
+    let handin = handins
+        .iter()
+        .find(|handin| handin.student.id == student)
+        .context("the download no longer has this submission")?;
+    Ok(downloads[handin.download].files(&handin.items)?)
+}
+
 /// Every id that anyone on a roster may give as theirs.
 pub fn roster_ids(path: &Path) -> Result<Vec<String>> {
     let bytes =
@@ -169,16 +210,16 @@ pub fn roster_ids(path: &Path) -> Result<Vec<String>> {
 type List = Option<(PathBuf, Vec<u8>)>;
 
 /// The roster and the list of groups: those given, or else the folder's copies.
-fn read_lists(job: &Job) -> Result<[List; 2]> {
+fn read_lists(out: &Path, [roster, groups]: [Option<&Path>; 2]) -> Result<[List; 2]> {
     let read = |given: Option<&Path>, copy: &str| -> Result<List> {
-        let path = given.map_or_else(|| job.out.join(copy), Path::to_owned);
+        let path = given.map_or_else(|| out.join(copy), Path::to_owned);
         let bytes = csv_file::read_file(&path)?;
         given
             .map(|_| bytes.as_ref().with_context(|| format!("there is no roster at {}", path.display())))
             .transpose()?;
         Ok(bytes.map(|bytes| (path, bytes)))
     };
-    Ok([read(job.roster, LISTS[0])?, read(job.groups, LISTS[1])?])
+    Ok([read(roster, LISTS[0])?, read(groups, LISTS[1])?])
 }
 
 fn roster([people, groups]: &[List; 2]) -> Result<Option<Roster>> {

@@ -47,6 +47,11 @@ impl Points {
         Self::in_parts(self.as_f64(), SHOWN_PARTS)
     }
 
+    /// "+1.5" or "−1".
+    pub(crate) fn signed(self) -> String {
+        if self < Self::ZERO { format!("−{}", Self::ZERO - self) } else { format!("+{self}") }
+    }
+
     fn in_parts(points: f64, parts: i128) -> Self {
         // The cast to 64 bits keeps even an absurd number far from overflowing a sum.
         Self(i128::from((points * parts as f64).round() as i64) * (UNITS / parts))

@@ -138,6 +138,10 @@ impl Files {
         Ok(())
     }
 
+    pub(crate) fn retain(&mut self, is_kept: impl Fn(&str) -> bool) {
+        self.entries.retain(|entry| is_kept(&entry.path));
+    }
+
     /// Drops the files under `folder`, when that lies inside the submission.
     pub fn exclude(&mut self, folder: &Path) {
         let Some(Ok(root)) = self.root.as_ref().map(fs::canonicalize) else { return };

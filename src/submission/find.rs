@@ -233,6 +233,14 @@ pub fn could_be(path: &str, wanted: &str) -> bool {
     likeness(path, wanted).is_some()
 }
 
+/// Whether a file could be taken for the one named `chosen`, or for a later version of it.
+pub fn is_rival(path: &str, chosen: &str) -> bool {
+    let script = format!("{}.py", stem_and_type(chosen).0);
+    could_be(path, chosen)
+        || is_named_as_later(path, chosen)
+        || (is_notebook(chosen) && could_be(path, &script))
+}
+
 /// `helpers.py`, for `helpers-1.py` or `helpers (1).py`.
 pub fn original_name(copy: &str) -> Option<String> {
     let (stem, kind) = copy.rsplit_once('.')?;

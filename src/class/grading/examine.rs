@@ -9,6 +9,7 @@ use super::{Failure, classmates, unread};
 use crate::class::digest;
 use crate::class::feedback_form::{self, Form};
 use crate::class::intake::{Download, Handin};
+use crate::class::ledger::decisions::{Decision, Ruling};
 use crate::class::ledger::results::{AutoResult, Results};
 use crate::class::outline::Outline;
 use crate::class::student::{Doubt, Feedback, Student};
@@ -19,6 +20,7 @@ use crate::report::{Kind, Report, Status};
 use crate::spec::instance::{Instance, normal_id};
 use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
 use crate::submission::files::{Files, MAX_FILE_BYTES};
+use crate::submission::find::{self, file_name};
 use crate::text::notebook;
 use crate::text::{clip, decode};
 
@@ -30,6 +32,7 @@ pub struct Examiner<'a> {
     pub outline: &'a Outline<'a>,
     pub downloads: &'a [Download],
     pub results: &'a Results,
+    pub decisions: &'a [Decision],
     /// A digest of everything that decides a result, other than the submission.
     pub fingerprint: &'a str,
     pub variants: bool,
@@ -42,7 +45,9 @@ impl Examiner<'_> {
     /// of labcheck's. An error ends the run.
     pub fn examine(&self, handin: &Handin) -> Result<(Student, Option<String>, Option<Failure>)> {
         let mut student = handin.student.clone();
-        let files = self.downloads[handin.download].files(&handin.items);
+        let files = self.downloads[handin.download]
+            .files(&handin.items)
+            .map(|files| self.with_choices(&student, files));
         let key = files.as_ref().ok().and_then(|files| self.key(&student, files));
         let earlier = key.as_ref().filter(|_| !self.fresh).and_then(|key| self.results.get(key));
         let (is_new, mut has_panicked) = (earlier.is_none(), false);
@@ -71,6 +76,21 @@ impl Examiner<'_> {
             is_total,
         });
         Ok((student, result.student_line.filter(|_| !self.variants), failure))
+    }
+
+    /// The files with each that the instructor chose under the name that it is graded as, in place of its rivals.
+    fn with_choices(&self, student: &Student, mut files: Files) -> Files {
+        let is_theirs =
+            |own: &&Decision| own.student.as_deref().is_some_and(|id| student.ids_with_group().contains(&id));
+        for decision in self.decisions.iter().filter(is_theirs) {
+            let Ruling::Choose { path, name, digest: chosen } = &decision.ruling else { continue };
+            if let Some(bytes) = files.read(path).ok().filter(|bytes| digest([bytes]) == *chosen) {
+                let folder = &path[..path.len() - file_name(path).len()];
+                files.retain(|other| other != path && !find::is_rival(other, name));
+                files.extend([(format!("{folder}{name}"), Ok(bytes))]);
+            }
+        }
+        files
     }
 
     /// A digest of all that decides the result; `None` if there is too much to read, or it cannot be read.

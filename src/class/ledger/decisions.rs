@@ -12,6 +12,9 @@ pub struct Decision {
     pub ruling: Ruling,
     /// Its row in the sheet of overrides.
     pub row: usize,
+    /// `Some` if it was made in the marking page, and so has no row.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -22,13 +25,32 @@ pub enum Ruling {
     Score { exercise: String, part: String, given: Points, score: Points, out_of: Points },
     /// Added to the total.
     Adjust(Points),
+    /// A score for the wrong answers that are spelt like this one.
+    Credit { exercise: String, part: String, answer: String, score: Points, out_of: Points },
+    /// The file at `path` is graded as `name`, for as long as it has this digest.
+    Choose { path: String, name: String, digest: String },
+}
+
+impl Decision {
+    /// Whether one of the two must give way to the other.
+    pub fn is_about_the_same(&self, other: &Self) -> bool {
+        let subject = |own: &Self| match &own.ruling {
+            Ruling::Score { exercise, part, .. } => Some(format!("score {exercise} {part}")),
+            Ruling::Credit { exercise, part, answer, .. } => {
+                Some(format!("credit {exercise} {part} {answer}"))
+            }
+            Ruling::Choose { name, .. } => Some(format!("file {name}")),
+            Ruling::Accept { .. } | Ruling::Adjust(_) => None,
+        };
+        self.student == other.student && subject(self).is_some() && subject(self) == subject(other)
+    }
 }
 
 impl Ruling {
     /// Whether it scores an absent student. A penalty alone must not export a zero for them.
     pub fn gives_points(&self) -> bool {
         match self {
-            Self::Accept { .. } => false,
+            Self::Accept { .. } | Self::Credit { .. } | Self::Choose { .. } => false,
             Self::Score { .. } => true,
             Self::Adjust(points) => *points >= Points::ZERO,
         }

@@ -12,9 +12,11 @@ use crate::class::outline::Outline;
 use crate::class::student::Student;
 use crate::class::{digest, ids};
 use crate::report::points::Points;
-use crate::text::printable;
+use crate::text::{clip, printable};
 
-const FILE: &str = ".labcheck/marks.json";
+pub const FILE: &str = ".labcheck/marks.json";
+/// In place of a score: there is none, or it is taken back.
+pub const UNMARK: &str = "pending";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +25,36 @@ pub struct Mark {
     pub comment: String,
     /// What the part was worth when the score was given.
     pub out_of: Option<Points>,
+    /// The ids of the items that the score is the sum of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<String>,
+}
+
+impl Mark {
+    pub fn is_same(&self, other: &Self) -> bool {
+        let facts = |own: &Self| (own.score.map(Points::rounded), wording(&own.comment));
+        facts(self) == facts(other) && self.items == other.items
+    }
+}
+
+/// Something that a marker ticks. The student sees its text and its points.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Item {
+    pub id: String,
+    pub text: String,
+    pub points: Points,
+    /// What the part was worth when the points were set.
+    pub out_of: Points,
+}
+
+impl Item {
+    pub fn points_of(&self, most: Points) -> Points {
+        if self.out_of == most || self.out_of.is_zero() {
+            self.points
+        } else {
+            most.share(self.points.as_f64() / self.out_of.as_f64())
+        }
+    }
 }
 
 /// An answer that was in the last sheet, or that was ever marked.
@@ -47,6 +79,19 @@ pub struct Entry {
     /// Whether this run changed the mark.
     #[serde(skip)]
     pub is_fresh: bool,
+    /// The number of the journal's last action that is in `mark`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub last_action: usize,
+    /// How many of the revisions come from sheets that only this run has read.
+    #[serde(skip)]
+    pub from_sheets: usize,
+    /// Someone else's mark, given without seeing this one. Nothing is published until one is chosen.
+    #[serde(skip)]
+    pub rival: Option<Mark>,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// What a marker left in a copy of one answer's mark. A field is `None` where they said nothing.
@@ -83,6 +128,27 @@ impl Entry {
         self.earlier.push(std::mem::replace(&mut self.mark, mark));
     }
 
+    /// Every mark that it has had, the current one last.
+    pub fn history(&self) -> impl Iterator<Item = &Mark> {
+        self.earlier.iter().chain([&self.mark])
+    }
+
+    /// Takes a mark from someone who knew of the `seen` ones. Those go into the history, so that a sheet which
+    /// still has one counts as an older copy.
+    pub fn take(&mut self, seen: &[Mark], mark: &Mark) {
+        match seen.iter().position(|own| own.is_same(&self.mark)) {
+            Some(at) => {
+                for own in seen[at..].iter().chain([mark]) {
+                    if !own.is_same(&self.mark) {
+                        self.set(own.clone());
+                    }
+                }
+                (self.is_fresh, self.from_sheets, self.rival) = (true, 0, None);
+            }
+            None => self.rival = Some(mark.clone()).filter(|own| !own.is_same(&self.mark)),
+        }
+    }
+
     /// What an edit would do to the score, and to the comment.
     pub fn weigh(&self, edit: &Edit) -> [Merge; 2] {
         let score = edit.score.map(|score| score.map(Points::rounded));
@@ -98,7 +164,7 @@ impl Entry {
         new: Option<T>,
         field: impl Fn(&Mark) -> T,
     ) -> Merge {
-        let history = self.earlier.iter().chain([&self.mark]).map(field).collect_vec();
+        let history = self.history().map(field).collect_vec();
         let known = edit.revision.filter(|revision| *revision <= self.revision());
         let base = known.or(self.unnumbered_revision).unwrap_or(self.revision());
         match new {
@@ -120,16 +186,31 @@ impl Entry {
         let [score, comment] = self.weigh(edit);
         let mut mark = self.mark.clone();
         if score == Merge::Taken {
-            (mark.score, mark.out_of) = (edit.score.flatten(), edit.out_of);
+            (mark.score, mark.out_of, mark.items) = (edit.score.flatten(), edit.out_of, Vec::new());
         }
         if comment == Merge::Taken {
             mark.comment = edit.comment.clone().unwrap_or_default();
         }
-        if score.max(comment) == Merge::Taken {
-            self.set(mark);
-            self.is_fresh = true;
+        match score.max(comment) {
+            Merge::Taken => {
+                self.set(mark);
+                (self.is_fresh, self.from_sheets) = (true, self.from_sheets + 1);
+            }
+            Merge::Conflict => {
+                let (score, comment) =
+                    (edit.score.unwrap_or(mark.score), edit.comment.clone().unwrap_or(mark.comment));
+                self.rival = Some(Mark { score, comment, out_of: edit.out_of, items: Vec::new() });
+            }
+            Merge::Unchanged | Merge::Superseded => {}
         }
         score.max(comment)
+    }
+}
+
+impl std::fmt::Display for Mark {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.score.map_or(UNMARK.to_owned(), |score| score.to_string()))?;
+        if self.comment.is_empty() { Ok(()) } else { write!(f, " (\"{}\")", clip(&self.comment, 80)) }
     }
 }
 

@@ -1,18 +1,19 @@
 //! All that a results folder knows: the class, its automatic results, its marks and the instructor's decisions.
 
 pub mod decisions;
+pub mod journal;
 pub mod marks;
 pub mod results;
 mod setup;
 pub mod store;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use self::decisions::{Decision, Ruling};
+use self::journal::Journal;
 use self::marks::Marks;
 use self::results::Results;
 pub use self::setup::Setup;
@@ -22,7 +23,9 @@ use super::student::Student;
 use super::{MARKS, OVERRIDES, some_of};
 use crate::report::points::Points;
 
-const CLASS: &str = ".labcheck/class.json";
+/// How many of the journal's actions are in the published files.
+pub const PUBLISHED: &str = ".labcheck/published.json";
+pub const CLASS: &str = ".labcheck/class.json";
 const DECISIONS: &str = ".labcheck/decisions.json";
 
 /// What to do with scores that people gave when a part was worth other points.
@@ -41,16 +44,20 @@ pub struct Ledger {
     pub results: Results,
     pub marks: Marks,
     pub decisions: Vec<Decision>,
+    pub journal: Journal,
 }
 
 impl Ledger {
-    pub fn open(out: &Path, pack: &str) -> Result<Self> {
-        let store = Store::open(out, pack)?;
+    pub fn open(store: Store) -> Result<Self> {
+        let (mut marks, mut decisions) =
+            (Marks::open(&store)?, store.read_json(DECISIONS)?.unwrap_or_default());
+        let journal = Journal::open(&store, &mut marks, &mut decisions)?;
         Ok(Self {
             class: store.read_json(CLASS)?,
             results: Results::open(&store)?,
-            marks: Marks::open(&store)?,
-            decisions: store.read_json(DECISIONS)?.unwrap_or_default(),
+            marks,
+            decisions,
+            journal,
             store,
         })
     }
@@ -63,6 +70,7 @@ impl Ledger {
 
     /// Stage this after the published files: an `accept` covers the doubts recorded here, so they must be shown first.
     pub fn stage_class(&mut self) -> Result<()> {
+        self.store.stage_json(PUBLISHED, &self.journal.actions.len())?;
         self.store.stage_json(CLASS, &self.class)?;
         self.results.tidy(&mut self.store)
     }
@@ -83,7 +91,9 @@ impl Ledger {
         };
         self.marks.follow_points(outline, &mut follow);
         for Decision { student, ruling, .. } in &mut self.decisions {
-            if let Ruling::Score { exercise, part, score, out_of, .. } = ruling {
+            if let Ruling::Score { exercise, part, score, out_of, .. }
+            | Ruling::Credit { exercise, part, score, out_of, .. } = ruling
+            {
                 let now = outline.sum(outline.span(exercise, part)?);
                 let name = [&**exercise, part].into_iter().filter(|name| !name.is_empty()).join(".");
                 (*score, *out_of) =

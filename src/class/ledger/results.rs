@@ -73,7 +73,12 @@ impl Results {
     pub fn open(store: &Store) -> Result<Self> {
         let path = store.path(FILE);
         let open = || -> io::Result<Self> {
-            let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+            let file = File::options()
+                .read(true)
+                .write(store.is_locked())
+                .create(store.is_locked())
+                .truncate(false)
+                .open(&path)?;
             let (mut spans, mut length, mut line) = (HashMap::new(), 0, Vec::new());
             let mut reader = BufReader::new(&file);
             while reader.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
@@ -84,7 +89,9 @@ impl Results {
                 line.clear();
             }
             // A killed run may have left half a line.
-            file.set_len(length)?;
+            if store.is_locked() {
+                file.set_len(length)?;
+            }
             Ok(Self(Mutex::new(Log { file, length, spans })))
         };
         open().with_context(|| format!("cannot open {}", path.display()))

@@ -28,7 +28,8 @@ pub struct Store {
     staging: PathBuf,
     /// The staged files outside `students/`, in the order in which they will be moved.
     staged: Vec<String>,
-    _lock: File,
+    /// `None` if the folder is only looked at. Nothing is then staged.
+    lock: Option<File>,
 }
 
 impl Store {
@@ -50,8 +51,12 @@ impl Store {
             }
             Err(TryLockError::Error(error)) => return Err(error).context(format!("cannot lock {shown}")),
         }
-        let store =
-            Self { out: out.to_owned(), staging: state.join("staging"), staged: Vec::new(), _lock: lock };
+        let store = Self {
+            out: out.to_owned(),
+            staging: state.join("staging"),
+            staged: Vec::new(),
+            lock: Some(lock),
+        };
         ignore_absence(fs::remove_dir_all(&store.staging))?;
         fs::create_dir_all(store.staging.join(STUDENTS))?;
         let earlier = store.remembered("pack", || Ok(pack.to_owned()))?;
@@ -60,6 +65,15 @@ impl Store {
             "{shown} holds results for the pack {earlier}; choose another --out for {pack}"
         );
         Ok(store)
+    }
+
+    /// The folder as it is, even while a run is using it.
+    pub fn look(out: &Path) -> Self {
+        Self { out: out.to_owned(), staging: out.join(STATE).join("staging"), staged: Vec::new(), lock: None }
+    }
+
+    pub fn is_locked(&self) -> bool {
+        self.lock.is_some()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -92,6 +106,9 @@ impl Store {
         name: &str,
         write: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
     ) -> Result<()> {
+        if !self.is_locked() {
+            return Ok(());
+        }
         let prepare = || -> Result<()> {
             let mut file = BufWriter::new(File::create(self.staging.join(self.staged.len().to_string()))?);
             write(&mut file)?;
@@ -164,7 +181,9 @@ impl Store {
 impl Drop for Store {
     fn drop(&mut self) {
         // A failure is harmless, since the next run clears the staging folder.
-        fs::remove_dir_all(&self.staging).ok();
+        if self.is_locked() {
+            fs::remove_dir_all(&self.staging).ok();
+        }
     }
 }
 

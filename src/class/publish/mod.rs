@@ -13,8 +13,10 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use self::settle::{Settled, settle};
+pub use self::settle::Settled;
+use self::settle::settle;
 use self::tally::Tally;
+pub use self::tally::shared_spelling;
 use super::csv_file::CsvFile;
 use super::grading::classmates;
 use super::ledger::Ledger;
@@ -60,12 +62,47 @@ struct StagedStudent {
     numbers: Numbers,
 }
 
-struct Reporter<'a> {
+/// Reads students' results back from the ledger, with all that people have said of them.
+pub struct Settler<'a> {
     ledger: &'a Ledger,
     outline: &'a Outline<'a>,
-    reports: Reports,
     /// By the gradebook's id, with `None` for everyone.
     decisions: HashMap<Option<&'a str>, Vec<&'a Decision>>,
+}
+
+impl<'a> Settler<'a> {
+    pub fn new(ledger: &'a Ledger, outline: &'a Outline<'a>) -> Self {
+        Self {
+            ledger,
+            outline,
+            decisions: ledger.decisions.iter().into_group_map_by(|decision| decision.student.as_deref()),
+        }
+    }
+
+    pub fn result(&self, student: &Student) -> Result<Option<AutoResult>> {
+        let read = |key: &String| {
+            self.ledger.results.get(key).with_context(|| {
+                format!("cannot read back the result of {}; run `labcheck grade` again", student.id)
+            })
+        };
+        student.result.as_ref().map(read).transpose()
+    }
+
+    pub fn settle(&self, student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
+        let decisions = [None, Some(&*student.id)]
+            .iter()
+            .filter_map(|id| self.decisions.get(id))
+            .flatten()
+            .copied()
+            .collect_vec();
+        settle(student, result, self.outline, self.ledger, &decisions)
+    }
+}
+
+struct Reporter<'a> {
+    settler: Settler<'a>,
+    outline: &'a Outline<'a>,
+    reports: Reports,
     tally: Mutex<Tally>,
 }
 
@@ -77,10 +114,9 @@ pub fn stage(
     warnings: &mut Vec<String>,
 ) -> Result<Published> {
     let reporter = Reporter {
-        ledger,
+        settler: Settler::new(ledger, outline),
         outline,
         reports: ledger.store.reports(),
-        decisions: ledger.decisions.iter().into_group_map_by(|decision| decision.student.as_deref()),
         tally: Mutex::new(Tally::new(outline)),
     };
     let students = ledger.class.as_deref().unwrap_or_default();
@@ -133,21 +169,8 @@ pub fn stage(
 
 impl Reporter<'_> {
     fn stage(&self, student: &Student) -> Result<StagedStudent> {
-        let read = |key: &String| {
-            self.ledger
-                .results
-                .get::<AutoResult>(key)
-                .with_context(|| format!("cannot read back the result of {}; run again", student.id))
-        };
-        let mut result = student.result.as_ref().map(read).transpose()?;
-        let decisions = [None, Some(&*student.id)]
-            .iter()
-            .filter_map(|id| self.decisions.get(id))
-            .flatten()
-            .copied()
-            .collect_vec();
-        let Settled { mut row, report, listed } =
-            settle(student, result.as_mut(), self.outline, &self.ledger.marks, &decisions)?;
+        let mut result = self.settler.result(student)?;
+        let Settled { mut row, report, listed } = self.settler.settle(student, result.as_mut())?;
         let open = report
             .iter()
             .flat_map(|report| report.parts().positions(|(_, part)| part.status == Status::Pending))

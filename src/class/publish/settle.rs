@@ -3,8 +3,10 @@
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
+use super::tally::shared_spelling;
+use crate::class::ledger::Ledger;
 use crate::class::ledger::decisions::{Decision, Ruling};
-use crate::class::ledger::marks::Marks;
+use crate::class::ledger::marks::{Item, Mark};
 use crate::class::ledger::results::AutoResult;
 use crate::class::ledger::store::{REPORT_HTML, folder_name};
 use crate::class::outline::Outline;
@@ -14,6 +16,7 @@ use crate::class::{MARKS, OVERRIDES};
 use crate::report::class::{Standing, StudentRow};
 use crate::report::points::Points;
 use crate::report::{Evidence, Kind, PartReport, Report, Status};
+use crate::submission::find::file_name;
 
 /// One student, with all that people have said of their work.
 pub struct Settled {
@@ -28,7 +31,7 @@ pub fn settle(
     student: &Student,
     result: Option<&mut AutoResult>,
     outline: &Outline,
-    marks: &Marks,
+    ledger: &Ledger,
     decisions: &[&Decision],
 ) -> Result<Settled> {
     let row = StudentRow {
@@ -45,7 +48,7 @@ pub fn settle(
         settled.row.standing = Standing::Held;
         settled.row.notes.append(&mut result.notes);
         settled.report = result.report.take().filter(|_| is_accepted || !result.disputes_numbers);
-        settled.mark(student, result, outline, marks);
+        settled.mark(student, result, outline, ledger);
         failure = result.failure.take();
     } else if decisions.iter().any(|own| own.student.is_some() && own.ruling.gives_points()) {
         settled.row.notes.push("handed in nothing".to_owned());
@@ -87,7 +90,13 @@ fn accept(student: &Student, decisions: &[&Decision], row: &mut StudentRow) -> b
 }
 
 impl Settled {
-    fn mark(&mut self, student: &Student, result: &AutoResult, outline: &Outline, marks: &Marks) {
+    fn mark(
+        &mut self,
+        student: &Student,
+        result: &AutoResult,
+        outline: &Outline,
+        Ledger { marks, journal, .. }: &Ledger,
+    ) {
         for (at, part) in self.report.iter_mut().flat_map(Report::parts_mut).enumerate() {
             let unread = result.unread_answers.iter().find(|(own, _)| *own == at);
             if unread.is_none() && (part.kind, part.status) != (Kind::Written, Status::Pending) {
@@ -109,8 +118,10 @@ impl Settled {
             }
             let guidance =
                 unread.map(|(_, right)| format!("Not read: {} Right answer: {right}", part.message));
-            match marks.entries.get(&key).and_then(|entry| Some((entry.mark.score?, &entry.mark.comment))) {
-                Some((score, comment)) => set(part, score, comment.clone()),
+            match marks.entries.get(&key).and_then(|entry| Some((entry.mark.score?, &entry.mark))) {
+                Some((score, mark)) => {
+                    set(part, score, feedback(mark, journal.items.get(&outline.name(at)), part.max_score))
+                }
                 None if unread.is_some() => {
                     (part.status, part.is_unread, part.score) = (Status::Pending, true, Some(Points::ZERO));
                     part.message += " A marker will read it.";
@@ -122,6 +133,13 @@ impl Settled {
     }
 }
 
+/// The items that were ticked, a line each, and then the comment.
+fn feedback(mark: &Mark, items: Option<&Vec<Item>>, most: Points) -> String {
+    let ticked = items.into_iter().flatten().filter(|item| mark.items.contains(&item.id));
+    let lines = ticked.map(|item| format!("{} {}", item.points_of(most).signed(), item.text));
+    lines.chain((!mark.comment.is_empty()).then(|| mark.comment.clone())).join("\n")
+}
+
 fn overrule(
     report: &mut Report,
     row: &mut StudentRow,
@@ -130,7 +148,7 @@ fn overrule(
 ) -> Result<()> {
     let marked =
         report.parts().map(|(_, part)| part.score.filter(|_| part.status == Status::Marked)).collect_vec();
-    for Decision { student, reason, ruling, row: number } in decisions.iter().copied() {
+    for Decision { student, reason, ruling, row: number, .. } in decisions.iter().copied() {
         match ruling {
             Ruling::Score { exercise, part, score, out_of, .. } => {
                 let span = outline.span(exercise, part)?;
@@ -168,7 +186,19 @@ fn overrule(
                 row.notes.push(format!("total changed by {points} ({reason})"));
                 report.notes.push(format!("Your instructor changed the total by {points}: {reason}"));
             }
-            Ruling::Accept { .. } => {}
+            Ruling::Credit { exercise, part, answer, score, .. } => {
+                let own = report.parts_mut().nth(outline.find(exercise, part)?);
+                if let Some(own) = own
+                    .filter(|own| own.score <= Some(*score) && shared_spelling(own).as_ref() == Some(answer))
+                {
+                    row.notes.push(format!("{exercise}.{part} given {score} for its answer"));
+                    set(own, *score, reason.clone());
+                }
+            }
+            Ruling::Choose { path, name, .. } if report.files.iter().any(|own| file_name(own) == name) => {
+                row.notes.push(format!("{path} was chosen as {name}"));
+            }
+            Ruling::Accept { .. } | Ruling::Choose { .. } => {}
         }
     }
     report.total();

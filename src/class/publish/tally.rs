@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::class::outline::Outline;
 use crate::report::class::PartSummary;
-use crate::report::{Kind, Report, Status};
-use crate::text::clip;
+use crate::report::{Kind, PartReport, Report, Status};
+use crate::text::{clip, single_spaced};
 
 /// The fewest students who must share an unexplained answer for it to be shown.
 const MIN_SHARERS: usize = 2;
@@ -63,6 +63,15 @@ impl Tally {
         };
         self.0.into_iter().map(summary).collect()
     }
+}
+
+/// A wrong answer in a spelling that all who gave it share.
+pub fn shared_spelling(part: &PartReport) -> Option<String> {
+    let answer = part.answer.as_deref().filter(|_| part.status == Status::Wrong)?;
+    Some(match crate::submission::answers::spelling::number(answer) {
+        Ok(number) if part.kind == Kind::Typed => number.to_python(),
+        _ => single_spaced(&answer.replace(',', ", ")),
+    })
 }
 
 /// `3/4`, `75%` and `0.75` are one answer.

@@ -15,6 +15,11 @@ type Signature = [u32; SIGNATURE_LENGTH];
 
 /// The positions of `answers` in the order in which to mark them.
 pub fn alike_together(answers: &[&str]) -> Vec<usize> {
+    alike(answers).concat()
+}
+
+/// The same, with each group of near-identical answers in a list of its own.
+pub fn alike(answers: &[&str]) -> Vec<Vec<usize>> {
     let words: Vec<String> = answers.iter().map(|answer| words(answer)).collect();
     let mut order: Vec<usize> = (0..answers.len()).collect();
     order.sort_by_key(|&at| &words[at]);
@@ -39,7 +44,7 @@ pub fn alike_together(answers: &[&str]) -> Vec<usize> {
         };
     }
     order.sort_by_key(|&at| groups[at]);
-    order
+    order.chunk_by(|a, b| groups[*a] == groups[*b]).map(<[usize]>::to_vec).collect()
 }
 
 fn words(answer: &str) -> String {

@@ -37,14 +37,15 @@ struct Reader<'a> {
 }
 
 impl Overrides {
-    /// Replaces the ledger's decisions with the sheet's. If there is no sheet yet, an empty one is staged.
+    /// Replaces the ledger's decisions, except the marking page's, with the sheet's. If there is no sheet yet, an empty one is staged.
     pub fn read(
         ledger: &mut Ledger,
         outline: &Outline,
         ids: &Ids,
         last_run: Option<&LastRun>,
     ) -> Result<Self> {
-        let (path, earlier) = (ledger.store.path(OVERRIDES), std::mem::take(&mut ledger.decisions));
+        let (path, earlier) =
+            (ledger.store.path(OVERRIDES), ledger.decisions.extract_if(.., |own| own.id.is_none()).collect());
         let mut new_accepts = Vec::new();
         let Some(bytes) = csv_file::read_file(&path)? else {
             ledger.store.stage(OVERRIDES, |file| CsvFile::new(HEADINGS)?.write(file))?;
@@ -78,7 +79,8 @@ impl Overrides {
                 reader.score(student, [exercise, part, score, reason])?
             };
             let student = student.map(|student| student.id.clone());
-            let decision = Decision { student, reason: reason.to_owned(), ruling, row: line.number };
+            let decision =
+                Decision { student, reason: reason.to_owned(), ruling, row: line.number, id: None };
             if !repeats(&decision, &ledger.decisions)? {
                 ledger.decisions.push(decision);
             }
@@ -110,8 +112,9 @@ impl Overrides {
 }
 
 /// Whether a row says what an earlier one does. It is an error if they disagree.
-fn repeats(new: &Decision, earlier: &[Decision]) -> Result<bool> {
+pub fn repeats(new: &Decision, earlier: &[Decision]) -> Result<bool> {
     for old in earlier.iter().filter(|old| old.student == new.student) {
+        let place = if old.id.is_some() { "the marking page".to_owned() } else { format!("row {}", old.row) };
         match (&old.ruling, &new.ruling) {
             (Ruling::Adjust(first), Ruling::Adjust(second))
                 if first == second && old.reason == new.reason =>
@@ -124,11 +127,10 @@ fn repeats(new: &Decision, earlier: &[Decision]) -> Result<bool> {
             ) if exercise == own => {
                 ensure!(
                     part.is_empty() == own_part.is_empty(),
-                    "row {} scores {exercise} too; score the whole of it, or its parts",
-                    old.row
+                    "{place} scores {exercise} too; score the whole of it, or its parts"
                 );
                 if part == own_part {
-                    ensure!(given == own_given, "row {} gives the same part {given}; keep one", old.row);
+                    ensure!(given == own_given, "{place} gives the same part {given}; keep one");
                     return Ok(true);
                 }
             }

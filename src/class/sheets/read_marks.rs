@@ -12,15 +12,12 @@ use super::{MARK_HEADINGS, NEEDED_MARK_HEADINGS};
 use crate::class::csv_file::{self, Line, Spreadsheet, decimal, intact, plain};
 use crate::class::ids::{Ids, without_zeros};
 use crate::class::ledger::Ledger;
-use crate::class::ledger::marks::{self, Edit, Entry, Merge, wording};
+use crate::class::ledger::marks::{self, Edit, Entry, Merge, UNMARK, wording};
 use crate::class::ledger::store::Store;
 use crate::class::outline::Outline;
 use crate::class::{MARKS, OLD_MARKS, digest, some_of};
 use crate::report::points::Points;
-use crate::text::clip;
 
-/// In place of a score: take the mark back.
-const UNMARK: &str = "pending";
 /// The most conflicts that one message lists.
 const MAX_CONFLICTS: usize = 20;
 
@@ -28,6 +25,7 @@ const MAX_CONFLICTS: usize = 20;
 pub struct MarkSheets {
     /// A digest of `marks.csv` as it was read, to detect a save during the run.
     seen: Option<String>,
+    conflicts: Vec<String>,
 }
 
 /// A row with a score or a comment.
@@ -78,8 +76,33 @@ impl MarkSheets {
             seen = seen.or((name == MARKS).then_some(fingerprint));
             rows.extend(filled);
         }
-        merge(rows, &mut ledger.marks.entries, warnings)?;
-        Ok(Self { seen })
+        let entries = &mut ledger.marks.entries;
+        let disputed = entries.values().filter_map(|own| Some((own, own.rival.as_ref()?)));
+        let in_words = |(own, rival): (&Entry, _)| {
+            format!(
+                "{}.{} of {} is {} by one marker, and {rival} by another; choose one in `labcheck mark`",
+                own.exercise, own.part, own.student, own.mark
+            )
+        };
+        let mut conflicts = disputed.map(in_words).collect_vec();
+        conflicts.extend(merge(rows, entries, warnings));
+        Ok(Self { seen, conflicts })
+    }
+
+    /// Fails if a mark has two different edits.
+    pub fn ensure_agreed(&self) -> Result<()> {
+        let more = self
+            .conflicts
+            .len()
+            .checked_sub(MAX_CONFLICTS)
+            .filter(|more| *more > 0)
+            .map(|more| format!("and {more} more"));
+        ensure!(
+            self.conflicts.is_empty(),
+            "{}",
+            self.conflicts.iter().take(MAX_CONFLICTS).cloned().chain(more).join("\n")
+        );
+        Ok(())
     }
 
     /// Fails if someone saved the sheet during this run, since replacing it would lose their work.
@@ -91,7 +114,7 @@ impl MarkSheets {
 }
 
 /// `marks.csv`, and copies such as `marks-bo.csv` or `marks (1).csv`.
-fn sheet_names(store: &Store, warnings: &mut Vec<String>) -> Result<Vec<String>> {
+pub fn sheet_names(store: &Store, warnings: &mut Vec<String>) -> Result<Vec<String>> {
     let names = fs::read_dir(store.path(""))?.filter_map(|file| file.ok()?.file_name().into_string().ok());
     let is_copy = |name: &String| {
         name.to_lowercase().contains("marks")
@@ -106,11 +129,12 @@ fn sheet_names(store: &Store, warnings: &mut Vec<String>) -> Result<Vec<String>>
     Ok([MARKS.to_owned()].into_iter().chain(copies).collect())
 }
 
+/// Returns the conflicts.
 fn merge(
     mut rows: Vec<Filled>,
     entries: &mut BTreeMap<String, Entry>,
     warnings: &mut Vec<String>,
-) -> Result<()> {
+) -> Vec<String> {
     // Revisions before any merge, so that two rows with no revision conflict and do not overwrite each other.
     let started_at: HashMap<String, usize> =
         rows.iter().map(|row| (row.key.clone(), entries.get(&row.key).map_or(0, Entry::revision))).collect();
@@ -133,8 +157,7 @@ fn merge(
             }
             Merge::Superseded if is_in_main_sheet => superseded.push(name),
             Merge::Conflict => {
-                let own = in_words(edit.score.flatten(), edit.comment.as_deref().unwrap_or_default());
-                let other = in_words(entry.mark.score, &entry.mark.comment);
+                let (own, other) = (entry.rival.clone().unwrap_or_default(), &entry.mark);
                 conflicts.push(match sources.get(&key) {
                     Some(source) => format!("{place}: {name} is {own} here, and {other} in {source}; keep one"),
                     None => format!(
@@ -153,18 +176,7 @@ fn merge(
             some_of(&superseded)
         ));
     }
-    let more = conflicts
-        .len()
-        .checked_sub(MAX_CONFLICTS)
-        .filter(|more| *more > 0)
-        .map(|more| format!("and {more} more"));
-    ensure!(conflicts.is_empty(), "{}", conflicts.into_iter().take(MAX_CONFLICTS).chain(more).join("\n"));
-    Ok(())
-}
-
-fn in_words(score: Option<Points>, comment: &str) -> String {
-    let score = score.map_or(UNMARK.to_owned(), |score| score.to_string());
-    if comment.is_empty() { score } else { format!("{score} (\"{}\")", clip(comment, 80)) }
+    conflicts
 }
 
 struct Reader<'a> {

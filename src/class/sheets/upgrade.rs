@@ -40,7 +40,7 @@ pub fn give_marks_revisions(ledger: &mut Ledger) -> Result<()> {
             let mark = Mark {
                 score: decimal(line.get(score)).map(Into::into),
                 comment: line.get(comment).to_owned(),
-                out_of: None,
+                ..Mark::default()
             };
             let entry = entries.get_mut(line.get(key)).filter(|entry| entry.is_marked());
             if let Some(entry) = entry.filter(|entry| entry.mark != mark && !entry.earlier.contains(&mark)) {

@@ -15,6 +15,7 @@ use crate::class::{MARKS, OLD_MARKS, cell, some_of};
 const MAX_CELL_CHARS: usize = 30_000;
 
 /// An answer for a person to mark.
+#[derive(Clone)]
 pub struct Listed {
     pub key: String,
     pub student: String,
