@@ -6,7 +6,7 @@ use super::functions::Format;
 use super::index::Subscript;
 use super::scalar::{self, Binary};
 use super::tree::{Clause, Comprehension, Node, Target, Test, Tree};
-use super::{Result, array, describe, fail, index, truth};
+use super::{Result, array, constant, describe, fail, index, truth};
 use crate::reference::random::Stream;
 use crate::value::{Dict, Value};
 
@@ -49,7 +49,9 @@ impl Evaluator<'_> {
         match node {
             Node::Constant(value) => Ok(value.clone()),
             Node::Local(slot) => Ok(self.locals[*slot].clone()),
-            Node::Free(slot) => match (self.scope)(&self.names[*slot]) {
+            Node::Free(slot) => match (self.scope)(&self.names[*slot])
+                .or_else(|| constant(&self.names[*slot]))
+            {
                 Some(value) => Ok(value),
                 None => fail!("unknown name `{}`; check its spelling, or give it a value", self.names[*slot]),
             },

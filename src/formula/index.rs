@@ -40,6 +40,7 @@ fn item<'a>(target: &'a Value, key: &Value) -> Result<&'a Value> {
                 fail!("there is no key {}; {}", quote(key), text::clip(&advice, 200).escape_debug())
             }
         },
+        (Value::List(items), Value::Str(key)) if let Some(item) = field(items, key) => Ok(item),
         (_, Value::Str(key)) => fail!("{} has no key {}; only dicts have keys", describe(target), quote(key)),
         (_, Value::Bool(_)) => fail!("a single True or False is not an index; use `a if condition else b`"),
         _ => {
@@ -49,6 +50,15 @@ fn item<'a>(target: &'a Value, key: &Value) -> Result<&'a Value> {
                 None => fail!("index {position} is outside {}; indices count from 0", describe(target)),
             }
         }
+    }
+}
+
+/// NumPy's `svd` and `eigh` give tuples whose items also have names. A tuple is a plain list here.
+fn field<'a>(items: &'a [Value], name: &str) -> Option<&'a Value> {
+    match (items, name) {
+        ([item, _, _], "U") | ([_, item, _], "S") | ([_, _, item], "Vh") => Some(item),
+        ([item, _], "eigenvalues") | ([_, item], "eigenvectors") => Some(item),
+        _ => None,
     }
 }
 

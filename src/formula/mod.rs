@@ -65,6 +65,11 @@ impl Formula {
     }
 }
 
+/// What a name means when nothing in scope has it.
+pub fn constant(name: &str) -> Option<Value> {
+    (name == "pi").then_some(Value::Float(std::f64::consts::PI))
+}
+
 /// Whether a value counts as true. As in NumPy, a list of several items is neither true nor false.
 pub fn truth(value: &Value) -> Result<bool> {
     Ok(match value {

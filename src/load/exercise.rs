@@ -18,6 +18,8 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
     let lost_ids =
         raw.part.iter().any(|part| part.common.id.is_none()) || reader.was_reported(&top, &["part"]);
     reader.hides_unknown_names.set(lost_ids || reader.was_reported(&top, &["given", "let"]));
+    let part_ids = raw.part.iter().filter_map(|part| part.common.id.as_deref());
+    reader.own_names.replace(raw.given.keys().chain(raw.lets.keys()).chain(part_ids).cloned().collect());
     let given = given::read(reader, &raw.given);
     let variant = raw.variant.as_ref().map(|table| draws::variant(reader, table, &given));
     let shown: Vec<&str> = raw.given.keys().map(String::as_str).collect();

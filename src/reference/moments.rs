@@ -26,3 +26,11 @@ pub fn median(mut numbers: Vec<f64>) -> f64 {
     let (below, &mut middle, _) = numbers.select_nth_unstable_by(count / 2, f64::total_cmp);
     if count % 2 == 1 { middle } else { middle.midpoint(below.iter().copied().fold(f64::MIN, f64::max)) }
 }
+
+/// NumPy's default: on the straight line between the two nearest of the sorted numbers.
+pub fn percentile(mut numbers: Vec<f64>, percent: f64) -> f64 {
+    let place = (numbers.len() - 1) as f64 * percent / 100.0;
+    let (_, &mut low, above) = numbers.select_nth_unstable_by(place as usize, f64::total_cmp);
+    let high = above.iter().copied().reduce(f64::min).unwrap_or(low);
+    low + (high - low) * place.fract()
+}

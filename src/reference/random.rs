@@ -54,6 +54,13 @@ impl Stream {
         low + (high - low) * unit
     }
 
+    /// A standard normal, by Box and Muller's method. `libm` gives the same bits on every platform, and the
+    /// system's own logarithm and cosine do not.
+    pub fn normal(&mut self) -> f64 {
+        let radius = (-2.0 * libm::log(1.0 - self.uniform(0.0, 1.0))).sqrt();
+        radius * libm::cos(self.uniform(0.0, std::f64::consts::TAU))
+    }
+
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));

@@ -41,7 +41,7 @@ fn errors_say_what_to_do() {
     assert!(folder.run(&["eval", "1", "--given", "absent.json"]).exits(2).stderr.contains("absent.json"));
 }
 
-fn run_differential(script: &str) {
+pub fn run_differential(script: &str) {
     let script = repository().join("tests/differential").join(script);
     Run::of(Command::new(python()).arg("-B").arg(script).arg(env!("CARGO_BIN_EXE_labcheck"))).exits(0);
 }

@@ -15,6 +15,7 @@ mod render;
 mod results;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod statistics;
 mod student;
 mod support;
 mod variants;

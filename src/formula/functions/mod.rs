@@ -1,9 +1,12 @@
 //! The functions that a formula can call: a table per topic.
 
 mod clustering;
+mod fitting;
 mod lists;
 mod marking;
+mod matrices;
 mod numbers;
+mod probability;
 mod prose;
 mod random;
 mod statistics;
@@ -17,10 +20,13 @@ use crate::reference::random::Stream;
 use crate::text;
 use crate::value::Value;
 
-const TABLES: [&[Function]; 7] = [
+const TABLES: [&[Function]; 10] = [
     lists::FUNCTIONS,
     numbers::FUNCTIONS,
     statistics::FUNCTIONS,
+    matrices::FUNCTIONS,
+    fitting::FUNCTIONS,
+    probability::FUNCTIONS,
     clustering::FUNCTIONS,
     marking::FUNCTIONS,
     prose::FUNCTIONS,

@@ -16,6 +16,9 @@ pub const FUNCTIONS: &[Function] = &[
     function("exp", "x", |call| real(call, libm::exp)),
     function("log", "x", |call| real(call, libm::log)),
     function("log2", "x", |call| real(call, libm::log2)),
+    function("log10", "x", |call| real(call, libm::log10)),
+    function("sign", "x", |call| each(call, sign)),
+    function("isclose", "a, b, rtol=1e-05, atol=1e-08", isclose),
     function("dot", "a, b", dot),
 ];
 
@@ -37,6 +40,25 @@ fn abs(x: &Value) -> Result<Value> {
         Some(whole) => scalar::whole(whole.checked_abs()),
         None => finite(number(x)?.abs()),
     }
+}
+
+fn sign(x: &Value) -> Result<Value> {
+    Ok(match as_int(x) {
+        Some(whole) => whole.signum().into(),
+        None if number(x)? == 0.0 => Value::Float(0.0),
+        None => number(x)?.signum().into(),
+    })
+}
+
+fn isclose(call: &mut Call) -> Result<Value> {
+    let (relative, absolute) =
+        (call.optional(2).map_or(Ok(1e-5), number)?, call.optional(3).map_or(Ok(1e-8), number)?);
+    if relative < 0.0 || absolute < 0.0 {
+        fail!("a tolerance is negative; give `rtol` and `atol` of 0 or more");
+    }
+    array::broadcast([call.get(0), call.get(1)], call.budget, |[a, b], _| {
+        Ok(((number(a)? - number(b)?).abs() <= absolute + relative * number(b)?.abs()).into())
+    })
 }
 
 fn to_whole(x: &Value, round: fn(f64) -> f64) -> Result<Value> {

@@ -11,6 +11,7 @@ use crate::value::Value;
 pub const FUNCTIONS: &[Function] = &[
     function("integers", "low, high=, size=", integers),
     function("uniform", "low, high, size=", uniform),
+    function("normal", "mean, sd, size=", normal),
     function("choice", "items, size=, replace=True", choice),
     function("permutation", "items", permutation),
 ];
@@ -46,6 +47,14 @@ fn uniform(call: &mut Call) -> Result<Value> {
         fail!("`low` is {low}, above `high`, which is {high}; swap them");
     }
     fill(call, 2, |stream| scalar::finite(stream.uniform(low, high)))
+}
+
+fn normal(call: &mut Call) -> Result<Value> {
+    let (mean, sd) = (scalar::number(call.get(0))?, scalar::number(call.get(1))?);
+    if sd < 0.0 {
+        fail!("`sd` is {sd:?}; give a standard deviation of 0 or more");
+    }
+    fill(call, 2, |stream| scalar::finite(mean + sd * stream.normal()))
 }
 
 /// The first argument's items; a whole number `n` stands for `range(n)`, as in NumPy.

@@ -12,6 +12,7 @@ pub const FUNCTIONS: &[Function] = &[
     function("sum", "x, *, axis=", |call| reduce(call, sum)),
     function("mean", "x, *, axis=", |call| reduce(call, |items| finite(moments::mean(&numbers(items)?)))),
     function("median", "x, *, axis=", |call| reduce(call, |items| finite(moments::median(numbers(items)?)))),
+    function("percentile", "x, q, *, axis=", percentile),
     function("var", "x, *, axis=, ddof=0", |call| spread(call, |variance| variance)),
     function("std", "x, *, axis=, ddof=0", |call| spread(call, f64::sqrt)),
     function("min", "x, *others, axis=", |call| extreme(call, Ordering::Less)),
@@ -43,6 +44,18 @@ fn sum(items: &[&Value]) -> Result<Value> {
         return finite(moments::sum(numbers(items)?));
     }
     items.iter().try_fold(Value::Int(0), |total, item| Binary::Add.on_numbers(&total, item))
+}
+
+fn percentile(call: &mut Call) -> Result<Value> {
+    let (x, axis) = (call.get(0), call.integer(2)?);
+    array::map(call.get(1), &mut |q| {
+        let percent = scalar::number(q)?;
+        if !(0.0..=100.0).contains(&percent) {
+            fail!("`q` is {percent:?}; give a percentage from 0 to 100");
+        }
+        call.budget.weigh(x)?;
+        array::reduce(x, axis, |items| finite(moments::percentile(numbers(items)?, percent)))
+    })
 }
 
 fn spread(call: &Call, finish: fn(f64) -> f64) -> Result<Value> {

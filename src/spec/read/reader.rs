@@ -9,6 +9,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
 use super::{At, Text};
+use crate::formula::constant;
 use crate::spec::course::is_plain_path;
 use crate::spec::template::split_hole;
 use crate::spec::{Course, Expr, FORMAT, Place, Problem, Template, WorkFile, is_id};
@@ -48,6 +49,8 @@ pub struct Reader<'a> {
     reported: RefCell<Vec<(usize, String)>>,
     /// Whether a faulty key that defines names was removed. Unknown names then go unreported.
     pub hides_unknown_names: Cell<bool>,
+    /// Every name that the exercise defines. Even where it is out of scope, none falls back to a constant.
+    pub own_names: RefCell<Vec<String>>,
 }
 
 impl<'a> Reader<'a> {
@@ -55,8 +58,8 @@ impl<'a> Reader<'a> {
         let file = course.place(&path);
         let text = decode(&log.read(course, &path, &file)?);
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        let (reported, hides_unknown_names) = Default::default();
-        Some(Self { course, log, path, file, text, line_ends, reported, hides_unknown_names })
+        let (reported, hides_unknown_names, own_names) = Default::default();
+        Some(Self { course, log, path, file, text, line_ends, reported, hides_unknown_names, own_names })
     }
 
     /// The file's tables, if it is valid TOML.
@@ -195,7 +198,10 @@ impl<'a> Reader<'a> {
         if formula.formula().map_err(|problem| self.log.add(problem)).ok()?.xors_a_number() {
             self.log.add(formula.failure("`^` is exclusive or, as in Python; for a power, write `**`"));
         }
-        for name in formula.names().filter(|name| !known.contains(name) && !self.hides_unknown_names.get()) {
+        let is_constant =
+            |name: &str| constant(name).is_some() && !self.own_names.borrow().iter().any(|own| own == name);
+        let unknown = formula.names().filter(|name| !known.contains(name) && !is_constant(name));
+        for name in unknown.filter(|_| !self.hides_unknown_names.get()) {
             let remedy = suggest(name, known.iter().copied());
             self.log.add(formula.failure(format!("`{name}` is not known here; {remedy}")));
         }
