@@ -110,7 +110,8 @@ fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
         match (is_nested(like), is_nested(&separated)) {
             _ if wanted.len() > 1
                 && wanted.iter().all(|leaf| leaf.as_str().is_some())
-                && !text.contains(',') =>
+                && !text.contains(',')
+                && !is_one_name(&separated, &wanted) =>
             {
                 Misread::Invalid("put a comma between the items, and nothing else".to_owned())
             }
@@ -121,6 +122,15 @@ fn list(text: &str, like: Option<&Value>) -> Result<Value, Misread> {
             _ => Misread::Misshapen(format!("The list has the wrong length: yours holds {given}.")),
         }
     })
+}
+
+/// Whether a list holds a single name, and not several items that were run together, as in `PQR`.
+fn is_one_name(list: &Value, wanted: &[&Value]) -> bool {
+    let Some([Value::Str(name)]) = list.as_list() else { return false };
+    let name = name.to_lowercase();
+    let inside =
+        wanted.iter().filter_map(|item| item.as_str()).filter(|item| name.contains(&item.to_lowercase()));
+    crate::text::is_name(&name) && inside.count() < 2
 }
 
 /// Groups may be of any size, so that a wrong grouping can still be named and carried from.
