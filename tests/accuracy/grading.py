@@ -18,6 +18,7 @@ HANDED_IN_AS = {
     ("g15", ".py"): ("data.py", "lab"),
     ("clustering", ".py"): ("clusters.py", "lab"),
     ("g15", ".sql"): ("repair.sql", "sql"),
+    ("pipeline", ".sql"): ("spending.sql", "sql"),
 }
 
 

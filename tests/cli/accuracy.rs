@@ -124,6 +124,12 @@ fn right_solutions_in_every_style_get_full_marks() {
 }
 
 #[test]
+#[ignore = "needs numpy, pandas, sklearn"]
+fn answers_worked_from_the_pipeline_sheet_get_their_verdicts() {
+    assert_passes("pipeline_answers.py", &["--students", "4"]);
+}
+
+#[test]
 #[ignore = "needs numpy, pandas, scipy, sklearn, tomllib"]
 fn a_sample_of_mutants_is_caught_or_known_to_be_equivalent() {
     assert_passes("mutants.py", &["--sample", "40"]);

@@ -10,6 +10,7 @@ mod formulas;
 mod grade;
 mod manual;
 mod notebooks;
+mod pipeline;
 mod programs;
 mod render;
 mod results;

@@ -53,8 +53,12 @@ def main() -> None:
         for p in (0, 1e-9, 0.03, 0.5, 0.999, 1):
             check_binomial(n, p)
     pairs = [(n, k) for n in (0, 1, 7, 52, 66) for k in range(n + 2)] + [(10**9, 2)]
-    assert evaluate("[comb(n, k) for n, k in pairs]", {"pairs": pairs}) == [math.comb(*each) for each in pairs]
-    check("comb([67, 100, 1000, 5], [33, 50, 500, -1])", {}, special.comb([67, 100, 1000, 5], [33, 50, 500, -1]))
+    assert evaluate("[comb(n, k) for n, k in pairs]", {"pairs": pairs}) == [
+        math.comb(*each) for each in pairs
+    ]
+    check(
+        "comb([67, 100, 1000, 5], [33, 50, 500, -1])", {}, special.comb([67, 100, 1000, 5], [33, 50, 500, -1])
+    )
 
 
 if __name__ == "__main__":

@@ -1,0 +1,12 @@
+-- PL.01: write one SQLite query below these comments.
+--
+--   customer(id, store)
+--   feed(store)
+--   purchase(order_id, customer_id, product, amount)
+--   visit(customer_id, day, device)
+--
+-- Return one row for every customer, with two columns in this order: the id and the total amount.
+-- The total is 0 for a customer who is known to have placed no order. It is NULL if the customer's
+-- store is not in feed, or if any of their amounts is NULL. Row order and column names are free.
+-- Amounts may repeat, and may have cents.
+
