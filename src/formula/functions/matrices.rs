@@ -68,7 +68,7 @@ pub fn list<'a>(numbers: impl IntoIterator<Item = &'a f64>) -> Result<Value> {
 }
 
 pub fn rows(matrix: &DMatrix<f64>) -> Result<Value> {
-    matrix.row_iter().map(|row| list(&row)).collect()
+    matrix.row_iter().map(list).collect()
 }
 
 pub fn converged<T>(found: Option<T>) -> Result<T> {
