@@ -11,11 +11,13 @@ mod formulas;
 mod grade;
 mod manual;
 mod notebooks;
+mod pipeline;
 mod programs;
 mod render;
 mod results;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod statistics;
 mod student;
 mod support;
 mod variants;
