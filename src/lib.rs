@@ -31,6 +31,7 @@ pub mod reference;
 pub mod render;
 pub mod report;
 mod run;
+mod serve;
 mod spec;
 mod submission;
 mod text;

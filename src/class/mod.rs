@@ -24,7 +24,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::ledger::{ChangedPoints, Setup};
 pub use self::publish::Exported;
-pub use self::run::{Job, Summary, publish_again, roster_ids, run};
+pub use self::run::{Job, Summary, roster_ids, run};
 pub use self::sheets::ACCEPT;
 
 /// A row for each student.
@@ -53,7 +53,7 @@ pub fn some_of(names: &[impl AsRef<str>]) -> String {
 }
 
 /// A hash of several pieces, in hexadecimal.
-fn digest<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>) -> String {
+pub fn digest<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>) -> String {
     let mut hash = Sha256::new();
     for piece in pieces {
         hash.update((piece.as_ref().len() as u64).to_le_bytes());
@@ -68,7 +68,7 @@ fn cell(value: Option<impl Display>) -> String {
 }
 
 /// Locks even a poisoned mutex, so that one submission's panic does not stop the others.
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -19,7 +19,7 @@ use super::publish::{self, Exported, Published};
 use super::sheets::{self, LastRun};
 use super::student::{Doubt, Student};
 use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, digest, is_same_file, some_of};
-use crate::grade::{Grader, Settings};
+use crate::grade::{Grader, Settings, thread_pool};
 use crate::report::class::Class;
 use crate::report::{Report, Status};
 use crate::spec::{Course, Pack};
@@ -182,10 +182,29 @@ pub fn publish_again(pack: &Pack, out: &Path) -> Result<Summary> {
     Ok(Summary { class, submissions, unmarked, exported, warnings })
 }
 
+/// Runs `grade` as it was last run.
+pub fn grade_again(course: &Course, pack: Pack, settings: Settings, out: &Path) -> Result<Summary> {
+    let setup = Setup::read(out)?;
+    let downloads = &setup.downloads.clone();
+    let job = Job {
+        course,
+        downloads,
+        out,
+        roster: None,
+        groups: None,
+        column: None,
+        variants: None,
+        changed_points: None,
+        fresh: false,
+        progress: &|_| (),
+    };
+    thread_pool(None)?.install(|| run(pack, setup, settings, &job))
+}
+
 /// What one student handed in, from the downloads of the last run.
-pub fn handed_in(pack: &Pack, out: &Path, student: &str) -> Result<Files> {
+pub fn handed_in(course: &Course, pack: &Pack, out: &Path, student: &str) -> Result<Files> {
     let (setup, roster) = (Setup::read(out)?, roster(&read_lists(out, [None, None])?)?);
-    let foreign = [setup.course(out)?.private_folders(), vec![out.to_owned()]].concat();
+    let foreign = [course.private_folders(), vec![out.to_owned()]].concat();
     let Intake { downloads, handins, .. } =
         intake::read(&setup.downloads, &foreign, &work::wanted(pack), roster.as_ref(), &mut Vec::new())?;
     let handin = handins

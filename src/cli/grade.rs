@@ -5,12 +5,12 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::{OUR_FAILURE, Shared, output};
 use crate::class::{self, ChangedPoints, Exported, Job, Setup, Summary, some_of};
-use crate::grade::Settings;
+use crate::grade::{Settings, thread_pool};
 use crate::render::plain::wrap;
 use crate::report::class::{Standing, StudentRow, by_cause};
 use crate::run::Isolation;
@@ -18,8 +18,6 @@ use crate::text::{clip, count, printable};
 
 /// The most causes that are printed for one standing. The gradebook has them all.
 const MAX_CAUSES: usize = 6;
-/// A main thread's stack size, so that a submission grades here as it does in `check`.
-const STACK_BYTES: usize = 8 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck grade submissions --out results\n  \
@@ -103,12 +101,6 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     Ok(if failed { OUR_FAILURE.into() } else { ExitCode::SUCCESS })
 }
 
-/// With no number of `jobs`, a thread for each core.
-pub(super) fn thread_pool(jobs: Option<NonZeroUsize>) -> Result<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, NonZeroUsize::get));
-    pool.stack_size(STACK_BYTES).build().context("cannot start that many jobs")
-}
-
 fn summary(outcome: &Summary, out: &Path) -> Result<String> {
     let Summary { class, submissions, unmarked, exported, warnings } = outcome;
     let path = |name: &str| out.join(name).display().to_string();
@@ -137,10 +129,16 @@ fn summary(outcome: &Summary, out: &Path) -> Result<String> {
     lines.push(if class.with(Standing::Ungraded).next().is_some() {
         "Next: put right what stopped the grading, and run this again".to_owned()
     } else if *unmarked > 0 {
-        format!("Next: mark {} in {}, and run this again", count(*unmarked, "answer"), path(class::MARKS))
+        format!(
+            "Next: mark {} with `labcheck mark {}`, or in {}",
+            count(*unmarked, "answer"),
+            out.display(),
+            path(class::MARKS)
+        )
     } else if class.with(Standing::Held).next().is_some() {
         format!(
-            "Next: put each held submission right, or give it `{}` in {}",
+            "Next: settle each held submission with `labcheck mark {}`, or give it `{}` in {}",
+            out.display(),
             class::ACCEPT,
             path(class::OVERRIDES)
         )

@@ -56,7 +56,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         files.iter().find(|(name, _)| is_notebook(name)).filter(|_| chosen.pack.exercises.len() == 1);
     let sheet = args.dir.join(&notebook.unwrap_or(&files[0]).0);
     message += &format!(
-        "\nNext: open {}, fill in your answers, and run `labcheck check {dir}{course}`.\n",
+        "\nNext: open {}, fill in your answers, and run `labcheck check {dir}{course}`.\nOr answer in the browser: `labcheck open {dir}`.\n",
         sheet.display()
     );
     output::print(&printable(&message))?;

@@ -1,5 +1,6 @@
 //! The command line: a file per command. All printing and every exit status are decided here.
 
+mod browser;
 mod cases;
 mod check;
 mod completions;
@@ -8,7 +9,9 @@ mod export;
 mod grade;
 mod hint;
 mod init;
+mod mark;
 mod new;
+mod open;
 mod output;
 mod release;
 mod schema;
@@ -49,10 +52,14 @@ struct Cli {
 enum Command {
     /// Write a workspace: the problems, a blank answers file and the starters
     Init(init::Args),
+    /// Answer and check a workspace in the browser
+    Open(open::Args),
     /// Grade one submission
     Check(check::Args),
     /// Grade a class, from the LMS's download to its import file
     Grade(grade::Args),
+    /// Mark a graded class in the browser
+    Mark(mark::Args),
     /// Print the problems
     Show(show::Args),
     /// Print a hint for an exercise or a part
@@ -87,6 +94,8 @@ pub fn main() -> ExitCode {
         Command::Init(args) => init::run(&args, &shared),
         Command::Check(args) => check::run(&args, &shared),
         Command::Grade(args) => grade::run(&args, &shared),
+        Command::Open(args) => open::run(&args, &shared),
+        Command::Mark(args) => mark::run(&args, &shared),
         Command::Show(args) => show::run(&args, &shared),
         Command::Hint(args) => hint::run(&args, &shared),
         Command::Solution(args) => solution::run(&args, &shared),

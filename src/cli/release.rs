@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use super::grade::thread_pool;
 use super::{Shared, output};
 use crate::course::release::{self, Release};
+use crate::grade::thread_pool;
 use crate::grade::{Grader, Settings};
 use crate::run::Isolation;
 use crate::spec::course::{NewFiles, write_new};

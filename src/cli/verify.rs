@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use super::grade::thread_pool;
 use super::{Shared, output};
 use crate::course::verify::{self, CLASS_SIZE, Measures, SelfTest};
 use crate::grade::Settings;
+use crate::grade::thread_pool;
 use crate::run::Isolation;
 use crate::spec::Problems;
 use crate::text::{count, printable};

@@ -15,6 +15,8 @@ use crate::value::{Dict, Value};
 
 /// The problem sheet as a page.
 pub const SHEET_PAGE: &str = "problems.html";
+/// The problem sheet in each of its forms.
+pub const SHEETS: [&str; 2] = [SHEET_PAGE, "problems.md"];
 
 /// Builds one exercise's Markdown, gathering the figures that it names.
 struct Writer<'a> {
@@ -48,12 +50,33 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn points(part: &Part) -> String {
+pub fn points(part: &Part) -> String {
     format!("{} point{}", part.rule.points, if part.rule.points.as_f64() == 1.0 { "" } else { "s" })
 }
 
 fn fenced(language: &str, code: &str) -> String {
     format!("````{language}\n{}\n````", code.trim_end())
+}
+
+fn section(instance: &Instance<'_>, text: &Template) -> Result<Section, Problem> {
+    let none = Dict::new();
+    let mut writer = Writer::new(instance, &none);
+    writer.add_template(text).map(|()| writer.section)
+}
+
+/// The exercise without its questions.
+pub fn prompt(instance: &Instance<'_>) -> Result<Section, Problem> {
+    section(instance, &instance.exercise.prompt)
+}
+
+pub fn ask(instance: &Instance<'_>, part: &Part) -> Result<Section, Problem> {
+    section(instance, &part.ask)
+}
+
+pub fn intro(pack: &Pack, student: Option<&str>) -> Section {
+    let whose =
+        student.map(|id| format!("\n\nThe numbers on this sheet are those of `{}`.", id.replace('`', "'")));
+    Section { markdown: pack.intro.trim().to_owned() + &whose.unwrap_or_default(), ..Section::default() }
 }
 
 pub fn problem(instance: &Instance<'_>) -> Result<Section, Problem> {
@@ -71,15 +94,15 @@ pub fn problem(instance: &Instance<'_>) -> Result<Section, Problem> {
 
 /// The hints for an exercise, or for one part: its own first, then the exercise's.
 pub fn hints(instance: &Instance<'_>, part: Option<&Part>) -> Result<Vec<Section>, Problem> {
-    let none = Dict::new();
     let own = part.and_then(|part| part.hint.as_ref());
     let of_parts =
         instance.exercise.parts.iter().filter(|_| part.is_none()).filter_map(|part| part.hint.as_ref());
-    let hint = |text| {
-        let mut writer = Writer::new(instance, &none);
-        writer.add_template(text).map(|()| writer.section)
-    };
-    own.into_iter().chain(&instance.exercise.hints).chain(of_parts).map(hint).collect()
+
+    own.into_iter()
+        .chain(&instance.exercise.hints)
+        .chain(of_parts)
+        .map(|text| section(instance, text))
+        .collect()
 }
 
 /// The working, then the answer to each part or to the one given.
@@ -118,19 +141,37 @@ pub fn solution(instance: &Instance<'_>, only: Option<&Part>) -> Result<Section,
     Ok(writer.section)
 }
 
+/// The solution as a marker needs it: for a written part, the master's own cell in place of the criteria.
+pub fn working(instance: &Instance<'_>, part: &Part) -> Result<Section, Problem> {
+    if part.kind != Kind::Written {
+        return solution(instance, Some(part));
+    }
+    let (exercise, mut writer) = (instance.exercise, Writer::new(instance, &instance.answers));
+    if let Some((lab, tag)) = exercise.lab.as_ref().zip(part.cell.as_ref()) {
+        for cell in lab.master.iter().flat_map(|master| &master.cells).filter(|cell| cell.has_tag(tag)) {
+            writer.add(if cell.is_code {
+                fenced(lab.language.markdown_name(), &cell.source)
+            } else {
+                cell.source.clone()
+            });
+        }
+    }
+    exercise.solution.iter().try_for_each(|text| writer.add_template(text))?;
+    Ok(writer.section)
+}
+
 /// The files of a new workspace, by name.
 pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Vec<u8>)>, Problem> {
     let instances = pack.exercises.iter().map(|exercise| Instance::new(pack, exercise, student));
     let instances: Vec<Instance<'_>> = instances.collect::<Result<_, _>>()?;
-    let whose =
-        student.map(|id| format!("\n\nThe numbers on this sheet are those of `{}`.", id.replace('`', "'")));
-    let intro =
-        Section { markdown: pack.intro.trim().to_owned() + &whose.unwrap_or_default(), ..Section::default() };
-    let sections = [Ok(intro)].into_iter().chain(instances.iter().map(problem)).collect::<Result<_, _>>()?;
+    let sections = [Ok(intro(pack, student))]
+        .into_iter()
+        .chain(instances.iter().map(problem))
+        .collect::<Result<_, _>>()?;
     let problems = Sheet { title: pack.title.clone(), sections };
     let mut files = vec![
         (SHEET_PAGE.to_owned(), sheet::html(&problems)),
-        ("problems.md".to_owned(), sheet::markdown(&problems)),
+        (SHEETS[1].to_owned(), sheet::markdown(&problems)),
         (TOML_FILE.to_owned(), blank_answers(pack, student, &instances)?),
     ];
     let starters = pack.exercises.iter().flat_map(|exercise| exercise.work_files());

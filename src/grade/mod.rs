@@ -23,6 +23,15 @@ use crate::submission::files::Files;
 use crate::submission::find::Found;
 use crate::text::notebook::is_notebook;
 
+/// A main thread's stack size, so that a submission grades on any thread as it does in `check`.
+pub(crate) const STACK_BYTES: usize = 8 << 20;
+
+/// With no number of `jobs`, a thread for each core.
+pub(crate) fn thread_pool(jobs: Option<std::num::NonZeroUsize>) -> anyhow::Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, |jobs| jobs.get()));
+    anyhow::Context::context(pool.stack_size(STACK_BYTES).build(), "cannot start that many jobs")
+}
+
 /// How to grade.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -226,5 +235,5 @@ fn account_for_files(submission: &Submission<'_>, pack: &Pack, report: &mut Repo
             "Not graded: {named}. If your work is there, give it the name that `labcheck init` uses."
         ));
     }
-    report.notes.extend(submission.files.why_incomplete().map(score::sentence));
+    report.notes.extend(submission.files.why_incomplete().map(crate::text::sentence));
 }

@@ -52,9 +52,3 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         our_failure: verdict.our_failure,
     })
 }
-
-/// A lower-case cause as a sentence.
-pub fn sentence(cause: &str) -> String {
-    let mut letters = cause.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
-}

@@ -64,6 +64,18 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A lower-case cause as a sentence.
+pub fn sentence(cause: &str) -> String {
+    let (mut letters, stop) = (cause.chars(), (!cause.ends_with(['.', '?', '!'])).then_some('.'));
+    // A file's name keeps its case.
+    let is_word = cause
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.trim_end_matches([',', ':']).chars().all(char::is_alphabetic));
+    let first = letters.by_ref().take(usize::from(is_word)).flat_map(char::to_uppercase).collect::<String>();
+    first.chars().chain(letters).chain(stop).collect()
+}
+
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')

@@ -5,6 +5,8 @@ mod accuracy;
 mod answers;
 mod assignments;
 mod authoring;
+#[cfg(target_os = "linux")]
+mod browser;
 mod clustering;
 mod delivery;
 mod formulas;

@@ -26,7 +26,7 @@ use crate::report::points::Points;
 /// How many of the journal's actions are in the published files.
 pub const PUBLISHED: &str = ".labcheck/published.json";
 pub const CLASS: &str = ".labcheck/class.json";
-const DECISIONS: &str = ".labcheck/decisions.json";
+pub const DECISIONS: &str = ".labcheck/decisions.json";
 
 /// What to do with scores that people gave when a part was worth other points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

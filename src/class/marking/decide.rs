@@ -47,7 +47,7 @@ fn with_reason(reason: &str) -> Result<String> {
 
 impl Marking {
     pub fn submitted(&self, student: usize) -> Result<Submitted> {
-        let files = handed_in(&self.pack, &self.out, &self.class()[student].id)?;
+        let files = handed_in(&self.course, &self.pack, &self.out, &self.class()[student].id)?;
         Ok(Submitted { files, wanted: work::wanted(&self.pack).into_iter().map(str::to_owned).collect() })
     }
 
@@ -111,7 +111,7 @@ impl Marking {
                 Mark { score: Some(score), comment: reason, out_of: Some(out_of), items: Vec::new() },
             );
             self.record(Action { about, marks: vec![change], ..Action::default() })?;
-            return Self::open(&self.out).map(|again| *self = again);
+            return self.reopen();
         }
         let ruling = Ruling::Score {
             exercise: exercise.id.clone(),
@@ -147,10 +147,14 @@ impl Marking {
 
     /// The ids of the decisions that choose a file. When these change, the class must be graded again.
     pub fn choices(&self) -> Vec<String> {
-        self.decisions()
-            .iter()
-            .filter(|own| matches!(own.ruling, Ruling::Choose { .. }))
-            .filter_map(|own| own.id.clone())
-            .collect()
+        choices(self.decisions())
     }
+}
+
+pub fn choices(decisions: &[Decision]) -> Vec<String> {
+    decisions
+        .iter()
+        .filter(|own| matches!(own.ruling, Ruling::Choose { .. }))
+        .filter_map(|own| own.id.clone())
+        .collect()
 }

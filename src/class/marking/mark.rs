@@ -83,6 +83,18 @@ impl Marking {
         mark.score.is_none() || rival.is_some()
     }
 
+    /// How many students' answers to these questions are marked, and how many there are.
+    pub fn progress(&self, questions: &[Question]) -> (usize, usize) {
+        let answers = questions.iter().flat_map(|own| &own.answers);
+        answers.fold((0, 0), |(marked, all), own| {
+            (marked + if self.is_open(own) { 0 } else { own.students.len() }, all + own.students.len())
+        })
+    }
+
+    pub fn items_version(&self, part: usize) -> String {
+        digest([format!("{:?}", self.items(part))])[..12].to_owned()
+    }
+
     /// Changes whenever the answer's mark does, so that an edit can say which mark it is of.
     pub fn version(&self, answer: &Answer) -> String {
         let (mark, rival) = self.mark(answer);
@@ -148,7 +160,7 @@ impl Marking {
         let ((mark, rival), items, most) = (self.mark(answer), self.items(*part), outline.points(*part));
         ensure!(
             self.version(answer) == version,
-            "this answer was marked {mark} elsewhere meanwhile, so your change was not made"
+            "your change was not made, since this answer's mark was changed elsewhere meanwhile; it is shown as it is now"
         );
         ensure!(rival.is_none() || matches!(edit, Edit::Choose { .. }), "choose between the two marks first");
         let plain =
@@ -172,6 +184,7 @@ impl Marking {
                     .iter()
                     .filter(|own| {
                         with.contains(&own.keys[0])
+                            && own.setting == answer.setting
                             && self.mark(own)
                                 == (&Mark { out_of: self.mark(own).0.out_of, ..Mark::default() }, None)
                     })
@@ -184,15 +197,29 @@ impl Marking {
             .iter()
             .flat_map(|own| own.keys.iter().unique().map(|key| self.change(key, &own.text, new.clone())))
             .collect_vec();
-        let about = format!("{new} for {} to {}", count(changes.len(), "answer"), outline.name(*part));
+        let score = new.score.map_or("no score".to_owned(), |score| format!("{score} of {most}"));
+        let comment = if new.comment.is_empty() { "" } else { " with a comment" };
+        let about =
+            format!("{score}{comment}, for {} to {}", count(changes.len(), "answer"), outline.name(*part));
         self.record(self.marking(about, *part, items, changes))
     }
 
     /// Adds an item or, given its `id`, changes it. A blank text removes it. Every mark that has it follows.
-    pub fn set_item(&mut self, part: usize, id: Option<&str>, text: &str, points: &str) -> Result<()> {
+    pub fn set_item(
+        &mut self,
+        part: usize,
+        version: &str,
+        id: Option<&str>,
+        text: &str,
+        points: &str,
+    ) -> Result<()> {
         let outline = Outline::new(&self.pack);
         let ((exercise, own), most) =
             (outline.parts.get(part).context("there is no such part")?, outline.points(part));
+        ensure!(
+            id.is_none() || version == self.items_version(part),
+            "the items were changed elsewhere meanwhile; look at them again"
+        );
         let (mut items, text) = (self.items(part), single_spaced(text));
         let at = id
             .map(|id| items.iter().position(|item| item.id == id).context("that item has been removed"))

@@ -160,7 +160,7 @@ impl Marking {
             && action.withdrawn.is_empty())
         {
             self.record(action)?;
-            *self = Self::open(&self.out)?;
+            self.reopen()?;
         }
         Ok(notes)
     }

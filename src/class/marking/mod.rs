@@ -21,20 +21,22 @@ pub use super::ledger::decisions::{Decision, Ruling};
 use super::ledger::journal::{self, Action, Change, ItemsChange};
 pub use super::ledger::marks::{Item, Mark};
 use super::ledger::store::Store;
-use super::ledger::{CLASS, Ledger, PUBLISHED, Setup, marks};
+use super::ledger::{CLASS, DECISIONS, Ledger, PUBLISHED, Setup, marks};
 pub use super::outline::Outline;
 use super::publish::{Settled, Settler};
-pub use super::student::Student;
-use super::{OVERRIDES, sheets};
+use super::student::Student;
+use super::{OVERRIDES, Summary, digest, run, sheets};
+use crate::grade::Settings;
 use crate::report::Report;
 use crate::report::class::StudentRow;
-use crate::spec::Pack;
+use crate::spec::{Course, Pack};
 
 /// The size and time of each file that can change what the page shows.
 pub type Stamp = Vec<Option<(u64, SystemTime)>>;
 
 pub struct Marking {
     pub pack: Pack,
+    course: Course,
     out: PathBuf,
     ledger: Ledger,
     stamp: Stamp,
@@ -45,6 +47,8 @@ pub struct Marking {
     /// Why a sheet cannot be read. Marking goes on, but nothing can be published.
     pub trouble: Option<String>,
     published: usize,
+    /// The choices of a file that the results have followed.
+    graded_choices: Vec<String>,
 }
 
 pub fn stamp(out: &Path) -> Stamp {
@@ -60,13 +64,13 @@ pub fn stamp(out: &Path) -> Stamp {
 }
 
 impl Marking {
-    pub fn open(out: &Path) -> Result<Self> {
+    pub fn open(out: &Path, course: &Course) -> Result<Self> {
         let (stamp, setup) = (stamp(out), Setup::read(out)?);
         let again = || {
             format!("{} has no results to mark; run `labcheck grade` with it as --out first", out.display())
         };
         let name = setup.pack.as_ref().filter(|_| out.join(CLASS).exists()).with_context(again)?;
-        let pack = setup.course(out)?.load(name)?;
+        let pack = course.load(name)?;
         let (mut ledger, outline) = (Ledger::open(Store::look(out))?, Outline::new(&pack));
         let class = ledger.class.clone().unwrap_or_default();
         let read = sheets::read(&mut ledger, &outline, &Ids::new(&class), None, &mut Vec::new());
@@ -81,16 +85,69 @@ impl Marking {
         let (seen, rows): (Vec<_>, Vec<_>) = seen.collect::<Result<Vec<_>>>()?.into_iter().unzip();
         let (questions, shared) = (queue::questions(&ledger.marks, &seen), queue::shared(&seen));
         let published = ledger.store.read_json(PUBLISHED)?.unwrap_or(0);
+        let graded_choices =
+            decide::choices(&ledger.store.read_json::<Vec<_>>(DECISIONS)?.unwrap_or_default());
         let trouble = trouble.map(|error| format!("{error:#}"));
-        Ok(Self { out: out.to_owned(), stamp, ledger, rows, questions, shared, trouble, published, pack })
+        Ok(Self {
+            course: course.clone(),
+            graded_choices,
+            out: out.to_owned(),
+            stamp,
+            ledger,
+            rows,
+            questions,
+            shared,
+            trouble,
+            published,
+            pack,
+        })
     }
 
     /// Reads the folder again if anything else has changed it.
     pub fn refresh(&mut self) -> Result<()> {
         if self.stamp != stamp(&self.out) {
-            *self = Self::open(&self.out)?;
+            self.reopen()?;
         }
         Ok(())
+    }
+
+    fn reopen(&mut self) -> Result<()> {
+        Self::open(&self.out, &self.course).map(|again| *self = again)
+    }
+
+    pub fn stamp(&self) -> &Stamp {
+        &self.stamp
+    }
+
+    /// Names a student in a page's address without saying who they are.
+    pub fn student_key(&self, at: usize) -> String {
+        digest([&self.class()[at].id])[..12].to_owned()
+    }
+
+    pub fn find_student(&self, key: &str) -> Result<usize> {
+        (0..self.class().len())
+            .find(|at| self.student_key(*at) == key)
+            .context("that student is no longer in the class")
+    }
+
+    /// Writes the results. Code is run only for a file that was chosen since they were last written.
+    pub fn publish(&mut self, settings: Settings) -> Result<Summary> {
+        let summary = if self.choices() == self.graded_choices {
+            run::publish_again(&self.pack, &self.out)?
+        } else {
+            run::grade_again(&self.course, self.course.load(&self.pack.name)?, settings, &self.out)?
+        };
+        self.reopen().map(|()| summary)
+    }
+
+    pub fn actions(&self) -> usize {
+        self.ledger.journal.actions.len()
+    }
+
+    /// What was done last, for the marker to read.
+    pub fn last_said(&self) -> Option<String> {
+        let Action { about, undoes, .. } = self.ledger.journal.actions.last()?;
+        Some(format!("{}: {about}", if undoes.is_some() { "Undone" } else { "Saved" }))
     }
 
     pub fn folder(&self) -> &Path {
@@ -114,8 +171,7 @@ impl Marking {
     }
 
     pub fn is_published(&self) -> bool {
-        self.published == self.ledger.journal.actions.len()
-            && self.ledger.marks.entries.values().all(|own| own.from_sheets == 0)
+        self.published == self.actions() && self.ledger.marks.entries.values().all(|own| own.from_sheets == 0)
     }
 
     /// Saves an action, which only then takes effect.
@@ -125,7 +181,7 @@ impl Marking {
         journal.add(action, marks, decisions)?;
         self.stamp[0] = stamp(&self.out)[0];
         if changes_rows {
-            *self = Self::open(&self.out)?;
+            self.reopen()?;
         }
         Ok(())
     }

@@ -29,6 +29,8 @@ pub struct Answer {
     pub text: String,
     /// For an answer that labcheck could not read: why not, and what is right.
     pub guidance: Option<String>,
+    /// A digest of what else the marker goes by: the student's numbers, and the pictures.
+    pub setting: String,
     /// The same for the question's near-identical answers.
     pub group: usize,
 }
@@ -51,8 +53,8 @@ pub struct SharedAnswer {
 /// What the queue needs of one student.
 #[derive(Default)]
 pub struct Seen {
-    /// Each answer for a marker, with a digest of all that the marker goes by.
-    listed: Vec<(Listed, String)>,
+    /// Each answer for a marker, with its [`wording`] and its [`Answer::setting`].
+    listed: Vec<(Listed, [String; 2])>,
     /// Each wrong answer's part, spelling and message.
     wrong: Vec<(usize, String, String)>,
 }
@@ -72,10 +74,11 @@ impl Seen {
             let pictures = part.evidence.iter().filter_map(|piece| {
                 if let Evidence::Image { base64, .. } = piece { Some(base64.clone()) } else { None }
             });
-            let facts = [wording(text), own.guidance.clone().unwrap_or_default()]
-                .into_iter()
-                .chain(numbers.map(|own| own.digest()));
-            Ok((Listed { text: text.to_owned(), ..own.clone() }, digest(facts.chain(pictures))))
+            let facts = own.guidance.clone().into_iter().chain(numbers.map(|own| own.digest()));
+            Ok((
+                Listed { text: text.to_owned(), ..own.clone() },
+                [wording(text), digest(facts.chain(pictures))],
+            ))
         };
         let wrong = parts
             .iter()
@@ -86,7 +89,7 @@ impl Seen {
 }
 
 pub fn questions(marks: &Marks, class: &[Seen]) -> Vec<Question> {
-    let mut answers: IndexMap<(usize, &str, String), Answer> = IndexMap::new();
+    let mut answers: IndexMap<(usize, &[String; 2], String), Answer> = IndexMap::new();
     // The members of a group share a key, which must stand in one place.
     let mut identities = std::collections::HashMap::new();
     for (student, (own, identity)) in
@@ -102,12 +105,13 @@ pub fn questions(marks: &Marks, class: &[Seen]) -> Vec<Question> {
                 )
             })
             .unwrap_or_default();
-        let identity = *identities.entry(&own.key).or_insert(identity.as_str());
+        let identity = *identities.entry(&own.key).or_insert(identity);
         let new = || Answer {
             keys: Vec::new(),
             students: Vec::new(),
             text: own.text.clone(),
             guidance: own.guidance.clone(),
+            setting: identity[1].clone(),
             group: 0,
         };
         let answer = answers.entry((own.part, identity, marked)).or_insert_with(new);

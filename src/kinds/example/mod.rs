@@ -5,14 +5,14 @@ mod judge;
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
-    Formulas, Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial,
-    Uses, keys,
+    Field, Formulas, Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution,
+    Trial, Uses, keys,
 };
 use crate::report::Kind;
 use crate::spec::instance::Instance;
 use crate::spec::read::At;
 use crate::spec::{Part, Problem};
-use crate::submission::answers::spelling::{accepted, written};
+use crate::submission::answers::spelling::{accepted, number_or_list, written};
 use crate::text::{clip, is_name};
 use crate::value::Value;
 
@@ -88,6 +88,15 @@ impl PartKind for Example {
     fn blank(&self) -> Option<String> {
         let table = Value::dict(self.fields.iter().map(|field| (field, Value::from(""))));
         Some(written(&if self.fields.is_empty() { "".into() } else { table }))
+    }
+
+    fn field(&self, _: &Part, _: &Instance<'_>) -> Result<Option<Field>, Problem> {
+        let read = Box::new(|text: &str| number_or_list(text).map(|value| value.to_rounded()));
+        Ok(Some(if self.fields.is_empty() {
+            Field::Line(read)
+        } else {
+            Field::Lines(self.fields.clone(), read)
+        }))
     }
 
     fn solution(&self, part: &Part, instance: &Instance<'_>) -> Option<Solution> {

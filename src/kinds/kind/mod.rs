@@ -2,6 +2,7 @@
 
 mod context;
 mod copy;
+mod field;
 mod keys;
 mod mistakes;
 mod source;
@@ -12,6 +13,7 @@ use include_dir::Dir;
 
 pub use self::context::{Context, Job, Judged, ReferenceError};
 pub use self::copy::PartCopy;
+pub use self::field::Field;
 pub(super) use self::keys::keys;
 pub use self::keys::{CommonKeys, Given, Keys};
 pub use self::mistakes::Recognition;
@@ -54,6 +56,9 @@ pub trait PartKind: std::any::Any + Send + Sync {
 
     /// What follows `=` in a new answers file; `None` if the part is answered in a file of its own.
     fn blank(&self) -> Option<String>;
+
+    /// How it is answered in the student's page; `None` if it is answered in a lab.
+    fn field(&self, part: &Part, instance: &Instance<'_>) -> Result<Option<Field>, Problem>;
 
     fn solution(&self, part: &Part, instance: &Instance<'_>) -> Option<Solution>;
 

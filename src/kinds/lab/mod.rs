@@ -19,7 +19,9 @@ use self::plan::Seed;
 use self::reference::Reference;
 use self::spec::LabKeys;
 pub use self::spec::LabPart;
-use super::kind::{Job, Judged, PartCopy, PartKind, PartSource, ReferenceError, Solution, Trial, Uses};
+use super::kind::{
+    Field, Job, Judged, PartCopy, PartKind, PartSource, ReferenceError, Solution, Trial, Uses,
+};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
@@ -58,6 +60,10 @@ impl PartKind for LabPart {
 
     fn blank(&self) -> Option<String> {
         None
+    }
+
+    fn field(&self, _: &Part, _: &Instance<'_>) -> Result<Option<Field>, Problem> {
+        Ok(None)
     }
 
     /// The lab has one solution for all its parts.

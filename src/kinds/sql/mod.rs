@@ -15,8 +15,8 @@ use self::cases::Cases;
 pub use self::spec::Sql;
 use self::spec::SqlKeys;
 use super::kind::{
-    Job, Judged, Keys, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
-    Verdict,
+    Field, Job, Judged, Keys, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial,
+    Uses, Verdict,
 };
 use crate::report::{Kind, Location, Status};
 use crate::run::sql::tokens;
@@ -57,6 +57,10 @@ impl PartKind for Sql {
 
     fn blank(&self) -> Option<String> {
         (!self.has_own_file).then(|| "\"\"".to_owned())
+    }
+
+    fn field(&self, _: &Part, _: &Instance<'_>) -> Result<Option<Field>, Problem> {
+        Ok(Some(Field::Code))
     }
 
     fn solution(&self, _: &Part, _: &Instance<'_>) -> Option<Solution> {

@@ -8,10 +8,11 @@ mod spec;
 use include_dir::{Dir, include_dir};
 
 use self::judge::TypedJudge;
+use self::reading::Asked;
 pub use self::spec::Typed;
 use self::spec::{Form, TypedKeys};
 use super::kind::{
-    Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
+    Field, Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
 };
 use crate::report::Kind;
 use crate::spec::instance::Instance;
@@ -61,6 +62,10 @@ impl PartKind for Typed {
             if matches!(self.form, Form::List { .. } | Form::Grouping { .. }) { "[]" } else { "\"\"" }
                 .to_owned(),
         )
+    }
+
+    fn field(&self, part: &Part, instance: &Instance<'_>) -> Result<Option<Field>, Problem> {
+        Ok(Some(Asked::new(&self.form, &instance.shown, instance.answers.get(&part.id))?.field()))
     }
 
     fn solution(&self, part: &Part, instance: &Instance<'_>) -> Option<Solution> {

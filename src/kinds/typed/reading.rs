@@ -2,6 +2,7 @@
 
 use super::spec::Form;
 use crate::compare::paired;
+use crate::kinds::kind::Field;
 use crate::spec::Problem;
 use crate::submission::answers::matching::{NumberRule, exactly, flattened, renumbered, same};
 use crate::submission::answers::spelling::{self, Commas};
@@ -55,6 +56,24 @@ impl Asked {
             Self::Groups { .. } => groups(text).map(|groups| vec![groups]),
             Self::Choice(options) => choice(text, options).map(|option| vec![option]),
             Self::Grouping { items, numbered } => grouping(text, items, *numbered),
+        }
+    }
+
+    pub fn field(self) -> Field {
+        let label = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let options =
+            if let Self::Choice(options) = &self { Some(options.iter().map(label).collect()) } else { None };
+        let reading = Box::new(move |text: &str| match self.read(text) {
+            Err(Misread::Invalid(why)) => Err(why),
+            // That the shape is wrong is a verdict, which waits for a check.
+            Ok(values) if !matches!(self, Self::Grouping { .. }) => {
+                Ok(values.iter().take(1).map(label).collect())
+            }
+            _ => spelling::list_of(text, Commas::Separate, true).map(|list| label(&list)),
+        });
+        match options {
+            Some(options) => Field::Choice(options, reading),
+            None => Field::Line(reading),
         }
     }
 

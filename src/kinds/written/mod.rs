@@ -5,8 +5,8 @@ mod cell;
 use include_dir::{Dir, include_dir};
 
 use super::kind::{
-    Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses, Verdict,
-    keys,
+    Field, Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
+    Verdict, keys,
 };
 use crate::report::{Evidence, Kind, Status};
 use crate::spec::instance::Instance;
@@ -83,6 +83,10 @@ impl PartKind for Written {
 
     fn blank(&self) -> Option<String> {
         (!self.is_in_cell).then(|| "\"\"".to_owned())
+    }
+
+    fn field(&self, _: &Part, _: &Instance<'_>) -> Result<Option<Field>, Problem> {
+        Ok((!self.is_in_cell).then_some(Field::Prose))
     }
 
     fn solution(&self, part: &Part, _: &Instance<'_>) -> Option<Solution> {

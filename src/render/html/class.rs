@@ -19,8 +19,11 @@ const FIRST_ROWS: usize = 300;
 /// The class as a page, to be saved beside `students/`.
 pub fn class(class: &Class) -> String {
     let title = format!("{}: class results", class.title);
-    let page =
-        Page { title: &title, style: include_str!("class.css"), script: Some(include_str!("class.js")) };
+    let page = Page {
+        title: &title,
+        style: include_str!("class.css"),
+        script: super::Script::Inline(include_str!("class.js")),
+    };
     page.around(html! {
         header {
             h1 { (one_line(&class.title)) }

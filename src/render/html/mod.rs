@@ -6,6 +6,7 @@ mod report;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use self::class::class;
+pub(crate) use self::report::{STYLE as REPORT_STYLE, evidence, part_line};
 pub use self::report::{failure, report};
 use super::plain::{MAX_PROSE, bounded};
 use crate::report::figure::Figure;
@@ -20,15 +21,27 @@ pub(crate) struct Page<'a> {
     /// The name of the browser's tab.
     pub title: &'a str,
     /// This page's own CSS.
-    pub style: &'static str,
-    /// This page's own JavaScript; a page without any forbids scripts.
-    pub script: Option<&'static str>,
+    pub style: &'a str,
+    pub script: Script,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Script {
+    #[default]
+    None,
+    Inline(&'static str),
+    /// `page.js` from the page's own server, which is all that it may talk to.
+    Served,
 }
 
 impl Page<'_> {
     /// The whole HTML document, with `content` as its body.
     pub fn around(&self, content: Markup) -> String {
-        let scripts = if self.script.is_some() { "; script-src 'unsafe-inline'" } else { "" };
+        let scripts = match self.script {
+            Script::None => "",
+            Script::Inline(_) => "; script-src 'unsafe-inline'",
+            Script::Served => "; script-src 'self'; connect-src 'self'; form-action 'none'; base-uri 'none'",
+        };
         let page = html! {
             (DOCTYPE)
             html lang="en" {
@@ -44,7 +57,8 @@ impl Page<'_> {
                 body {
                     // The second and third classes keep a notebook from typesetting a student's dollar signs.
                     main.labcheck.tex2jax_ignore.mathjax_ignore { (content) }
-                    @if let Some(script) = self.script { script { (PreEscaped(script)) } }
+                    @if let Script::Inline(script) = self.script { script { (PreEscaped(script)) } }
+                    @if self.script == Script::Served { script src="page.js" {} }
                 }
             }
         };

@@ -6,16 +6,14 @@ use super::{Page, picture, prose};
 use crate::render::plain::{self, MAX_EVIDENCE, MAX_PROSE, MAX_ROWS, bounded, one_line};
 use crate::render::words::{self, Finding};
 use crate::report::points::Points;
-use crate::report::{Evidence, ExerciseReport, Kind, Report, Status};
+use crate::report::{Evidence, ExerciseReport, Kind, PartReport, Report, Status};
+
+pub const STYLE: &str = include_str!("report.css");
 
 /// The report as a page.
 pub fn report(report: &Report) -> String {
     let score = words::score(report);
-    let page = Page {
-        title: &format!("{}: {score}", report.title),
-        style: include_str!("report.css"),
-        script: None,
-    };
+    let page = Page { title: &format!("{}: {score}", report.title), style: STYLE, ..Page::default() };
     page.around(html! {
         header {
             h1 { (one_line(&report.title)) }
@@ -63,23 +61,28 @@ fn exercise(exercise: &ExerciseReport) -> Markup {
                 h2 { (one_line(&exercise.id)) " " (one_line(&exercise.title)) }
                 span.points { (words::exercise_points(exercise)) }
             }
-            ul.parts { @for each in words::findings(exercise) { (finding(&each)) } }
+            ul.parts { @for each in words::findings(exercise) { (finding(&each, &each.parts().map(|part| one_line(&part.id)).collect::<Vec<_>>().join(", "))) } }
         }
     }
 }
 
-fn finding(finding: &Finding) -> Markup {
+/// One part's verdict, for a page that has its own heading for it if `name` is empty.
+pub fn part_line(name: &str, part: &PartReport) -> Markup {
+    let exercise = ExerciseReport::default();
+    html! { ul.parts { (finding(&Finding { exercise: &exercise, part, others: Vec::new() }, name)) } }
+}
+
+fn finding(finding: &Finding, name: &str) -> Markup {
     let part = finding.part;
-    let names: Vec<String> = finding.parts().map(|part| one_line(&part.id)).collect();
-    let answer = part.answer.as_deref();
+    let answer = part.answer.as_deref().filter(|_| !name.is_empty());
     let is_told = !part.message.is_empty() && (part.status != Status::Correct || part.has_remark);
     html! {
         li.(part.status) {
             div.head {
                 span.sign aria-hidden="true" { (words::sign(part.status)) }
                 span.what {
-                    b { (names.join(", ")) }
-                    @if let Some(answer) = words::typed_answer(part) {
+                    b { (name) }
+                    @if let Some(answer) = answer.and(words::typed_answer(part)) {
                         " = " code { (bounded(&answer, MAX_PROSE)) }
                     }
                     " " span.verdict { (one_line(&words::verdict(part))) }
@@ -102,7 +105,7 @@ fn finding(finding: &Finding) -> Markup {
     }
 }
 
-fn evidence(evidence: &Evidence) -> Markup {
+pub fn evidence(evidence: &Evidence) -> Markup {
     match evidence {
         Evidence::Code { label, text } => code(label, text),
         Evidence::Figure { label, figure } => {

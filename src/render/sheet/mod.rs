@@ -7,6 +7,7 @@ mod terminal;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 pub use self::page::html;
+pub(crate) use self::page::{STYLE, body};
 pub use self::terminal::terminal;
 use crate::report::figure::Figure;
 

@@ -7,9 +7,11 @@ use super::{Section, Sheet, mathematics};
 use crate::render::html::{Page, picture};
 use crate::text::printable;
 
+pub const STYLE: &str = include_str!("sheet.css");
+
 /// The sheet as a self-contained page.
 pub fn html(sheet: &Sheet) -> String {
-    let page = Page { title: &sheet.title, style: include_str!("sheet.css"), script: None };
+    let page = Page { title: &sheet.title, style: STYLE, ..Page::default() };
     let content = html! {
         @if !sheet.title.is_empty() { h1 { (sheet.title) } }
         @for section in &sheet.sections {
@@ -22,7 +24,7 @@ pub fn html(sheet: &Sheet) -> String {
     printable(&page.around(content)).into_owned()
 }
 
-fn body(section: &Section) -> Markup {
+pub fn body(section: &Section) -> Markup {
     let raw = |markup: Markup| Event::InlineHtml(markup.into_string().into());
     let mut parser = section.parser();
     let mut events = Vec::new();

@@ -1,5 +1,6 @@
 //! A student's typed and written answers, matched to the pack's parts.
 
+pub mod edit;
 pub mod matching;
 mod scan;
 pub mod spelling;

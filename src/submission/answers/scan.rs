@@ -3,6 +3,8 @@
 //! A TOML or JSON parser will not do: `3/4` and `0,75` need no quotes here, a key given twice must be
 //! seen twice, and a broken line must cost that line alone.
 
+use std::ops::Range;
+
 use crate::text::{is_fence, is_invisible};
 
 const MAX_DEPTH: usize = 8;
@@ -20,6 +22,8 @@ pub struct Entry {
     pub line: usize,
     /// The value as typed, less its quotes.
     pub text: String,
+    /// Where the value is in the file, with its quotes.
+    pub span: Range<usize>,
     /// Whether backslashes in `text` are escapes.
     pub escaped: bool,
     /// Why the line could not be read.
@@ -61,6 +65,7 @@ pub fn json(text: &str, vocabulary: &dyn Vocabulary) -> Vec<Entry> {
 }
 
 struct Scanner<'a> {
+    whole: &'a str,
     rest: &'a str,
     line_number: usize,
     /// The length of `rest` after the current line, cached so that a long line is measured only once.
@@ -101,7 +106,15 @@ fn is_comment_or_blank(text: &str) -> bool {
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, vocabulary: &'a dyn Vocabulary) -> Self {
         let after_line = text.len() - text.find('\n').unwrap_or(text.len());
-        Self { rest: text, line_number: 1, after_line, is_json: false, vocabulary, entries: Vec::new() }
+        Self {
+            whole: text,
+            rest: text,
+            line_number: 1,
+            after_line,
+            is_json: false,
+            vocabulary,
+            entries: Vec::new(),
+        }
     }
 
     /// What is left of the current line.
@@ -167,11 +180,25 @@ impl<'a> Scanner<'a> {
         self.line().len() + kept.map(|line| line.len() + 1).sum::<usize>()
     }
 
-    fn push(&mut self, path: String, line: usize, text: &str, escaped: bool, damage: Option<&'static str>) {
-        let is_above_headings = !path.contains('.');
+    fn offset(&self) -> usize {
+        self.whole.len() - self.rest.len()
+    }
+
+    /// The value began at `start`, and has just been read.
+    fn push(
+        &mut self,
+        path: String,
+        [line, start]: [usize; 2],
+        text: &str,
+        escaped: bool,
+        damage: Option<&'static str>,
+    ) {
+        let (is_above_headings, read) = (!path.contains('.'), self.whole[start..self.offset()].trim_end());
+        let span = start..if text.is_empty() && read.starts_with('#') { start } else { start + read.len() };
         self.entries.push(Entry {
             path,
             line,
+            span,
             text: text.to_owned(),
             escaped,
             damage,
@@ -192,6 +219,7 @@ impl<'a> Scanner<'a> {
             return self.entries.push(Entry {
                 path,
                 line,
+                span: self.offset()..self.offset(),
                 text,
                 escaped: false,
                 damage,
@@ -209,7 +237,7 @@ impl<'a> Scanner<'a> {
                 self.skip_blanks(false);
             }
         }
-        let path = joined(section, &key);
+        let (path, place) = (joined(section, &key), [line, self.offset()]);
         let is_prose = self.vocabulary.is_prose(&path);
         // `{0, 2}` is a set, not an inline table.
         let is_table = |inside: &str| {
@@ -222,7 +250,7 @@ impl<'a> Scanner<'a> {
             let before = self.entries.len();
             self.table(&path, depth + 1);
             if self.entries.len() == before && !self.vocabulary.is_section(&path) {
-                self.push(path, line, "", false, None);
+                self.push(path, place, "", false, None);
             }
             return;
         }
@@ -233,7 +261,7 @@ impl<'a> Scanner<'a> {
                 self.bare(depth > 0, is_prose)
             }
         });
-        self.push(path, line, text, escaped, damage);
+        self.push(path, place, text, escaped, damage);
     }
 
     /// Reads entries up to the closing brace or, if that was lost, up to what cannot belong here.
@@ -284,7 +312,7 @@ impl<'a> Scanner<'a> {
         if is_prose && !in_table && goes_on && self.header(next_line).is_none() {
             return None;
         }
-        self.skip(self.line().len() - if in_table { after.len() } else { 0 });
+        self.skip(self.line().len() - if in_table || after.starts_with('#') { after.len() } else { 0 });
         Some((&body[..end], open == '"', None))
     }
 
