@@ -43,16 +43,16 @@ pub fn draw(view: &View<'_>, key: &str) -> Result<Markup> {
             span.muted { (marked) " of " (total) " marked" }
             (button("Back", "k", step(at.checked_sub(1))))
             (button("Forward", "j", step(Some(at + 1))))
-            (button("Next unmarked", "n", json!({ "do": "next" })))
+
         }
         div.columns {
             div {
                 div.ask { (body(&handout::ask(&instance, part)?)) }
                 (written(view, answer, reported))
-                (marks(view, question, answer))
                 (alike(view, question, at))
             }
             div {
+                (marks(view, question, answer))
                 details #problem.card open {
                     summary { "The problem" @if exercise.variant.is_some() && report.student.is_some() { ", with this student’s numbers" } }
                     (body(&handout::prompt(&instance)?))

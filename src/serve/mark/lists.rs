@@ -20,7 +20,7 @@ pub fn questions(view: &View<'_>) -> Markup {
     let (marking, outline) = (view.marking, Outline::new(&view.marking.pack));
     html! {
         h1 tabindex="-1" { "Questions" }
-        div.row { (button("Mark the next answer", "n", json!({ "do": "next" }))) }
+        p.muted { "Press " kbd { "n" } "to start, or open a question. Each button shows its key." }
         @if marking.questions.is_empty() { p { "No answer needs a marker." } } @else {
             div.card.scroll { table {
                 thead { tr { th { "question" } th { "to mark" } th { "marked" } th { "different answers" } } }
@@ -31,7 +31,7 @@ pub fn questions(view: &View<'_>) -> Markup {
                     tr {
                         td { (link(&outline.name(question.part), &Place::answer(first))) }
                         td {
-                            (if outline.parts[question.part].1.kind == Kind::Written { "written answers" } else { "answers that labcheck could not read" })
+                            (if outline.parts[question.part].1.kind == Kind::Written { "written answers" } else { "unreadable answers" })
                             @if conflicts > 0 { ", " b { (count(conflicts, "conflict")) } }
                         }
                         td { label { progress value=(marked) max=(total) {} " " (marked) " of " (total) } }

@@ -145,8 +145,9 @@ impl Site for MarkingSite {
     fn page(&self) -> Result<String> {
         let title = format!("Marking {}", locked(&self.marking).pack.title);
         let content = html! {
+            p #said role="status" {}
             div #screen {}
-            div.notices { p #error.alert role="alert" {} p #said role="status" {} }
+            p #error.alert role="alert" {}
         };
         Ok(shell::page(&title, "mark", include_str!("mark.css"), content))
     }

@@ -31,11 +31,12 @@ pub fn draw(
                     progress value=(marked) max=(total.max(1)) {} }
             }
             nav.row aria-label="Screens" {
+                (button("Next to do", "n", json!({ "do": "next" })))
                 (button("Questions", "q", go(&Place::Questions)))
                 (button("Wrong answers", "w", go(&Place::Shared)))
                 (button("Class", "l", go(&Place::Class)))
                 (button(if marking.is_published() { "Publish" } else { "Publish •" }, "p", go(&Place::Publish)))
-                span.wide {}
+                span.gap {}
                 (button("Undo", "u", undo))
                 button #names type="button" aria-pressed=(shows_names) data-key="i" aria-keyshortcuts="i" { (key_cap("i")) "Names" }
                 button #keys type="button" aria-pressed="true" { "Keys" }

@@ -39,7 +39,7 @@ pub fn draw(view: &View<'_>, key: &str, lists_files: bool, file: Option<&str>) -
         div.row {
             h1.wide tabindex="-1" { (view.who(at)) " " span.muted { (row.standing.meaning()) } }
             @if let Some(report) = &report { b #total { (report.score) " of " (report.max_score) @if row.standing != Standing::Final { " so far" } } }
-            (button("Next to do", "n", json!({ "do": "next" })))
+
         }
         @if !row.causes.is_empty() {
             section.card aria-label="Why it has no score" {

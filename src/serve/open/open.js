@@ -17,8 +17,12 @@ const inside = (slot, selector) => slot.element.querySelector(selector);
 
 // A verdict is about the text that was checked, and one that was carried is about the answers before it too.
 function forgetVerdict(slot) {
-  const stale = all(".result:has(.carried)", slot.element.closest(".exercise")).filter((own) => !own.closest(".lab"));
-  for (const result of [slot.element.closest(".part").querySelector(".result"), ...stale]) result.replaceChildren();
+  const parts = all(".part:has(input)", slot.element.closest(".exercise"));
+  const own = slot.element.closest(".part");
+  const later = parts.includes(own) ? parts.slice(parts.indexOf(own)) : [];
+  for (const part of [own, ...later.filter((part) => part.querySelector(".carried"))]) {
+    part.querySelector(".result").replaceChildren();
+  }
   slot.element.closest(".exercise").querySelector(".state").textContent = "";
 }
 
