@@ -102,7 +102,7 @@ fn marks(view: &View<'_>, question: &Question, answer: &Answer) -> Markup {
             @if let Some(rival) = rival {
                 p.alert { "This answer was given two marks, each without the other in sight. Choose one." }
                 @for (own, key, is_rival) in [(mark, "1", false), (rival, "2", true)] {
-                    div.row { (button(&in_words(own, &items), key, edit(answer, json!({ "edit": "choose", "rival": is_rival })))) }
+                    div.row { (button(&format!("Keep {}", in_words(own, &items)), key, edit(answer, json!({ "edit": "choose", "rival": is_rival })))) }
                 }
             } @else {
                 div.row {
