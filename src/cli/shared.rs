@@ -30,6 +30,9 @@ pub struct Shared {
     /// The Python that runs labs [default: the one on PATH]
     #[arg(long, global = true, value_name = "PATH", env = "LABCHECK_PYTHON", hide_env_values = true)]
     pub python: Option<std::ffi::OsString>,
+    /// The Rscript whose R runs labs [default: the one on PATH]
+    #[arg(long, global = true, value_name = "PATH", env = "LABCHECK_RSCRIPT", hide_env_values = true)]
+    pub rscript: Option<std::ffi::OsString>,
 }
 
 /// A pack, and whose numbers.
@@ -83,8 +86,9 @@ impl Shared {
     }
 
     pub fn settings(&self, course: &Course) -> Settings {
-        let python = self.python.as_ref().filter(|python| !python.is_empty()).map(PathBuf::from);
-        Settings { python, private: course.private_folders(), ..Settings::default() }
+        let [python, rscript] = [&self.python, &self.rscript]
+            .map(|named| named.as_ref().filter(|path| !path.is_empty()).map(PathBuf::from));
+        Settings { python, rscript, private: course.private_folders(), ..Settings::default() }
     }
 
     /// A submission's files, without the course if that lies among them.

@@ -7,6 +7,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod tolerance;
+mod vectors;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use difference::{Difference, Mismatch, Shape, Step};
 pub use pairing::paired;
 pub use tables::{Excerpt, TableMismatch};
 pub use tolerance::{DEFAULT_RELATIVE, Number, Tolerance};
+pub use vectors::is_single;
 
 use crate::value::{Object, Value};
 
@@ -28,6 +30,8 @@ pub struct Comparison {
     pub extra_keys: bool,
     /// One side came through JSON or a formula, where every key is a text and a set is a list.
     pub is_plain_json: bool,
+    /// The result comes from a language in which a single value is a vector of one.
+    pub has_only_vectors: bool,
     /// One side is a table, where NaN and `None` are one missing value.
     pub in_table: bool,
 }
@@ -45,6 +49,9 @@ impl Comparison {
     }
 
     pub fn check(&self, got: &Value, expected: &Value) -> Checked {
+        if let Some(got) = self.reshaped(got, expected) {
+            return self.check(&got, expected);
+        }
         // In a list that holds tables, `any_order` applies to the tables' rows and not to the list.
         let holds_table = |due: &[Value]| due.iter().any(|item| item.as_table().is_some());
         match (expected, got.as_object()) {
@@ -60,7 +67,14 @@ impl Comparison {
         }
     }
 
+    fn reshaped(&self, got: &Value, expected: &Value) -> Option<Value> {
+        self.has_only_vectors.then(|| vectors::reshaped(got, expected))?
+    }
+
     fn value(&self, got: &Value, expected: &Value) -> Checked {
+        if let Some(got) = self.reshaped(got, expected) {
+            return self.value(&got, expected);
+        }
         if !self.in_table && got.as_table().or(expected.as_table()).is_some() {
             return Self { in_table: true, ..*self }.value(got, expected);
         }
@@ -126,7 +140,11 @@ impl Comparison {
     fn members(&self, got: &[Value], expected: &[Value]) -> Checked {
         let fits = |a: usize, b: usize| self.value(&got[a], &expected[b]).is_ok();
         // An extra key would change an item's outline, so then every pair is tried.
-        let outline = |item: &Value| if self.extra_keys { Value::None } else { pairing::outline(item) };
+        let outline = |item: &Value| match self {
+            Self { extra_keys: true, .. } => Value::None,
+            Self { has_only_vectors: true, .. } => vectors::outline(item),
+            _ => pairing::outline(item),
+        };
         let [own, due] = [got, expected].map(|items| items.iter().map(outline).collect::<Vec<_>>());
         let rest = pairing::unpaired(&own, &due, &self.tolerance, fits);
         let mismatch = match (rest.got.first(), rest.expected.first()) {
@@ -140,7 +158,11 @@ impl Comparison {
     fn dict(&self, got: &Value, expected: &[[Value; 2]]) -> Checked {
         let own = entries(got, expected.first().map(|[key, _]| key));
         let own = own.ok_or_else(|| Difference::shape(Shape::Dict, got))?;
-        let name = |key: &Value| if self.is_plain_json { key.to_key() } else { key_name(key) };
+        let name = |key: &Value| match key {
+            Value::Float(number) if self.has_only_vectors => Value::whole_if_exact(*number).to_key(),
+            _ if self.is_plain_json => key.to_key(),
+            _ => key_name(key),
+        };
         let mut unused: HashMap<String, usize> =
             own.iter().enumerate().map(|(at, [key, _])| (name(key), at)).collect();
         if unused.len() < own.len() {

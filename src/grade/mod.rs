@@ -28,6 +28,8 @@ use crate::text::notebook::is_notebook;
 pub struct Settings {
     /// The Python to use in place of the one on `PATH`.
     pub python: Option<PathBuf>,
+    /// The same for R.
+    pub rscript: Option<PathBuf>,
     /// What to do about isolating code.
     pub isolation: Isolation,
     /// Where there is no sandbox for files, run code as this user id rather than refuse it.
@@ -72,8 +74,8 @@ impl Grader {
             statement_time: pack.lab_rules.import_time,
             memory_bytes: pack.lab_rules.memory_bytes,
         });
-        let Settings { python, isolation, hidden_seed, only, shows_prints, repeats, .. } = settings;
-        let interpreters = Interpreters { python };
+        let Settings { python, rscript, isolation, hidden_seed, only, shows_prints, repeats, .. } = settings;
+        let interpreters = Interpreters { python, rscript };
         let context = Context {
             pack,
             hidden_seed,

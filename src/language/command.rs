@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::{Edit, Interpreters, Language, Names, edit_by_lines};
+use super::{Edit, Image, Interpreters, Language, Names, edit_by_lines};
 use crate::run::Runtime;
 use crate::run::call::{Call, Need};
 
@@ -42,8 +42,29 @@ impl Language for Command {
         )
     }
 
-    fn runs_notebooks(&self) -> bool {
+    fn lacks_module(&self, module: &str) -> String {
+        format!("the lab's command lacks {module}; install it")
+    }
+
+    fn modules_in(&self, _: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The command may be a Python program.
+    fn install(&self, image: &Image<'_>, modules: &[&str]) -> Result<Vec<String>, String> {
+        super::python::pip_install(image, modules)
+    }
+
+    fn has_only_vectors(&self) -> bool {
         false
+    }
+
+    fn is_name(&self, text: &str) -> bool {
+        crate::text::is_name(text)
+    }
+
+    fn idle_statement(&self) -> Option<&'static str> {
+        None
     }
 
     fn has_plain_results(&self) -> bool {

@@ -1,7 +1,10 @@
 //! The languages in which a lab can be written, a folder or file each. Nothing here judges a result.
 
 mod command;
+pub mod file_types;
+pub mod markdown_starter;
 mod python;
+mod r;
 pub mod starter;
 
 use std::fmt::Debug;
@@ -10,11 +13,23 @@ use std::path::PathBuf;
 
 use crate::run::Runtime;
 use crate::run::call::{Call, Need};
+use crate::text::notebook::{Notebook, is_document};
+
+/// What a rubric promises to a lab in Python, unless it lists its own `modules`.
+pub const USUAL_MODULES: [&str; 4] = ["numpy", "pandas", "scipy", "sklearn"];
 
 /// The interpreters that the user has named, in place of those on `PATH`.
 #[derive(Clone, Debug, Default)]
 pub struct Interpreters {
     pub python: Option<PathBuf>,
+    pub rscript: Option<PathBuf>,
+}
+
+/// A Debian or Ubuntu system that an export sets up, as its shell spells things.
+pub struct Image<'a> {
+    pub python: &'a str,
+    /// What goes before a command that needs root.
+    pub as_root: &'a str,
 }
 
 /// How much a student has changed the starter file.
@@ -34,11 +49,23 @@ pub trait Language: Debug + Send + Sync {
     /// A text that changes when the interpreter is replaced, or a package is installed or removed.
     fn stamp(&self, runtime: &Runtime) -> String;
 
-    /// Whether the lab may be handed in as a Jupyter notebook.
-    fn runs_notebooks(&self) -> bool;
+    /// Says that the interpreter lacks a module which the rubric promises, and what to do.
+    fn lacks_module(&self, module: &str) -> String;
+
+    /// The installable modules that the code uses; `None` if its text does not tell.
+    fn modules_in(&self, code: &str) -> Option<Vec<String>>;
+
+    /// The shell commands that install the language and these modules.
+    fn install(&self, image: &Image<'_>, modules: &[&str]) -> Result<Vec<String>, String>;
 
     /// Whether results come as plain JSON, with no sets and only texts for keys.
     fn has_plain_results(&self) -> bool;
+
+    /// Whether a single value is a vector of one item, so that a result cannot tell which it is.
+    fn has_only_vectors(&self) -> bool;
+
+    /// Whether a variable or a function can have this name.
+    fn is_name(&self, text: &str) -> bool;
 
     /// Compares `code` with the starter. `is_beside` says whether the submission has another file of that name.
     fn edit(&self, starter: &str, code: &str, is_beside: &dyn Fn(&str) -> bool) -> Edit;
@@ -64,6 +91,9 @@ pub trait Language: Debug + Send + Sync {
     /// The type of its scripts, in lower case.
     fn extension(&self) -> &'static str;
 
+    /// A statement that does nothing, but makes a file count as edited.
+    fn idle_statement(&self) -> Option<&'static str>;
+
     /// What stands in a starter where a solution was.
     fn blank(&self) -> &'static str;
 
@@ -86,12 +116,16 @@ pub struct Names<'a> {
     pub all: Vec<&'a str>,
 }
 
-/// The language of a lab's file, going by its name.
-pub fn of_file(name: &str) -> Result<Box<dyn Language>, &'static str> {
+/// The language of a lab's file, going by its name or, for a Jupyter notebook, by the kernel of the `authors` copy.
+pub fn of_file(name: &str, authors: impl FnOnce() -> String) -> Result<Box<dyn Language>, &'static str> {
     match name.rsplit_once('.') {
+        Some((_, kind)) if kind.eq_ignore_ascii_case("r") || is_document(name) => Ok(Box::new(r::R)),
+        Some((_, "ipynb")) if Notebook::is_in_r(&authors()) => Ok(Box::new(r::R)),
         Some((stem, "py")) if crate::text::is_name(stem) => Ok(Box::new(python::Python)),
         Some((_, "ipynb")) => Ok(Box::new(python::Python)),
-        _ => Err("Python cannot import this file; name it like `lab.py` or `lab.ipynb`, or give a `command`"),
+        _ => Err(
+            "labcheck cannot run this file; name it like `lab.py`, `lab.ipynb`, `lab.R` or `lab.Rmd`, or give a `command`",
+        ),
     }
 }
 

@@ -92,7 +92,11 @@ fn only(table: &Json, keys: &[&str]) -> Json {
 }
 
 /// `None` for a cell that held only something for markers.
-fn of_cell(language: &dyn Language, cell: &Json, written: &[&str]) -> Result<Option<Json>, String> {
+pub(super) fn of_cell(
+    language: &dyn Language,
+    cell: &Json,
+    written: &[&str],
+) -> Result<Option<Json>, String> {
     let (source, nbgrader) = (joined(&cell["source"]), &cell["metadata"]["nbgrader"]);
     let mut tags = cell["metadata"]["tags"].as_array().into_iter().flatten().chain([&nbgrader["grade_id"]]);
     let is_written = tags.any(|tag| written.iter().any(|own| tag == own));

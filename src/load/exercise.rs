@@ -39,6 +39,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
     }
 
     let results = raw.results.as_ref().and_then(|name| stored_results(reader, name)).unwrap_or_default();
+    let language = raw.lab.as_ref().and_then(|table| super::lab::language(reader, table));
     let (mut parts, mut ids, mut examples) = (Vec::new(), Vec::<&str>::new(), Vec::new());
     for table in &raw.part {
         let Some(id) = reader.required(&table.common.id, "id", &reader.at(table)) else { continue };
@@ -50,8 +51,13 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
             names.earlier.push(id);
             continue;
         }
-        let around =
-            Surroundings { reader, names: &names, lab: raw.lab.as_ref(), has_results: raw.results.is_some() };
+        let around = Surroundings {
+            reader,
+            names: &names,
+            lab: raw.lab.as_ref(),
+            language: language.as_deref(),
+            has_results: raw.results.is_some(),
+        };
         let part = kinds::load(table, id, around);
         if kinds::of(&part).uses().is_carried_from {
             names.earlier.push(id);
@@ -76,7 +82,7 @@ pub fn read(reader: &Reader<'_>) -> Option<Exercise> {
         hints: raw.hints.iter().filter_map(|hint| reader.template(Some(hint), &names.shown)).collect(),
         solution: reader.template(raw.solution.as_ref(), &solved),
         figures: raw.figure.iter().map(|(name, table)| figure(reader, name, table, &solved)).collect(),
-        lab: raw.lab.as_ref().and_then(|table| super::lab::read(reader, table, &parts)),
+        lab: raw.lab.as_ref().and_then(|table| super::lab::read(reader, table, language, &parts)),
         id: id(reader, reader.required(&raw.id, "id", &top)?),
         given,
         variant,

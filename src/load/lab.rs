@@ -1,13 +1,18 @@
 //! An exercise's `[lab]`: its language, its files, and the cells that its parts name.
 
-use crate::language::{self, Language, starter};
+use crate::language::{self, Language, markdown_starter, starter};
 use crate::report::Kind;
 use crate::spec::read::{At, LabTable, Reader, Text};
-use crate::spec::{Lab, Part, Place};
+use crate::spec::{Lab, Part};
 use crate::text::nearest;
-use crate::text::notebook::{Notebook, is_notebook};
+use crate::text::notebook::{Notebook, is_document, is_notebook};
 
-pub fn read(reader: &Reader<'_>, table: &At<LabTable>, parts: &[Part]) -> Option<Lab> {
+pub fn read(
+    reader: &Reader<'_>,
+    table: &At<LabTable>,
+    language: Option<Box<dyn Language>>,
+    parts: &[Part],
+) -> Option<Lab> {
     let at = reader.at(table);
     if table.solution.is_none() || table.command.is_some() {
         reader.required(&table.starter, "starter", &at);
@@ -22,16 +27,16 @@ pub fn read(reader: &Reader<'_>, table: &At<LabTable>, parts: &[Part]) -> Option
             .collect()
     };
     let (support, grading_files) = (files(&table.support), files(&table.grading_files));
-    let language = language(reader, table, name, &at)?;
+    let language = language?;
     let cells = |own: &Option<Text>, text: &str| {
         let own = own.as_ref()?;
-        if is_notebook(own) != is_notebook(name) {
+        if (is_notebook(own), is_document(own)) != (is_notebook(name), is_document(name)) {
             reader.report(
                 &reader.at(own),
                 format!("`{}` must be the same type of file as `{}`", **own, **name),
             );
         }
-        let read = (is_notebook(own) && is_notebook(name)).then(|| Notebook::read(text))?;
+        let read = (is_notebook(own) && is_notebook(name)).then(|| Notebook::read_as(own, text))?;
         read.map_err(|error| reader.report(&reader.at(own), format!("{} is not a notebook: {error}", **own)))
             .ok()
     };
@@ -40,6 +45,9 @@ pub fn read(reader: &Reader<'_>, table: &At<LabTable>, parts: &[Part]) -> Option
         let written =
             parts.iter().filter(|part| part.kind == Kind::Written).filter_map(|part| part.cell.as_deref());
         let made = match master {
+            Some(_) if is_document(own) => {
+                markdown_starter::of_document(&*language, text, &written.collect::<Vec<_>>())
+            }
             Some(_) => starter::of_notebook(&*language, text, &written.collect::<Vec<_>>()),
             None if is_notebook(name) => return None,
             None => starter::of_code(&*language, text),
@@ -54,14 +62,18 @@ pub fn read(reader: &Reader<'_>, table: &At<LabTable>, parts: &[Part]) -> Option
     Some(Lab { file, starter, solution, master, language, support, grading_files, before_each_cell, at })
 }
 
-fn language(reader: &Reader<'_>, table: &LabTable, name: &Text, at: &Place) -> Option<Box<dyn Language>> {
+pub fn language(reader: &Reader<'_>, table: &At<LabTable>) -> Option<Box<dyn Language>> {
+    let (name, at) = (table.file.as_ref()?, &reader.at(table));
+    let authors = || table.solution.iter().chain(&table.starter).find_map(|own| reader.peek_beside(own));
     let language = match &table.command {
         Some(command) if command.is_empty() => {
             Err((command.offset(), "the command is empty; name a program"))
         }
         Some(command) => Ok(language::of_command(command, &table.readable)),
         None if reader.was_reported(at, &["command"]) => return None,
-        None => language::of_file(name).map_err(|cause| (name.offset(), cause)),
+        None => {
+            language::of_file(name, || authors().unwrap_or_default()).map_err(|cause| (name.offset(), cause))
+        }
     };
     language.map_err(|(offset, cause)| reader.report(&reader.at_offset(offset), cause)).ok()
 }
@@ -82,8 +94,9 @@ fn check_cells(
         if let Some((name, cells)) = notebooks.find(|(_, cells)| !cells.iter().any(|cell| cell.has_tag(tag)))
         {
             let tags: Vec<&str> = cells.iter().flat_map(|cell| &cell.tags).map(String::as_str).collect();
-            let remedy = nearest(tag, &tags)
-                .map_or("add it in Jupyter".to_owned(), |own| format!("did you mean `{own}`?"));
+            let is_document = cells.iter().any(|cell| cell.first_line.is_some());
+            let how = if is_document { "make it a chunk's label or a div's id" } else { "add it in Jupyter" };
+            let remedy = nearest(tag, &tags).map_or(how.to_owned(), |own| format!("did you mean `{own}`?"));
             reader.report(&part.at, format!("no cell of the {name} has the tag `{tag}`; {remedy}"));
         }
     }

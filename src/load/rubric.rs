@@ -171,8 +171,6 @@ fn lab_rules(reader: &Reader<'_>, raw: LabRulesTable) -> LabRules {
         // pandas and scikit-learn take a few hundred megabytes between them.
         memory_bytes: (reader.number(raw.memory_mb.as_ref(), 512.0..=1_048_576.0).unwrap_or(2048.0) as u64)
             << 20,
-        modules: raw
-            .modules
-            .unwrap_or_else(|| ["numpy", "pandas", "scipy", "sklearn"].map(String::from).to_vec()),
+        modules: raw.modules.unwrap_or_else(|| crate::language::USUAL_MODULES.map(String::from).to_vec()),
     }
 }

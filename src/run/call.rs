@@ -173,6 +173,8 @@ pub enum Outcome {
 #[derive(Clone, Debug, Default)]
 pub struct Returned {
     pub value: Value,
+    /// The name that R keeps on a single value.
+    pub name: Option<String>,
     /// The arguments after the call, where they may have changed.
     pub args_after: Option<Value>,
     pub disturbed_generators: bool,
@@ -319,6 +321,7 @@ impl Message {
         }
         Ok(Outcome::Returned(Returned {
             value: self.0.get("value").ok_or("it has neither \"value\" nor \"error\"")?.clone(),
+            name: self.text("name").map(str::to_owned),
             args_after: self.0.get("args_after").filter(|args| **args != Value::None).cloned(),
             disturbed_generators: self.is_set("disturbed"),
         }))

@@ -6,11 +6,16 @@ use std::thread;
 use std::time::Duration;
 
 use super::platform::{self, Running, Started, Usage};
+use super::program::Adapter;
 use super::scratch::Scratch;
 use crate::run::call::{MAX_REPLY_BYTES, Stop, weight};
 use crate::run::stopwatch::Stopwatch;
 
 const MAX_THREADS: u64 = 128;
+/// What comes before each message, where those share the output with the student's prints.
+const MARK: u8 = 0x1e;
+/// How much of what is printed between two messages is passed on.
+const MAX_PRINTED_BYTES: usize = 8192;
 /// How much of the end of standard error is kept.
 const LAST_WORDS_BYTES: usize = 1500;
 /// How long to wait for standard error to close. Without the sandbox, a grandchild may keep it open.
@@ -21,6 +26,7 @@ pub type Event = (usize, Output);
 
 pub enum Output {
     Line(Vec<u8>),
+    Printed(String),
     LineTooLong,
     Closed,
 }
@@ -57,16 +63,27 @@ impl Process {
     pub fn new(
         started: Started,
         scratch: Scratch,
+        adapter: Option<&Adapter>,
         number: usize,
         events: SyncSender<Event>,
     ) -> io::Result<Self> {
         let Started { child, input: mut pipe, output, errors } = started;
         let (input, requests) = mpsc::channel::<String>();
-        thread::Builder::new()
-            .spawn(move || requests.iter().try_for_each(|lines| pipe.write_all(lines.as_bytes())))?;
+        let translate = adapter.and_then(|adapter| adapter.translate);
+        let shares_output = adapter.is_some_and(|adapter| adapter.shares_output);
+        let translated = move |lines: String| match translate {
+            Some(translate) => lines.lines().map(|line| translate(line) + "\n").collect(),
+            None => lines,
+        };
+        thread::Builder::new().spawn(move || {
+            requests.iter().map(translated).try_for_each(|lines| pipe.write_all(lines.as_bytes()))
+        })?;
         thread::Builder::new().spawn(move || {
             let mut output = BufReader::with_capacity(1 << 16, output);
             loop {
+                if shares_output {
+                    pass_prints(&mut output, |text| drop(events.send((number, Output::Printed(text)))));
+                }
                 let event = next_line(&mut output);
                 let is_last = !matches!(event, Output::Line(_));
                 if events.send((number, event)).is_err() || is_last {
@@ -127,11 +144,32 @@ impl Process {
     }
 }
 
+/// Reads up to the next mark. The start of what it finds is passed on at once, since a hang may follow.
+fn pass_prints(output: &mut impl BufRead, mut pass: impl FnMut(String)) {
+    let mut room = MAX_PRINTED_BYTES;
+    while let Ok(chunk @ [_, ..]) = output.fill_buf() {
+        let (mark, length) = (chunk.iter().position(|byte| *byte == MARK), chunk.len());
+        let shown = mark.unwrap_or(length).min(room);
+        if shown > 0 {
+            pass(String::from_utf8_lossy(&chunk[..shown]).into_owned());
+            room -= shown;
+        }
+        output.consume(mark.map_or(length, |at| at + 1));
+        if mark.is_some() {
+            return;
+        }
+    }
+}
+
 fn next_line(output: &mut impl BufRead) -> Output {
     let mut line = Vec::new();
     match output.take(MAX_REPLY_BYTES as u64 + 1).read_until(b'\n', &mut line) {
         Ok(_) if weight(&line) > MAX_REPLY_BYTES => Output::LineTooLong,
-        Ok(_) if line.ends_with(b"\n") => Output::Line(line),
+        Ok(_) if line.ends_with(b"\n") => {
+            // JSON cannot hold the mark, so any earlier one was printed by the student.
+            line.drain(..line.iter().rposition(|byte| *byte == MARK).map_or(0, |at| at + 1));
+            Output::Line(line)
+        }
         _ => Output::Closed,
     }
 }

@@ -29,6 +29,10 @@ pub struct Adapter {
     pub stay_warm: Option<&'static str>,
     /// The environment variable for the hash seed, so that a program's two processes order sets differently.
     pub hash_seed: Option<&'static str>,
+    /// Rewrites each line of JSON that it is sent, if it reads another form.
+    pub translate: Option<fn(&str) -> String>,
+    /// Whether the student's prints come on its standard output too. Each message then follows a mark.
+    pub shares_output: bool,
 }
 
 pub struct Program {

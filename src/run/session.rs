@@ -116,9 +116,10 @@ impl<'a> Session<'a> {
     fn launch(&mut self, index: usize) -> Result<(), String> {
         let (started, scratch) = self.runner.start(&self.program, self.first_process + index)?;
         self.started += 1;
-        let process = Process::new(started, scratch, self.started, self.sender.clone())
+        let adapter = self.program.runtime.adapter.as_ref();
+        let process = Process::new(started, scratch, adapter, self.started, self.sender.clone())
             .map_err(|error| format!("cannot start a thread: {error}"))?;
-        let has_adapter = self.program.runtime.adapter.is_some();
+        let has_adapter = adapter.is_some();
         if has_adapter {
             process
                 .send(serde_json::to_string(&self.program.load).map_err(|error| error.to_string())? + "\n");
@@ -209,6 +210,10 @@ impl<'a> Session<'a> {
         };
         match output {
             Output::Line(line) => self.take_line(index, &line),
+            Output::Printed(text) => {
+                self.workers[index].add_printed(&text, self.program.load.print_bytes);
+                Ok(())
+            }
             Output::LineTooLong => self.give_up(index, Stop::ResultTooLarge),
             Output::Closed => {
                 let last_words = process.last_words();
@@ -236,11 +241,8 @@ impl<'a> Session<'a> {
             return Ok(());
         };
         match (&worker.stage, message.id()) {
-            (_, "printed") if worker.printed.len() < self.program.load.print_bytes => {
-                worker.printed += &crate::text::clip(
-                    message.text("text").unwrap_or_default(),
-                    self.program.load.print_bytes,
-                );
+            (_, "printed") => {
+                worker.add_printed(message.text("text").unwrap_or_default(), self.program.load.print_bytes);
             }
             (Stage::Starting, "started") => {
                 if let Some(refusal) = message.text("error") {

@@ -45,6 +45,12 @@ impl Worker {
         self.process.iter_mut().for_each(|(_, process)| process.made_progress());
     }
 
+    pub fn add_printed(&mut self, text: &str, most_bytes: usize) {
+        if self.printed.len() < most_bytes {
+            self.printed += &crate::text::clip(text, most_bytes - self.printed.len());
+        }
+    }
+
     pub fn send_waiting(&self) {
         self.send(self.waiting.iter().map(Call::line).collect());
     }

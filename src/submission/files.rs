@@ -4,6 +4,12 @@ use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::language::file_types;
+use crate::text::{decode, extension};
 
 /// The largest file that is read, in bytes. Data and notebooks full of pictures are the big ones.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -11,8 +17,8 @@ pub const MAX_FILE_BYTES: u64 = 256 << 20;
 pub const MAX_ENTRIES: usize = 5_000;
 
 /// Folders that tools make, and that never hold a student's work.
-const CLUTTER: [&str; 6] =
-    [".git", "__MACOSX", "__pycache__", ".ipynb_checkpoints", "node_modules", "site-packages"];
+const CLUTTER: [&str; 7] =
+    [".git", "__MACOSX", "__pycache__", ".ipynb_checkpoints", "node_modules", "site-packages", ".Rproj.user"];
 /// What a virtual or conda environment has at its top.
 pub(super) const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 
@@ -160,6 +166,16 @@ impl Files {
         self.entries.iter().map(|entry| (entry.path.as_str(), entry.size))
     }
 
+    /// Whether this is the `timestamp.txt` that nbgrader puts in each submission, with nothing else in it.
+    pub(crate) fn is_timestamp(&self, path: &str) -> bool {
+        static TIME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^\d{4}-\d\d-\d\d[ T]\d\d:\d\d[\d:.]* ?([A-Z]{1,5}|[+-][\d:]+)?$")
+                .expect("it is valid")
+        });
+        path.rsplit('/').next() == Some("timestamp.txt")
+            && self.read_up_to(path, 100).is_ok_and(|bytes| TIME.is_match(decode(&bytes).trim()))
+    }
+
     /// Why [`Self::list`] may be incomplete, such as a folder that could not be read.
     pub(crate) fn why_incomplete(&self) -> Option<&str> {
         self.why_incomplete.as_deref()
@@ -209,7 +225,8 @@ pub fn is_clutter(name: &str) -> bool {
 
 /// A Python environment's folder is passed over, unless the student also keeps such a file in it.
 pub fn may_be_work(path: &str) -> bool {
-    [".py", ".ipynb", ".toml", ".sql"].iter().any(|kind| path.ends_with(kind))
+    let kind = extension(path);
+    ["toml", "sql"].contains(&kind.as_str()) || file_types::is_code(&kind)
 }
 
 pub fn depth(path: &str) -> usize {

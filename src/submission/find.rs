@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::files::{Files, MAX_FILE_BYTES, Unreadable, depth};
-use crate::language::{Edit, Language};
+use crate::language::{Edit, Language, file_types};
 use crate::run::sql::tokens::tokens;
 use crate::text;
 use crate::text::notebook::{Cell, Notebook, is_notebook};
@@ -37,9 +37,9 @@ const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// The most rival files that a message names.
 const MAX_NAMED: usize = 4;
 /// Types of file that hold no code, so that `data.csv` is not taken for a misnamed `data.py`.
-const NOT_CODE: [&str; 18] = [
+const NOT_CODE: [&str; 22] = [
     "csv", "tsv", "json", "jsonl", "xls", "xlsx", "parquet", "npy", "npz", "pkl", "db", "sqlite", "dat",
-    "gz", "log", "pyc", "zip", "xml",
+    "gz", "log", "pyc", "zip", "xml", "rds", "rda", "rdata", "rproj",
 ];
 /// Words with which people name a later version of a file.
 const LATER_WORDS: [&str; 8] =
@@ -214,7 +214,7 @@ pub fn strays(files: &Files, wanted: &str, claimed: &[&str]) -> Vec<String> {
         let first_stem = name.split('.').next().unwrap_or_default();
         (kind == wanted_type && !SETTINGS.contains(&&*name))
             || (is_copy_of(first_stem, wanted_stem) && !NOT_CODE.contains(&kind))
-            || (wanted_type, kind) == ("py", "ipynb")
+            || file_types::are_akin(kind, wanted_type)
     };
     visible(files)
         .filter(|path| !claimed.contains(path) && could_be_work(path) && !could_be(path, wanted))
@@ -222,10 +222,13 @@ pub fn strays(files: &Files, wanted: &str, claimed: &[&str]) -> Vec<String> {
         .collect()
 }
 
-/// The files that are neither empty nor hidden.
+/// The files that are not empty, hidden or a tool's timestamp.
 pub fn visible(files: &Files) -> impl Iterator<Item = &str> {
     let is_hidden = |path: &str| path.split('/').any(|name| name.starts_with('.'));
-    files.list().filter(move |&(path, size)| size > 0 && !is_hidden(path)).map(|(path, _)| path)
+    files
+        .list()
+        .filter(move |&(path, size)| size > 0 && !is_hidden(path) && !files.is_timestamp(path))
+        .map(|(path, _)| path)
 }
 
 /// Whether [`find`] would consider this file.
@@ -235,10 +238,10 @@ pub fn could_be(path: &str, wanted: &str) -> bool {
 
 /// Whether a file could be taken for the one named `chosen`, or for a later version of it.
 pub fn is_rival(path: &str, chosen: &str) -> bool {
-    let script = format!("{}.py", stem_and_type(chosen).0);
+    let (stem, kind) = (stem_and_type(chosen).0, text::extension(chosen));
     could_be(path, chosen)
         || is_named_as_later(path, chosen)
-        || (is_notebook(chosen) && could_be(path, &script))
+        || file_types::scripts_of(&kind).any(|script| could_be(path, &format!("{stem}.{script}")))
 }
 
 /// `helpers.py`, for `helpers-1.py` or `helpers (1).py`.
@@ -258,8 +261,10 @@ pub fn read(files: &Files, path: &str, wanted: &str) -> Result<(String, Option<N
     if !is_notebook {
         return Ok((text, None));
     }
-    let notebook =
-        Notebook::read(&text).map_err(|error| Unreadable::Damaged(format!("not a notebook: {error}")))?;
+    let lower = path.to_lowercase();
+    let name = Some(without_txt(&lower)).filter(|name| text::notebook::is_notebook(name)).unwrap_or(wanted);
+    let notebook = Notebook::read_as(name, &text)
+        .map_err(|error| Unreadable::Damaged(format!("not a notebook: {error}")))?;
     Ok((notebook.code(), Some(notebook)))
 }
 
@@ -281,7 +286,7 @@ fn likeness(path: &str, wanted: &str) -> Option<Likeness> {
     match stem_and_type(without_txt(&name)) {
         (stem, _) if !is_copy_of(stem, wanted_stem) => None,
         (_, kind) if kind == wanted_type => Some(Likeness::Copy),
-        (stem, "ipynb") if wanted_type == "py" => {
+        (stem, kind) if file_types::stands_in(kind, wanted_type) => {
             Some(if stem == wanted_stem { Likeness::Notebook } else { Likeness::NotebookCopy })
         }
         _ => None,
@@ -320,7 +325,7 @@ mod tests {
     }
 
     fn chosen(contents: &[(&str, &str)]) -> String {
-        let python = crate::language::of_file("data.py").unwrap();
+        let python = crate::language::of_file("data.py", String::new).unwrap();
         match find(
             &files(contents),
             Wanted { starter: "def f():\n    ...\n", language: Some(&*python), ..Wanted::named("data.py") },

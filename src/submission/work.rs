@@ -9,9 +9,10 @@ use super::answers::{self, Answers, AnswersFile, JSON_FILE, TOML_FILE};
 use super::files::Files;
 use super::find::{Found, Wanted, find, later_copy, read, strays};
 use super::outputs;
-use crate::language::Edit;
+use crate::language::{Edit, file_types};
 use crate::run::call::{Call, Replies};
 use crate::spec::{Lab, Pack, WorkFile};
+use crate::text::extension;
 
 /// Makes calls in a running notebook, given the starter's imports.
 pub type Kernel<'a> = dyn Fn(&[&Call], &[String]) -> Result<Replies, String> + Sync + 'a;
@@ -134,7 +135,7 @@ impl<'a> Submission<'a> {
             TOML_FILE => !answers.has_any(),
             JSON_FILE => !is_found(TOML_FILE) && !is_found(JSON_FILE),
             outputs::FILE => false,
-            name => !(is_found(name) || (name.ends_with(".py") && is_found(outputs::FILE))),
+            name => !(is_found(name) || (file_types::is_script(&extension(name)) && is_found(outputs::FILE))),
         };
         let strays = found.iter().map(|(name, _)| (name, strays(files, name, &claimed)));
         let strays = strays.filter(|(name, paths)| !paths.is_empty() && is_lost(name));

@@ -3,6 +3,7 @@
 pub mod notebook;
 pub mod number;
 pub mod python;
+pub mod r_markdown;
 pub mod spreadsheet;
 
 use std::borrow::Cow;

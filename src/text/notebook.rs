@@ -1,4 +1,4 @@
-//! A Jupyter notebook.
+//! A notebook: Jupyter's, or a document in R Markdown or Quarto taken as cells.
 
 use std::sync::{Arc, LazyLock};
 
@@ -7,6 +7,8 @@ use base64::prelude::BASE64_STANDARD as BASE64;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+
+use super::r_markdown::{Block, Document};
 
 /// The tag with which Jupyter's own tools leave a cell out of a run, and Otter's.
 const SKIP_TAGS: [&str; 2] = ["skip-execution", "otter_ignore"];
@@ -34,6 +36,8 @@ pub struct Cell {
     pub is_locked: bool,
     /// The pictures among its saved outputs and attachments.
     pub pictures: Vec<Picture>,
+    /// In a document: the line at which it starts, counted from 1. People know a place there by its line.
+    pub first_line: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -125,18 +129,52 @@ impl From<StoredCell> for Cell {
             pictures: shown.chain(attached).filter_map(picture).collect(),
             source: source.replace("\r\n", "\n"),
             tags,
+            first_line: None,
         }
     }
 }
 
 impl Cell {
+    /// What a message calls it, given its place among the cells from 0: "cell 3", or "the chunk at line 12".
+    pub fn name(&self, at: usize) -> String {
+        match self.first_line {
+            Some(line) => format!("the {} at line {line}", if self.is_code { "chunk" } else { "text" }),
+            None => format!("cell {}", at + 1),
+        }
+    }
+
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
     }
 }
 
 pub fn is_notebook(name: &str) -> bool {
-    super::extension(name) == "ipynb"
+    super::extension(name) == "ipynb" || is_document(name)
+}
+
+pub fn is_document(name: &str) -> bool {
+    ["rmd", "qmd"].contains(&super::extension(name).as_str())
+}
+
+/// A chunk or a div is one cell, and other prose has a cell for each paragraph.
+fn cells_of(document: &Document<'_>, block: &Block) -> Vec<Cell> {
+    let cell = |(source, line)| Cell {
+        is_code: block.is_code,
+        runs: block.runs,
+        tags: block.label.iter().cloned().collect(),
+        source,
+        first_line: Some(line),
+        ..Cell::default()
+    };
+    if block.is_code {
+        return vec![cell(document.code(block))];
+    } else if block.label.is_some() {
+        return vec![cell((document.text(block), block.lines.start + 1))];
+    }
+    let lines: Vec<usize> = block.lines.clone().collect();
+    let is_blank = |at: &usize| document.lines[*at].trim().is_empty();
+    let paragraphs = lines.split(is_blank).filter_map(|own| Some(*own.first()?..own.last()? + 1));
+    paragraphs.map(|own| cell((document.lines[own.clone()].join("\n"), own.start + 1))).collect()
 }
 
 /// The notebook's text with nothing that its cells printed or drew.
@@ -166,6 +204,31 @@ impl Notebook {
     /// An empty file is a notebook with no cells.
     pub fn read(json: &str) -> serde_json::Result<Self> {
         if json.trim().is_empty() { Ok(Self::default()) } else { serde_json::from_str(json) }
+    }
+
+    /// Reads it as the type of file that `name` is.
+    pub fn read_as(name: &str, text: &str) -> serde_json::Result<Self> {
+        if !is_document(name) {
+            return Self::read(text);
+        }
+        let document = Document::read(text);
+        let parameters = document.parameters().map(|source| Cell {
+            is_code: true,
+            runs: true,
+            source,
+            first_line: Some(1),
+            ..Cell::default()
+        });
+        let own = document.blocks.iter().flat_map(|block| cells_of(&document, block));
+        Ok(Self { cells: parameters.into_iter().chain(own).collect() })
+    }
+
+    /// Whether its kernel is R's.
+    pub fn is_in_r(json: &str) -> bool {
+        let metadata = &serde_json::from_str::<Json>(json).unwrap_or_default()["metadata"];
+        [&metadata["kernelspec"]["language"], &metadata["language_info"]["name"]]
+            .iter()
+            .any(|name| name.as_str().is_some_and(|name| name.eq_ignore_ascii_case("r")))
     }
 
     /// Every cell, with its number from 1.

@@ -69,7 +69,9 @@ fn in_other_files(
                 && PROSE.contains(&kind)
                 && !NOT_ANSWERS.iter().any(|start| name.starts_with(start)))
             || (is_blank && NOTES.contains(&kind) && name != SHEET_PAGE)
-            || (kind == "txt" && lacks_lab(report) && files.read(path).is_ok_and(|bytes| is_python(&bytes)))
+            || (kind == "txt"
+                && lacks_lab(report)
+                && files.read(path).is_ok_and(|bytes| has_function(&bytes)))
             || is_named_for_missing_answers(&name, report)
     };
     let given = handed_out(files, pack).collect_vec();
@@ -106,8 +108,10 @@ fn lacks_whole_section(report: &Report) -> bool {
         || are_all_missing(Kind::Typed, report.parts().map(|(_, part)| part))
 }
 
-fn is_python(bytes: &[u8]) -> bool {
-    decode(bytes).lines().any(|line| line.starts_with("def ") && line.contains('('))
+fn has_function(bytes: &[u8]) -> bool {
+    decode(bytes)
+        .lines()
+        .any(|line| (line.starts_with("def ") && line.contains('(')) || line.contains("<- function("))
 }
 
 /// `my_answers.csv` or `explanations.md`, but not the answers that were read, nor an editor's backup of them.

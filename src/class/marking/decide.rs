@@ -28,8 +28,10 @@ impl Submitted {
     /// The names that this file could be graded as.
     pub fn names_for(&self, path: &str) -> Vec<String> {
         let kind = extension(path);
-        let name = |wanted: &String| match wanted.strip_suffix(".py") {
-            Some(stem) if is_notebook(path) => Some(format!("{stem}.ipynb")),
+        let name = |wanted: &String| match wanted.rsplit_once('.') {
+            Some((stem, _)) if crate::language::file_types::stands_in(&kind, &extension(wanted)) => {
+                Some(format!("{stem}.{kind}"))
+            }
             _ => (extension(wanted) == kind
                 || (["txt", "md", ""].contains(&&*kind)
                     && !is_notebook(wanted)

@@ -110,7 +110,8 @@ fn is_misnamed(file: &Path, format: Format) -> bool {
 
 fn is_work(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.eq_ignore_ascii_case(JSON_FILE))
-        || ["toml", "py", "sql", "ipynb", "jsonl"].contains(&extension(file).as_str())
+        || ["toml", "sql", "jsonl"].contains(&extension(file).as_str())
+        || crate::language::file_types::is_code(&extension(file))
 }
 
 // Derived parsing loses the order of two different options, which the pairing needs.

@@ -10,6 +10,7 @@ use serde_json::Value;
 use zip::write::SimpleFileOptions;
 
 use super::{fill, install_modules, quoted};
+use crate::language::Image;
 use crate::spec::Pack;
 
 const SECRET_FILE: &str = "hidden-seed";
@@ -18,7 +19,7 @@ const MAX_SECRET_BYTES: u64 = 4_096;
 /// The zip to upload. `program` is labcheck for Linux, and `secret` seeds the hidden cases.
 pub fn autograder(pack: &Pack, variants: bool, program: &[u8], secret: &str) -> Result<Vec<u8>> {
     let options = quoted(["--pack", &pack.name].into_iter().chain(variants.then_some("--variants")))?;
-    let modules = install_modules("\"$root/python/bin/python\"", pack)?;
+    let modules = install_modules(&Image { python: "\"$root/python/bin/python\"", as_root: "" }, pack)?;
     let setup = fill(include_str!("templates/setup.sh"), &[("INSTALL_MODULES", &modules)]);
     let run = fill(include_str!("templates/run_autograder"), &[("OPTIONS", &options)]);
 

@@ -6,7 +6,8 @@ pub mod workflows;
 
 use itertools::Itertools;
 
-use crate::spec::Pack;
+use crate::language::Image;
+use crate::spec::{Lab, Pack};
 
 /// A template with each `@NAME@` filled in, and Unix line ends however it was checked out.
 fn fill(template: &str, values: &[(&str, &str)]) -> String {
@@ -15,35 +16,35 @@ fn fill(template: &str, values: &[(&str, &str)]) -> String {
 }
 
 fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String> {
-    let line = shlex::try_join(words)?;
+    one_line(shlex::try_join(words)?)
+}
+
+fn one_line(line: String) -> anyhow::Result<String> {
     anyhow::ensure!(!line.contains(char::is_control), "{line:?} cannot stand on one line of a script");
     Ok(line)
 }
 
-/// A command that installs what the pack's labs may import, or does nothing if there is nothing to install.
-fn install_modules(python: &str, pack: &Pack) -> anyhow::Result<String> {
+/// A line that installs the labs' languages and what they may import, or does nothing if there is nothing to install.
+fn install_modules(image: &Image<'_>, pack: &Pack) -> anyhow::Result<String> {
     let labs = || pack.exercises.iter().filter_map(|exercise| exercise.lab.as_ref());
-    let has_lab = labs().next().is_some();
-    // IPython runs notebooks, and nearly every notebook draws a plot.
-    let for_notebooks =
-        ["ipython", "matplotlib"].into_iter().filter(|_| labs().any(|lab| lab.language.runs_notebooks()));
-    let packages = pack.lab_rules.modules.iter().map(|module| package(module)).chain(for_notebooks);
-    Ok(match quoted(packages.unique())? {
-        packages if has_lab && !packages.is_empty() => format!("{python} -m pip install --quiet {packages}"),
-        _ => "true".to_owned(),
-    })
-}
-
-/// The name by which pip knows a module.
-fn package(module: &str) -> &str {
-    match module {
-        "sklearn" => "scikit-learn",
-        "skimage" => "scikit-image",
-        "IPython" => "ipython",
-        "PIL" => "pillow",
-        "cv2" => "opencv-python-headless",
-        "yaml" => "PyYAML",
-        "bs4" => "beautifulsoup4",
-        same => same,
+    let used = |lab: &Lab| {
+        lab.language.modules_in(&format!(
+            "{}\n{}",
+            lab.starters_code(),
+            lab.solutions_code().unwrap_or_default()
+        ))
+    };
+    let claimed = labs().filter_map(used).flatten().unique().collect_vec();
+    let unclaimed = || pack.lab_rules.modules.iter().filter(|module| !claimed.contains(module));
+    // The rubric has one list for all languages. One that cannot tell what its code uses gets the rest of it.
+    let can_all_tell = labs().all(|lab| used(lab).is_some());
+    let mut commands = Vec::new();
+    for lab in labs().unique_by(|lab| lab.language.markdown_name()) {
+        let can_tell = used(lab).is_some();
+        let own =
+            claimed.iter().filter(|_| can_tell).chain(unclaimed().filter(|_| can_all_tell || !can_tell));
+        let own = lab.language.install(image, &own.map(String::as_str).collect_vec());
+        commands.extend(own.map_err(anyhow::Error::msg)?);
     }
+    one_line(if commands.is_empty() { "true".to_owned() } else { commands.join("; ") })
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{fill, install_modules, quoted};
+use crate::language::Image;
 use crate::spec::Pack;
 
 /// What an export adds to a repository, which is no part of a student's work.
@@ -45,12 +46,12 @@ pub fn entries(
             include_str!("templates/gitlab-course.yml"),
         ),
     };
-    let install_labcheck = match (install, service) {
-        (Install::Pip(source), _) => format!("python -m pip install --quiet {}", quoted([source.as_str()])?),
-        (Install::Program(_), Service::GitHub) => format!("sudo install {PROGRAM} /usr/local/bin/"),
-        (Install::Program(_), Service::GitLab) => format!("install {PROGRAM} /usr/local/bin/"),
+    let as_root = if matches!(service, Service::GitHub) { "sudo " } else { "" };
+    let install_labcheck = match install {
+        Install::Pip(source) => format!("python -m pip install --quiet {}", quoted([source.as_str()])?),
+        Install::Program(_) => format!("{as_root}install {PROGRAM} /usr/local/bin/"),
     };
-    let install_modules = install_modules("python", pack)?;
+    let install_modules = install_modules(&Image { python: "python", as_root }, pack)?;
 
     let mut entries = Vec::new();
     for (repository, template, folder) in [("student", student, STUDENTS_COPY), ("course", course, ".")] {

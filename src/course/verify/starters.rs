@@ -5,7 +5,8 @@ use crate::kinds::kind::Trial;
 use crate::kinds::lab::LabPart;
 use crate::report::Status;
 use crate::report::points::Points;
-use crate::text::notebook::{is_notebook, with_cell_on_top};
+use crate::spec::Lab;
+use crate::text::notebook::{is_document, is_notebook, with_cell_on_top};
 
 impl Trial<'_> {
     pub(super) fn starters(&mut self) {
@@ -20,8 +21,9 @@ impl Trial<'_> {
             let starters = exercise.work_files().map(|file| {
                 let text = match is_touched {
                     false => file.starter.clone(),
+                    true if is_document(&file.name) => format!("{}\n\n<!-- touched -->\n", file.starter),
                     true if is_notebook(&file.name) => with_cell_on_top(&file.starter, "<!-- touched -->"),
-                    true => format!("{}\n{}\n", file.starter, idle_line(&file.name)),
+                    true => format!("{}\n{}\n", file.starter, idle_line(exercise.lab.as_ref(), &file.name)),
                 };
                 (file.name.clone(), text)
             });
@@ -46,10 +48,11 @@ impl Trial<'_> {
     }
 }
 
-/// A line that does nothing but makes the file count as edited. In Python and SQL a comment does not count.
-fn idle_line(file: &str) -> &'static str {
+/// A line that does nothing but makes the file count as edited. In a language that labcheck reads, a comment does not count.
+fn idle_line(lab: Option<&Lab>, file: &str) -> &'static str {
+    let own = lab.filter(|lab| lab.file.name == file).and_then(|lab| lab.language.idle_statement());
     match crate::text::extension(file).as_str() {
-        "py" => "pass",
+        _ if let Some(statement) = own => statement,
         "sql" => ";",
         "lua" | "hs" => "--",
         "js" | "mjs" | "ts" | "java" | "php" => "//",

@@ -2,6 +2,7 @@
 
 use super::keys::CommonKeys;
 use super::mistakes::{self, Recognition, Scopes};
+use crate::language::Language;
 use crate::report::Kind;
 use crate::spec::read::{At, LabTable, Reader, Text, draws};
 use crate::spec::{CaseSpec, Part, Place, Rule};
@@ -24,6 +25,7 @@ pub struct Surroundings<'a> {
     pub reader: &'a Reader<'a>,
     pub names: &'a Names<'a>,
     pub lab: Option<&'a At<LabTable>>,
+    pub language: Option<&'a dyn Language>,
     /// Whether this is a students' copy, in which stored results stand in for solutions.
     pub has_results: bool,
 }

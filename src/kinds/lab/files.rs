@@ -115,7 +115,10 @@ impl<'a> LabFiles<'a> {
         let place = |file: &str| Location { cell: frame.cell, ..Location::new(file, Some(frame.line)) };
         match (self.notebook, frame.cell) {
             (Some(notebook), Some(cell)) => {
-                Some((place(self.path), notebook.cells.get(cell.checked_sub(1)?)?.source.clone()))
+                let cell = notebook.cells.get(cell.checked_sub(1)?)?;
+                let line = cell.first_line.map(|first| first + frame.line.saturating_sub(1));
+                let place = line.map_or(place(self.path), |line| Location::new(self.path, Some(line)));
+                Some((place, cell.source.clone()))
             }
             (None, _) if frame.file == self.lab.file.name => Some((place(self.path), self.text.to_owned())),
             _ => {

@@ -30,7 +30,7 @@ pub fn review(job: &Job<'_>, reference: &Reference<'_>, judged: &mut Judged) {
     let is_missing =
         |position: usize| judged.verdicts[position].as_ref().is_some_and(|v| v.status == Status::Missing);
     let missing = job.parts::<LabPart>().filter(|(position, ..)| is_missing(*position));
-    let missing: Vec<&str> = missing.flat_map(|(.., part)| part.functions()).unique().collect();
+    let missing: Vec<&str> = missing.flat_map(|(.., part)| part.names()).unique().collect();
     if let Some((function, place)) = defined_elsewhere(job, reference, &missing) {
         judged.notes.push(format!("`{function}` is defined in {place}, so that definition was not run."));
         judged.holds.push(format!("`{function}` is missing, but is defined in {place}").into());
@@ -44,9 +44,7 @@ fn our_failure(reference: &Reference<'_>, need: &Need) -> Option<String> {
         Need::Module(module) | Need::Version(module)
             if reference.context.pack.lab_rules.modules.contains(module) && !reference.can_import(module) =>
         {
-            Some(format!(
-                "this Python cannot import {module}; install it, or name a Python that has it with --python"
-            ))
+            Some(reference.lab.language.lacks_module(module))
         }
         Need::Disk if is_disk_full() => {
             Some(format!("the disk that holds {} is full; make room on it", std::env::temp_dir().display()))
@@ -101,10 +99,11 @@ fn defined_elsewhere<'f>(
         let mut idle =
             notebook.iter().flat_map(|notebook| notebook.numbered()).filter(|(_, cell)| !cell.runs);
         let in_idle_cell = idle.find_map(|(number, cell)| {
-            Some((
-                written(&cell.source)?,
-                format!("cell {number} of {path}, which is not a code cell or is tagged to be skipped"),
-            ))
+            let why = match cell.first_line {
+                Some(_) => "is not an R chunk or is set not to run",
+                None => "is not a code cell or is tagged to be skipped",
+            };
+            Some((written(&cell.source)?, format!("{} of {path}, which {why}", cell.name(number - 1))))
         });
         let is_rival = path != graded && !graded.is_empty();
         in_idle_cell.or_else(|| {

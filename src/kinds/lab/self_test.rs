@@ -119,7 +119,8 @@ impl Trial<'_> {
 
     /// A function that always returns zero or an empty value must fail, unless that is the answer.
     fn trivial_results(&mut self, part: &Part, lab: &Lab, cases: &[(&Case, &Expectation)]) {
-        let exactly = Comparison { tolerance: Tolerance::EXACT, ..Comparison::default() };
+        let has_only_vectors = lab.language.has_only_vectors();
+        let exactly = Comparison { tolerance: Tolerance::EXACT, has_only_vectors, ..Comparison::default() };
         let empty = [Value::None, Vec::<Value>::new().into(), Dict::new().into(), "".into()];
         let constants =
             [Value::Int(0)].into_iter().chain(empty).map(|value| (value.to_python(), Some(value)));

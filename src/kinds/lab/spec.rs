@@ -60,11 +60,11 @@ impl LabPart {
         matches!(self, Self::Value(ValuePart { value: None, .. }))
     }
 
-    /// The functions that the part calls.
-    pub fn functions(&self) -> Vec<&str> {
+    /// The functions that the part calls, or the variable that it asks for.
+    pub fn names(&self) -> Vec<&str> {
         match self {
             Self::Checked { function, .. } => vec![function],
-            Self::Value(_) => Vec::new(),
+            Self::Value(own) => own.variable().into_iter().collect(),
             Self::Drawn(calls) => {
                 calls.cases.iter().filter_map(|case| Some(&*case.call.as_ref()?.0)).collect()
             }
@@ -84,6 +84,8 @@ pub struct DrawnCalls {
     pub extra_keys: bool,
     /// Whether the order of a table's rows, or of a list, matters. It does unless this says otherwise.
     pub ordered: Option<bool>,
+    /// The lab's language cannot tell a single value from a vector of one.
+    pub has_only_vectors: bool,
 }
 
 /// The built-in property checks.
@@ -127,7 +129,7 @@ pub fn is_judged_by_solution(part: &Part) -> bool {
 }
 
 pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'a>) {
-    let (reader, lab) = (source.around.reader, source.around.lab);
+    let (reader, lab, language) = (source.around.reader, source.around.lab, source.around.language);
     source.require_lab("a lab part needs a program to call");
     if let Some(check) = &keys.check {
         // A built-in check brings its own cases and judges them itself.
@@ -163,7 +165,12 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
         grouping: is_set(&keys.grouping),
         extra_keys: is_set(&keys.extra_keys),
         ordered: source.keys.ordered.as_deref().copied(),
+        has_only_vectors: language.is_some_and(|language| language.has_only_vectors()),
     };
+    let mut functions = calls.cases.iter().filter_map(|case| Some(&case.call.as_ref()?.0));
+    if let Some(name) = functions.find(|name| language.is_some_and(|language| !language.is_name(name))) {
+        reader.report(&source.at, format!("`{name}` cannot name a function in this lab's language"));
+    }
     let names = source.keys.case.iter().take(1).flat_map(|case| case.keys()).map(String::as_str);
     let in_every_case = names.filter(|name| calls.cases.iter().all(|case| case.draws.defines(name)));
     let Names { shown, fixed, .. } = source.around.names;
@@ -246,6 +253,8 @@ pub struct ValuePart {
     pub also: Vec<String>,
     pub calls: DrawnCalls,
     pub tests: Vec<CodeTest>,
+    /// Whether `value` is a name alone.
+    is_name: bool,
     pub all_or_nothing: bool,
 }
 
@@ -268,6 +277,11 @@ impl ValuePart {
         Self {
             value: keys.value.as_ref().map(|code| code.trim().to_owned()),
             also: source.keys.also.iter().map(|code| code.trim().to_owned()).collect(),
+            is_name: keys
+                .value
+                .as_ref()
+                .zip(source.around.language)
+                .is_some_and(|(code, own)| own.is_name(code.trim())),
             tests: keys.test.iter().filter_map(test).collect(),
             all_or_nothing: is_set(&keys.all_or_nothing),
             calls,
@@ -276,7 +290,6 @@ impl ValuePart {
 
     /// The variable, if the part asks for one and no more. Only these are followed through.
     pub fn variable(&self) -> Option<&str> {
-        let is_name = |code: &&str| code.chars().all(|c| c.is_alphanumeric() || c == '_');
-        self.value.as_deref().filter(is_name).filter(|_| self.calls.cases.is_empty())
+        self.value.as_deref().filter(|_| self.is_name && self.calls.cases.is_empty())
     }
 }

@@ -1,6 +1,7 @@
 //! Python: scripts, and notebooks through IPython. `adapter/` is the part that runs in the student's process.
 
 mod install;
+mod pip;
 mod source;
 
 use std::ops::Range;
@@ -8,7 +9,8 @@ use std::ops::Range;
 use include_dir::{Dir, include_dir};
 use itertools::Itertools;
 
-use super::{Edit, Interpreters, Language, Names};
+pub use self::pip::pip_install;
+use super::{Edit, Image, Interpreters, Language, Names};
 use crate::run::call::{Action, Call, Need};
 use crate::run::{Adapter, Runtime};
 use crate::text::python;
@@ -51,6 +53,8 @@ impl Language for Python {
                 run: "main",
                 stay_warm: Some("warm"),
                 hash_seed: Some("PYTHONHASHSEED"),
+                translate: None,
+                shares_output: false,
             }),
             path,
         })
@@ -60,8 +64,29 @@ impl Language for Python {
         install::stamp(&runtime.path)
     }
 
-    fn runs_notebooks(&self) -> bool {
-        true
+    fn lacks_module(&self, module: &str) -> String {
+        format!("this Python cannot import {module}; install it, or name a Python that has it with --python")
+    }
+
+    fn modules_in(&self, _: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    fn install(&self, image: &Image<'_>, modules: &[&str]) -> Result<Vec<String>, String> {
+        // IPython runs notebooks, and nearly every notebook draws a plot.
+        pip_install(image, &[modules, &["ipython", "matplotlib"]].concat())
+    }
+
+    fn has_only_vectors(&self) -> bool {
+        false
+    }
+
+    fn is_name(&self, text: &str) -> bool {
+        text.chars().all(|c| c.is_alphanumeric() || c == '_')
+    }
+
+    fn idle_statement(&self) -> Option<&'static str> {
+        Some("pass")
     }
 
     fn has_plain_results(&self) -> bool {

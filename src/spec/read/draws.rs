@@ -82,7 +82,8 @@ pub fn case(reader: &Reader<'_>, table: &At<Table>, call: Option<Option<&Text>>,
 
 fn function_call(reader: &Reader<'_>, call: &str, at: Place, known: &[&str]) -> Option<(String, Expr)> {
     let split = call.trim().strip_suffix(')').and_then(|call| call.split_once('('));
-    let Some((function, arguments)) = split.filter(|(function, _)| is_name(function)) else {
+    let Some((function, arguments)) = split.filter(|(function, _)| is_name(&function.replace('.', "_")))
+    else {
         reader.report(&at, format!("`{call}` is not a call; write one such as `f(X, 3)`"));
         return None;
     };

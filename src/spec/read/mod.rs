@@ -69,7 +69,7 @@ pub struct LabTable {
     pub starter: Option<Text>,
     /// The author's solution, beside this spec. It judges parts with no `answer`, `condition` or `raises`.
     pub solution: Option<Text>,
-    /// A program and its arguments that speak the calls protocol, in place of Python.
+    /// A program and its arguments that speak the calls protocol, in place of Python or R.
     pub command: Option<At<Vec<String>>>,
     /// Files beside this spec that `init` copies, and that replace the student's copies when the lab runs.
     pub support: Vec<Text>,

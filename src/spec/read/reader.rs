@@ -184,6 +184,13 @@ impl<'a> Reader<'a> {
         self.beside(name, &self.at(name)).map(|bytes| decode(&bytes))
     }
 
+    /// The text of a file beside the spec, with no report if it cannot be read.
+    pub fn peek_beside(&self, name: &str) -> Option<String> {
+        let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let bytes = is_plain_path(name).then(|| self.course.read(&format!("{folder}/{name}")))?;
+        Some(decode(&bytes.ok()?))
+    }
+
     /// The built-in packs' formulas are checked by the tests, and not again at every start.
     pub fn checks_formulas(&self) -> bool {
         !matches!(self.course, Course::BuiltIn)

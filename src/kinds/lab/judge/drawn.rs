@@ -1,7 +1,7 @@
 //! Lab parts written wholly in a spec: drawn calls, judged by a formula, conditions or a solution.
 
 use super::{Case, Fault, Test, shape, unchanged};
-use crate::compare::{Comparison, Difference, Mismatch, Shape, items};
+use crate::compare::{Comparison, Difference, Mismatch, Shape, is_single, items};
 use crate::kinds::lab::spec::{DrawnCalls, LabPart, RESULT};
 use crate::run::call::{Call, Returned};
 use crate::spec::{CaseSpec, Part, Problem, Symptom};
@@ -80,7 +80,11 @@ pub fn judge(
         });
     }
     for condition in &part.conditions {
-        let holds = condition.holds.holds(&[&result(), values, shown]);
+        let mut holds = condition.holds.holds(&[&result(), values, shown]);
+        if holds.is_err() && spec.has_only_vectors && is_single(&returned.value) {
+            let vector = Dict::from([(RESULT.to_owned(), vec![returned.value.to_plain()].into())]);
+            holds = condition.holds.holds(&[&vector, values, shown]);
+        }
         if holds == Ok(true) {
             continue;
         }
@@ -102,6 +106,9 @@ pub fn compare(
     expected: &Value,
     is_plain_json: bool,
 ) -> Result<(), Difference> {
+    // A single value comes apart from its name, which counts only against a dict.
+    let named = (spec.has_only_vectors && expected.as_dict().is_some() && is_single(&returned.value))
+        .then(|| Value::dict([(returned.name.as_deref().unwrap_or_default(), returned.value.clone())]));
     let Some(labels) = items(expected).filter(|_| spec.grouping) else {
         let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
         return Comparison {
@@ -109,9 +116,10 @@ pub fn compare(
             any_order,
             extra_keys: spec.extra_keys,
             is_plain_json,
+            has_only_vectors: spec.has_only_vectors,
             in_table: false,
         }
-        .check(&returned.value, expected);
+        .check(named.as_ref().unwrap_or(&returned.value), expected);
     };
     let own = items(&returned.value).filter(|own| own.len() == labels.len());
     let own = own.ok_or_else(|| Difference::shape(Shape::ListOf(labels.len()), &returned.value))?;
