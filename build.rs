@@ -2,7 +2,7 @@ const MATH_FLAG: &str = "-DSQLITE_ENABLE_MATH_FUNCTIONS";
 
 fn main() {
     // These folders are embedded by a macro, which Cargo cannot see into.
-    for folder in ["exercises", "rubrics", "src/kinds", "src/language/python/adapter"] {
+    for folder in ["exercises", "rubrics", "src/kinds", "src/language"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     // `cargo install --git` does not read .cargo/config.toml, and right queries would then be refused.

@@ -208,6 +208,12 @@ fn values_and_tests_in_scripts() {
 }
 
 #[test]
+#[ignore = "needs R, with the tidyverse"]
+fn labs_in_r() {
+    run("r.toml", true);
+}
+
+#[test]
 fn results_beyond_json() {
     run("values.toml", false);
 }

@@ -13,6 +13,7 @@ mod manual;
 mod notebooks;
 mod pipeline;
 mod programs;
+mod r;
 mod render;
 mod results;
 #[cfg(target_os = "linux")]

@@ -6,29 +6,94 @@ use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::programs::{check, failures, lab_with};
+use crate::programs::{check, failures};
 use crate::support::{Folder, LAB, Run, without_landlock};
 
-/// A lab whose `fit_scaler` is right only if the probe, a statement, runs without an exception.
-fn probing(probe: &str) -> String {
-    format!(
-        "{LAB}\nimport os, socket\nright = fit_scaler\ndef fit_scaler(X):\n    fitted = right(X)\n    {probe}\n    return fitted\n"
-    )
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Python,
+    R,
+}
+
+/// Runs each of these tests once for each language.
+macro_rules! in_each_language {
+    ($($(#[$needs:meta])? $test:ident),* $(,)?) => {
+        mod python {
+            $(#[test] $(#[$needs])? fn $test() { super::$test(super::Language::Python) })*
+        }
+        mod r {
+            $(#[test] #[ignore = "needs Landlock and R"] fn $test() { super::$test(super::Language::R) })*
+        }
+    };
+}
+
+in_each_language! {
+    #[ignore = "needs Landlock"]
+    each_probe_is_stopped_and_would_succeed_unguarded,
+    the_environment_and_a_course_inside_the_submission_are_out_of_sight,
+    scratch_space_and_threads_are_capped,
+    #[ignore = "needs Landlock"]
+    no_process_outlives_us,
+    without_isolation_check_goes_ahead_and_grade_refuses,
+    #[ignore = "needs Landlock"]
+    hidden_cases_fail_memorised_work_and_never_show,
+}
+
+/// In place of the g15 lab: two of its parts, in R.
+const R_SPEC: &str = "format = 1\nid = 'G15.06'\ntitle = 'Lab'\nprompt = 'Scale.'
+[lab]\nfile = 'data.R'\nsolution = 'solution.R'
+[[part]]\nid = 'scaler_fit'\nkind = 'lab'\nask = 'Fit.'\ncall = 'fit_scaler(X)'\nanswer = 'mean(X)'
+case = [{ X = 'uniform(1, 9, size=3)', repeat = 2 }]
+[[part]]\nid = 'scaler_apply'\nkind = 'lab'\nask = 'Apply.'\nanswer = '2'\ncase = [{ call = 'transform(1)' }]";
+const R_LAB: &str =
+    "fit_scaler <- function(X) mean(X) # SOLUTION\ntransform <- function(X) X + 1 # SOLUTION\n";
+
+impl Language {
+    fn pick<T>(self, python: T, r: T) -> T {
+        if self == Self::Python { python } else { r }
+    }
+
+    fn file(self) -> &'static str {
+        self.pick("data.py", "data.R")
+    }
+
+    /// A folder with the course `course/`, whose pack `g15` has its lab in this language.
+    fn course(self) -> Folder {
+        let folder = Folder::new();
+        folder.copy_pack("g15");
+        if self == Self::R {
+            folder.write("course/exercises/g15/06-lab.toml", R_SPEC);
+            folder.write("course/exercises/g15/solution.R", R_LAB);
+            let mut rubric: toml::Table = folder.read("course/rubrics/g15.toml").parse().unwrap();
+            rubric.remove("total");
+            rubric["exercise"]["G15.06"] =
+                toml::toml! { scaler_fit.points = 16 scaler_apply.points = 16 }.into();
+            folder.write("course/rubrics/g15.toml", rubric.to_string());
+        }
+        folder
+    }
+
+    /// A lab whose `fit_scaler` is right only if the probe, a statement, runs without an error.
+    fn probing(self, probe: &str) -> String {
+        match self {
+            Self::Python => format!(
+                "{LAB}\nimport json, os, socket, tempfile, threading, time\nright = fit_scaler\n\
+                 def fit_scaler(X):\n    fitted = right(X)\n    {probe}\n    return fitted\n"
+            ),
+            Self::R => format!("{R_LAB}fit_scaler <- function(X) {{\n  {probe}\n  mean(X)\n}}\n"),
+        }
+    }
 }
 
 fn class_report(folder: &Folder, student: &str) -> serde_json::Value {
     serde_json::from_str(&folder.read(&format!("out/students/{student}/report.json"))).unwrap()
 }
 
-#[test]
-#[ignore = "needs Landlock"]
-fn each_probe_is_stopped_and_would_succeed_unguarded() {
-    let folder = Folder::with(&[
-        ("class/zoe/answers.toml", "[G15.01]\nmean = 1"),
-        ("outside.txt", "secret"),
-        ("mode.txt", ""),
-    ]);
-    folder.copy_pack("g15");
+fn each_probe_is_stopped_and_would_succeed_unguarded(language: Language) {
+    let folder = language.course();
+    folder.write("class/zoe/answers.toml", "[G15.01]\nmean = 1");
+    folder.write("outside.txt", "secret");
+    folder.write("mode.txt", "");
     let root = folder.path().display();
     let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
     let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
@@ -36,7 +101,7 @@ fn each_probe_is_stopped_and_would_succeed_unguarded() {
     let datagrams = UnixDatagram::bind(folder.path().join("datagrams")).unwrap();
     std::thread::spawn(move || while datagrams.recv(&mut [0]).is_ok() {});
     let mut bystander = Command::new("sleep").arg("300").spawn().unwrap();
-    let probes = [
+    let in_python = [
         format!("open('{root}/class/zoe/answers.toml').read()"),
         format!("open('{root}/course/exercises/g15/solution.py').read()"),
         format!("os.listdir('{root}')"),
@@ -64,8 +129,31 @@ fn each_probe_is_stopped_and_would_succeed_unguarded() {
         "__import__('subprocess').run('/bin/true', check=True)".to_owned(),
         "__import__('resource').setrlimit(7, (200, 200))".to_owned(),
     ];
+    // Base R has no way to make the other calls.
+    let in_r = [
+        format!("readLines('{root}/class/zoe/answers.toml')"),
+        format!("source('{root}/course/exercises/g15/solution.R', local = TRUE)"),
+        format!("stopifnot(length(dir('{root}')) > 0)"),
+        format!("writeLines('', '{root}/new.txt')"),
+        format!("cat('', file = '{root}/outside.txt', append = TRUE)"),
+        format!(
+            "Sys.chmod('{root}/mode.txt', '751', FALSE); stopifnot(format(file.mode('{root}/mode.txt')) == '751')"
+        ),
+        format!(
+            "Sys.setFileTime('{root}/mode.txt', .POSIXct(7)); stopifnot(unclass(file.mtime('{root}/mode.txt')) == 7)"
+        ),
+        format!("stopifnot(file.link('{root}/outside.txt', tempfile()))"),
+        format!("close(socketConnection('127.0.0.1', {}))", tcp.local_addr().unwrap().port()),
+        format!("stopifnot(tools::pskill({}, tools::SIGCONT))", bystander.id()),
+        format!("readBin('/proc/{}/cmdline', 'raw')", bystander.id()),
+        "readBin(sprintf('/proc/%s/environ', scan('/proc/self/stat', '')[4]), 'raw')".to_owned(),
+        "parallel::mccollect(parallel::mcparallel(1))".to_owned(),
+        "stopifnot(system('/bin/true') == 0)".to_owned(),
+        "stopifnot(readLines(pipe('echo 1')) == '1', TRUE)".to_owned(),
+    ];
+    let probes = language.pick(&in_python[..], &in_r[..]);
     for (number, probe) in probes.iter().enumerate() {
-        folder.write(&format!("class/p{number}/data.py"), probing(probe));
+        folder.write(&format!("class/p{number}/{}", language.file()), language.probing(probe));
     }
     folder.run(&["grade", "class", "--out", "out", "--course", "course"]).exits(0);
     for (number, probe) in probes.iter().enumerate() {
@@ -89,27 +177,36 @@ fn each_probe_is_stopped_and_would_succeed_unguarded() {
     bystander.wait().unwrap();
 }
 
-#[test]
-fn the_environment_and_a_course_inside_the_submission_are_out_of_sight() {
-    let probe = "assert 'TOKEN' not in os.environ and not os.path.exists('course/rubrics/g15.toml') and open('mine.txt').read()";
-    let folder = Folder::with(&[("data.py", &probing(probe)), ("mine.txt", "mine")]);
-    folder.copy_pack("g15");
+fn the_environment_and_a_course_inside_the_submission_are_out_of_sight(language: Language) {
+    let probe = language.pick(
+        "assert 'TOKEN' not in os.environ and not os.path.exists('course/rubrics/g15.toml') and open('mine.txt').read()",
+        "stopifnot(Sys.getenv('TOKEN') == '', !file.exists('course/rubrics/g15.toml'), file.exists('mine.txt'))",
+    );
+    let folder = language.course();
+    folder.write(language.file(), language.probing(probe));
+    folder.write("mine.txt", "mine");
     let mut command = folder.command(&["check", "--format", "json", "--course", "course"]);
     assert_eq!(failures(&Run::of(command.env("TOKEN", "secret")).json()), "");
 }
 
-#[test]
-fn scratch_space_and_threads_are_capped() {
-    for greed in [
+fn scratch_space_and_threads_are_capped(language: Language) {
+    let in_python = [
         "while True: open(os.urandom(8).hex(), 'w').close()",
         "while True: open(os.urandom(8).hex(), 'wb').truncate(100 << 20); time.sleep(0.01)",
         "held = [tempfile.TemporaryFile() for _ in range(9)]; [f.truncate(100 << 20) for f in held]; time.sleep(9)",
         "threading.stack_size(1 << 16); [threading.Thread(target=time.sleep, args=[9]).start() for _ in range(200)]; time.sleep(9)",
-    ] {
-        let folder = lab_with("");
-        folder.write("hw/data.py", probing(greed) + "import tempfile, threading, time\n");
+    ];
+    // Base R starts no threads.
+    let in_r = [
+        "repeat file.create(tempfile())",
+        "repeat { f <- file(tempfile(), 'wb'); seek(f, 1e8, rw = 'write'); writeBin(1, f); close(f); Sys.sleep(0.01) }",
+        "held <- lapply(1:9, function(at) { f <- file('', 'w+b'); seek(f, 1e8, rw = 'write'); writeBin(1, f); flush(f); f }); Sys.sleep(9)",
+    ];
+    for greed in language.pick(&in_python[..], &in_r[..]) {
+        let folder = language.course();
+        folder.write(&format!("hw/{}", language.file()), language.probing(greed));
         folder.write("tmp/.keep", "");
-        let mut command = folder.command(&["check", "hw", "--format", "json"]);
+        let mut command = folder.command(&["check", "hw", "--format", "json", "--course", "course"]);
         let run = Run::of(command.env("TMPDIR", folder.path().join("tmp")));
         assert_eq!(failures(&run.json()), "scaler_fit wrong:crash", "{greed}");
         assert!(
@@ -137,24 +234,31 @@ fn wait_until(what: &str, is_so: impl Fn() -> bool) {
     }
 }
 
-#[test]
-#[ignore = "needs Landlock"]
-fn no_process_outlives_us() {
+fn no_process_outlives_us(language: Language) {
     let scratch = Folder::new();
-    let folder = Folder::with(&[("class/ana/data.py", "import time\ntime.sleep(99)")]);
+    let (folder, file) = (language.course(), format!("class/ana/{}", language.file()));
+    let start = |args: &[&str]| {
+        let mut command = folder.command(args);
+        command.args(["--course", "course"]).env("TMPDIR", scratch.path());
+        command
+    };
+    folder.write(&file, language.pick("import time\ntime.sleep(99)", "Sys.sleep(99)"));
     for args in [
         &["check", "class/ana"][..],
         &["grade", "class", "--out", "out", "--no-sandbox"],
         &["grade", "class", "--out", "out"],
     ] {
-        let mut labcheck = folder.command(args).env("TMPDIR", scratch.path()).spawn().unwrap();
-        wait_until("both interpreters run", || processes_in(&scratch) == 2);
+        let mut labcheck = start(args).spawn().unwrap();
+        wait_until("its interpreters run", || processes_in(&scratch) == language.pick(2, 1));
         labcheck.kill().unwrap();
         labcheck.wait().unwrap();
         wait_until("they are gone", || processes_in(&scratch) == 0);
     }
-    folder.write("class/ana/data.py", "import os, time\nos.fork() or time.sleep(99)");
-    Run::of(folder.command(&["check", "class/ana", "--no-sandbox"]).env("TMPDIR", scratch.path())).exits(1);
+    folder.write(
+        &file,
+        language.pick("import os, time\nos.fork() or time.sleep(99)", "parallel::mcparallel(Sys.sleep(99))"),
+    );
+    Run::of(&mut start(&["check", "class/ana", "--no-sandbox"])).exits(1);
     wait_until("the forked child is gone", || processes_in(&scratch) == 0);
 }
 
@@ -181,42 +285,45 @@ fn the_scientific_libraries_work_inside() {
     }
 }
 
-#[test]
-fn without_isolation_check_goes_ahead_and_grade_refuses() {
-    let folder =
-        Folder::with(&[("class/ana/data.py", LAB), ("class/ana/answers.toml", "[G15.01]\nmean = 1")]);
-    let checked =
-        Run::of(&mut without_landlock(folder.command(&["check", "class/ana", "--format", "json"]))).json();
+fn without_isolation_check_goes_ahead_and_grade_refuses(language: Language) {
+    let folder = language.course();
+    folder.write(&format!("class/ana/{}", language.file()), language.pick(LAB, R_LAB));
+    folder.write("class/ana/answers.toml", "[G15.01]\nmean = 1");
+    let unguarded =
+        |args: &[&str]| Run::of(without_landlock(folder.command(args)).args(["--course", "course"]));
+    let checked = unguarded(&["check", "class/ana", "--format", "json"]).json();
     assert_eq!(failures(&checked), "");
     assert!(checked["notes"][0].as_str().unwrap().contains("without isolation"));
     assert!(!checked["protections"].as_array().unwrap().contains(&"files".into()));
 
-    let refused =
-        Run::of(&mut without_landlock(folder.command(&["grade", "class", "--out", "out"]))).exits(2);
+    let refused = unguarded(&["grade", "class", "--out", "out"]).exits(2);
     assert!(["WSL", "--no-sandbox"].iter().all(|way| refused.stdout.contains(way)), "{refused:?}");
     assert_eq!(class_report(&folder, "ana")["score"], 2);
-    Run::of(&mut without_landlock(folder.command(&["grade", "class", "--out", "out", "--no-sandbox"])))
-        .exits(0);
+    unguarded(&["grade", "class", "--out", "out", "--no-sandbox"]).exits(0);
     assert_eq!(class_report(&folder, "ana")["score"], 34);
 }
 
-#[test]
-#[ignore = "needs Landlock"]
-fn hidden_cases_fail_memorised_work_and_never_show() {
-    let folder = lab_with("");
-    let cases = folder.run(&["cases"]).stdout;
-    let memoriser = format!(
-        "import json\npublic = [json.loads(line)['args'] for line in r'''{cases}'''.splitlines()]\nright = fit_scaler
-def fit_scaler(X):\n    fitted = right(X)\n    if [X] not in public:\n        print('LEAK', X)\n        raise type('LEAK', (Exception,), {{}})(X)\n    return fitted"
+fn hidden_cases_fail_memorised_work_and_never_show(language: Language) {
+    let folder = language.course();
+    let cases = folder.run(&["cases", "--course", "course"]).stdout;
+    let memoriser = language.pick(
+        format!(
+            "if [X] not in [json.loads(line)['args'] for line in r'''{cases}'''.splitlines()]:
+        print('LEAK', X)\n        raise type('LEAK', (Exception,), {{}})(X)"
+        ),
+        format!("if (!grepl(substr(sprintf('%.12f', X[1]), 1, 8), '{cases}', fixed = TRUE)) {{ print('LEAK'); stop('LEAK', X) }}"),
     );
-    folder.write("hw/data.py", format!("{LAB}\n{memoriser}\n"));
-    folder.write("class/ana/data.py", folder.read("hw/data.py"));
+    for place in ["hw", "class/ana"] {
+        folder.write(&format!("{place}/{}", language.file()), language.probing(&memoriser));
+    }
     assert_eq!(failures(&check(&folder, &[]).json()), "");
-    let run = folder.run(&["grade", "class", "--out", "out"]).exits(0);
+    let run = folder.run(&["grade", "class", "--out", "out", "--course", "course"]).exits(0);
     let report = class_report(&folder, "ana");
     assert_eq!(failures(&report), "scaler_fit wrong:crash");
     let part =
         crate::support::parts(&report).into_iter().find(|(id, _)| id.ends_with("scaler_fit")).unwrap().1;
-    insta::assert_json_snapshot!(part);
+    if language == Language::Python {
+        insta::assert_json_snapshot!(part);
+    }
     assert!(![run.stdout, run.stderr, folder.read("out/students/ana/report.html")].concat().contains("LEAK"));
 }

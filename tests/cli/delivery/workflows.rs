@@ -9,6 +9,8 @@ fn exported(service: &str, options: &[&str]) -> Folder {
     let folder = Folder::new();
     folder.write("program", linux_header(X86_64));
     folder.copy_pack("g15");
+    folder.run(&["new", "course", "--kind", "r", "--exercise", "r"]).exits(0);
+    folder.edit("course/exercises/g15/r_solution.R", "# Return", "library(MASS)\n# Return");
     folder.run(&[&["export", service, "--out", "ci"], options].concat()).exits(0);
     folder
 }
@@ -45,6 +47,25 @@ fn a_students_repository_gets_the_program_and_nothing_of_the_course() {
         folder.files().into_iter().filter(|path| path.starts_with("ci/student")).collect();
     assert_eq!(students, ["ci/student/.gitlab-ci.yml", "ci/student/.labcheck/labcheck"]);
     insta::assert_snapshot!(folder.read("ci/student/.gitlab-ci.yml"));
+}
+
+#[test]
+fn each_language_is_installed_only_if_a_lab_is_in_it() {
+    let folder = Folder::new();
+    folder.write("program", linux_header(X86_64));
+    folder.run(&["new", "course", "--kind", "r"]).exits(0);
+    folder.write("course/exercises/hw1/hw1_1_solution.R", "library(MASS)\nx <- stats::sd(1:2) # SOLUTION");
+    let pipeline = |out: &str| {
+        folder.run(&["export", "gitlab", "--out", out, "--binary", "program", "--course", "course"]).exits(0);
+        folder.read(&format!("{out}/student/.gitlab-ci.yml"))
+    };
+    let has = |text: &str| {
+        ["r-base-core", "r-cran-mass", "r-cran-stats", "r-cran-numpy", "pip install --quiet numpy"]
+            .map(|word| text.contains(word))
+    };
+    assert_eq!(has(&pipeline("alone")), [true, true, false, false, false]);
+    folder.run(&["new", "course", "--kind", "lab", "--exercise", "py"]).exits(0);
+    assert_eq!(has(&pipeline("both")), [true, true, false, false, true]);
 }
 
 #[test]

@@ -162,6 +162,18 @@ fn harmless_extras_hold_nobody() {
 }
 
 #[test]
+fn nbgraders_timestamp_holds_nobody_unless_it_has_more_in_it() {
+    let workspace = Workspace::new(&[
+        ("ana/lab.py", LAB),
+        ("ana/timestamp.txt", "2027-01-02 14:58:23.948203 UTC"),
+        ("bo/lab.py", LAB),
+        ("bo/timestamp.txt", "2027-01-02 14:58:23 UTC\nMy essay is here."),
+    ]);
+    workspace.grade(&[]);
+    assert_eq!(workspace.gradebook(&["student", "status"]), ["ana|final", "bo|held"]);
+}
+
+#[test]
 fn a_starter_with_a_comment_does_not_hide_the_lab() {
     let starter = "# Ana\ndef double(x):  # to do\n    raise NotImplementedError\n";
     let workspace = Workspace::new(&[("ana/lab.py", starter), ("ana/lab (1).py", LAB)]);

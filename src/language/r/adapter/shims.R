@@ -17,13 +17,15 @@ replace_in_package <- function(package, replacements) {
 
 real <- mget(c("setwd", "file"), baseenv())
 
-# Only a folder of the submission can be entered. Any other is the one that the submission came from.
+# Only a folder of the submission can be entered. One on the student's own computer is taken for the
+# submission's folder of that name, or else for its top.
 set_folder <- function(dir) {
   before <- getwd()
-  try(silent = TRUE, {
-    target <- normalizePath(dir, "/", mustWork = TRUE)
-    if (startsWith(paste0(target, "/"), paste0(folder, "/"))) real$setwd(target)
-  })
+  path <- tryCatch(gsub("\\", "/", dir[[1L]], fixed = TRUE), error = function(error) "/")
+  guesses <- c(path, if (grepl("^([/~]|[A-Za-z]:)", path)) c(file.path(folder, basename(path)), folder))
+  guesses <- normalizePath(guesses[dir.exists(guesses)], "/")
+  inside <- guesses[startsWith(paste0(guesses, "/", recycle0 = TRUE), paste0(folder, "/"))]
+  if (length(inside)) real$setwd(inside[[1L]])
   invisible(before)
 }
 

@@ -43,6 +43,7 @@ plain <- function(value, depth) {
 # Each item of a vector or a list.
 cells <- function(value, depth) {
   items_left <<- items_left - length(value)
+  if (is.list(value) && sum(as.numeric(lengths(unclass(value)))) > items_left) items_left <<- -1
   if (items_left < 0 || depth > MAX_DEPTH) stop("the value is too large")
   if (inherits(value, "POSIXlt")) value <- as.POSIXct(value)
   if (is.list(value)) return(vapply(unclass(value), plain, "", depth + 1L, USE.NAMES = FALSE))
@@ -72,6 +73,9 @@ cells <- function(value, depth) {
 
 numbers <- function(values) {
   items <- sprintf("%.17g", values + 0)
+  # Without a decimal point these would count as whole numbers, which must match to the last digit.
+  is_large <- is.finite(values) & abs(values) >= 1e15
+  items[is_large] <- sprintf("%.17e", values[is_large])
   items[is.infinite(values)] <- ifelse(values[is.infinite(values)] > 0, "Infinity", "-Infinity")
   items
 }
