@@ -1,6 +1,6 @@
 """Times labcheck beside other graders and bare Python, and prints the ratios of one run.
 
-usage: python3 benches/run.py [student] [class] [commands]    (Python 3.11 or later, on Linux)
+usage: python3 benches/run.py [student] [class] [commands] [r]    (Python 3.11 or later, on Linux; `r` needs R and dplyr)
 
 It builds labcheck and installs the peers under target/. Every side uses that one Python, makes the
 same calls in two interpreters, and labcheck's isolation is on.
@@ -12,10 +12,11 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import peers
+import r_labs
 import submissions
 from submissions import LABS, ROOT
 from timing import Job, medians, peak_megabytes, run, seconds, table
@@ -126,8 +127,14 @@ def main() -> None:
     if "LABCHECK" not in os.environ:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch))
-        sections = {"student": bench.student, "class": bench.whole_class, "commands": bench.commands}
+        # The labs in R need none of the peers.
+        bench = cache(partial(Bench, Path(scratch)))
+        sections: dict[str, Job] = {
+            "student": lambda: bench().student(),
+            "class": lambda: bench().whole_class(),
+            "commands": lambda: bench().commands(),
+            "r": partial(r_labs.whole_class, LABCHECK, Path(scratch), CORES),
+        }
         for name in sys.argv[1:] or sections:
             sections[name]()
 

@@ -16,7 +16,7 @@ use crate::text::printable;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  labcheck new my-course\n  labcheck new my-course --exercise totals --kind sql\n  \
-                        labcheck new my-course --pack hw2\n  labcheck new my-course --kind notebook\n  labcheck new my-course --from master.ipynb\n  \
+                        labcheck new my-course --pack hw2\n  labcheck new my-course --kind notebook\n  labcheck new my-course --kind r\n  labcheck new my-course --from master.ipynb\n  \
  labcheck new my-course --from g15"
 )]
 pub struct Args {
