@@ -165,6 +165,7 @@ fn calls_conditions_errors_and_tests_are_judged_as_in_python() {
         "raises = 'ValueError'\ncase = [{ call = 'breaks(2)' }]",
         "answer = '1'\ncase = [{ call = 'later(1)' }]",
         "value = 'same(x) * 2'\ncase = [{ x = 'uniform(0, 1, size=3)' }]",
+        "answer = '{\"b\": 2}'\ncase = [{ call = 'drops({\"a\": 1, \"b\": 2})' }]",
         "value = 'never + 1'",
         "value = 'df'",
         "test = [{ code = 'stopifnot(same(1) == 1)' }, { code = 'same(1:2)', output = '[1] 1 2' }]",
@@ -173,10 +174,9 @@ fn calls_conditions_errors_and_tests_are_judged_as_in_python() {
         "test = [{ code = 'all.equal(same(1), 2)' }]",
     ];
     let work = "same <- function(x) { out <- c(); for (item in x) out <- c(out, item); out }
-refuses <- function(x) stop('no')\nbreaks <- function(x) x + 'a'\nlater <- function(x) stop('Not implemented yet')";
+refuses <- function(x) stop('no')\nbreaks <- function(x) x + 'a'\ndrops <- function(x) { x$a <- NULL; x }\nlater <- function(x) stop('Not implemented yet')";
     let folder = course(&keys.map(String::from), "same <- identity\nnever <- df <- 1", work);
-    let expected =
-        "correct correct correct correct wrong missing correct missing missing correct wrong wrong wrong";
+    let expected = "correct correct correct correct wrong missing correct correct missing missing correct wrong wrong wrong";
     assert_eq!(verdicts(&check(&folder)).join(" "), expected);
 }
 

@@ -18,12 +18,14 @@ static ADAPTER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/src/language/r/adapt
 
 const BOOT: &str = "local(eval(str2expression(Sys.getenv('LABCHECK_BOOT'))))";
 
-const SETTINGS: [(&str, &str); 8] = [
+const SETTINGS: [(&str, &str); 9] = [
     ("LABCHECK_BOOT", include_str!("boot.R")),
     // The adapter attaches them, once it has kept `utils` from starting a program.
     ("R_DEFAULT_PACKAGES", "NULL"),
     // The adapter turns the compiler on for the student's code alone.
     ("R_ENABLE_JIT", "0"),
+    // With room for more objects, loading packages takes fewer garbage collections.
+    ("R_NSIZE", "1500k"),
     // Without this R asks another program. It also keeps results the same on every machine, as the locale does.
     ("TZ", "UTC"),
     ("LC_ALL", "C.UTF-8"),

@@ -27,8 +27,9 @@ NEWER <- list(
   tidyr = c("separate_longer_delim", "separate_wider_delim", "separate_wider_position", "separate_wider_regex")
 )
 
-# What the running statement or call has lacked and gone on without, each as an error.
-caught <- list()
+# The first thing that the running statement or call has lacked and gone on without, as an error.
+caught <- NULL
+last_noted <- NA
 
 group_of <- function(pattern, text) regmatches(text, regexec(pattern, text, perl = TRUE))[[1L]]
 
@@ -50,12 +51,15 @@ need_of <- function(message) {
 }
 
 note <- function(condition) {
+  level <- .Internal(enableJIT(0L))
+  on.exit(.Internal(enableJIT(level)))
+  # A loop may catch the same error thousands of times.
+  if (length(caught) || identical(condition$message, last_noted)) return()
   message <- message_of(condition)
-  need <- if (length(caught) < 10L) need_of(message)
-  if (length(need)) caught[[length(caught) + 1L]] <<- list(kinds = "error", message = message, need = need)
+  need <- need_of(message)
+  last_noted <<- if (is.null(need)) condition$message else NA
+  if (length(need)) caught <<- list(kinds = "error", message = message, need = need)
 }
-
-caught_need <- function() if (length(caught)) caught[[1L]]$need
 
 # Gives a list with the `value` of `code`, or else its `error`.
 attempt <- function(code) {
@@ -87,8 +91,6 @@ on_message <- function(message) {
 
 # R gives the name of a file that it cannot open in a warning, before the error.
 on_warning <- function(warning) {
-  level <- .Internal(enableJIT(0L))
-  on.exit(.Internal(enableJIT(level)))
   if (any(grepl("open|package|command|system call", conditionMessage(warning), useBytes = TRUE))) note(warning)
   if (getOption("warn") < 2L) tryInvokeRestart("muffleWarning")
 }
@@ -136,7 +138,7 @@ describe <- function(error, calls) {
     kinds = c(names(kinds)[kinds], class(error)),
     message = message,
     frames = last(frames_of(calls), 6L),
-    need = if (length(caught)) caught_need() else need_of(message)
+    need = caught$need %else% need_of(message)
   )
 }
 

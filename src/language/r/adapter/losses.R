@@ -84,7 +84,7 @@ record_failure <- function(code, key, error) {
   earlier
 }
 
-# For a cell that does not parse.
+# For a cell that does not run at all.
 record_unparsed <- function(lines, key) {
   targets <- regexpr("^\\s*\\K[\\w.]+(?=\\S*\\s*(<-|=(?!=)))|->\\s*\\K[\\w.]+", lines, perl = TRUE)
   lost[regmatches(lines, targets)] <<- key

@@ -34,8 +34,10 @@ is_assignment <- function(code) called_name(code) %in% c("<-", "=") && length(co
 
 is_blank <- function(code) is.null(code) || identical(code, quote(...))
 
-# `x <- NULL`, `x <- NA` or `x <- ...`, as a starter leaves a variable.
-assigns_blank <- function(code) is_assignment(code) && (is_blank(code[[3L]]) || identical(code[[3L]], NA))
+# `x <- NULL`, `x <- NA` or `x <- ...`, as a starter leaves a variable. `x$column <- NULL` is work.
+assigns_blank <- function(code) {
+  is_assignment(code) && is.name(code[[2L]]) && (is_blank(code[[3L]]) || identical(code[[3L]], NA))
+}
 
 # Whether a function has only blanks in it.
 is_stub <- function(definition) {

@@ -3,7 +3,7 @@
 MAX_OUTPUT <- 100000L
 
 answer <- function(request) {
-  caught <<- list()
+  caught <<- NULL
   if (!is.null(request[["function"]])) return(call_function(request[["function"]], request$args, request$watch))
   if (!is.null(request[["assign"]])) return(assign_variable(request[["assign"]], request[["value"]]))
   parsed <- attempt(str2expression(request[["evaluate"]] %else% request[["test"]]))
@@ -16,7 +16,7 @@ outcome_fields <- function(outcome, names, write = encode) {
   follows <- list(follows = json_text(skipped_cause(names, outcome$error)))
   if (!is.null(outcome$error)) return(c(error_fields(outcome$error), follows))
   name <- if (is.atomic(outcome$value) && length(outcome$value) == 1L) names(outcome$value)
-  c(list(value = write(outcome$value), name = json_text(name), need = json_need(caught_need())), follows)
+  c(list(value = write(outcome$value), name = json_text(name), need = json_need(caught$need)), follows)
 }
 
 absent <- function(name) {

@@ -22,7 +22,7 @@ parse_lines <- function(lines, cell = NULL) {
 }
 
 announce <- function(key, line, cell) {
-  caught <<- list()
+  caught <<- NULL
   send("statement", list(key = json_text(key), frames = json_list(json_frame(line, cell))))
 }
 
@@ -44,15 +44,15 @@ run_statements <- function(statements, cell = NULL, chosen = TRUE) {
 }
 
 run_statement <- function(code, key) {
-  outcome <- if (!is_idle(code)) attempt(show(withVisible(eval(code, globalenv()))))
-  error <- outcome$error
+  outcome <- if (!is_idle(code)) attempt(withVisible(eval(code, globalenv())))
+  error <- if (isTRUE(outcome$value$visible)) show(outcome$value$value) else outcome$error
   # `require` only warns, but alone on its line it is meant as `library` is.
-  if (called_name(code) == "require" && length(caught)) error <- caught[[1L]]
+  if (called_name(code) == "require" && length(caught)) error <- caught
   if (!is.null(error)) return(report_skip(key, error, list(follows = json_text(record_failure(code, key, error)))))
   record_run(code, key)
   if (length(caught)) {
     record_skip(code, key)
-    report_skip(key, caught[[1L]], list(caught = "true"))
+    report_skip(key, caught, list(caught = "true"))
   }
   pause(key)
 }
@@ -63,14 +63,15 @@ is_idle <- function(code) {
   identical(code, quote(...)) || (is.call(code) && any(all.names(code[[1L]]) %in% c("opts_chunk", "opts_knit")))
 }
 
-# Prints a statement's value as the console would, if anyone will see it. Printing a ggplot draws it.
-show <- function(result) {
-  if (!result$visible || inherits(result$value, NEVER_PRINTED)) return()
-  if (inherits(result$value, c("gg", "trellis", "gtable"))) {
-    if (is_drawing) print(result$value)
-  } else if (is_drawing || program$print_bytes > 0) {
-    try(print(result$value), silent = TRUE)
-  }
+# Prints a statement's value as the console would, if anyone will see it. Printing a ggplot draws it,
+# and only that gives its error, since `check` and `grade` must agree.
+show <- function(value) {
+  is_plot <- inherits(value, c("gg", "trellis", "gtable"))
+  if (inherits(value, NEVER_PRINTED) || !(is_drawing || (!is_plot && program$print_bytes > 0))) return(NULL)
+  before <- caught
+  on.exit(caught <<- before)
+  error <- attempt(eval(quote(base::print(x)), list(x = value), globalenv()))$error
+  if (is_plot) error
 }
 
 # Returns the error if the file does not parse.
@@ -87,8 +88,9 @@ run_cell <- function(cell, text) {
   announce(key, 1L, cell)
   if (length(program$before_each_cell)) attempt(eval(str2expression(program$before_each_cell), globalenv()))
   chosen <- chosen_statements(lines)
-  if (isFALSE(chosen)) return()
-  parsed <- parse_lines(lines, cell)
+  if (isFALSE(chosen) && is.null(caught)) return()
+  # A chunk that is left out for want of a package or a file might have run on the student's computer.
+  parsed <- if (isFALSE(chosen)) list(error = caught) else parse_lines(lines, cell)
   if (is.null(parsed$error)) return(run_statements(parsed$statements, cell, chosen))
   record_unparsed(lines, key)
   report_skip(key, parsed$error)
