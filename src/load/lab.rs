@@ -22,6 +22,14 @@ pub fn read(reader: &Reader<'_>, table: &At<LabTable>, parts: &[Part]) -> Option
             .collect()
     };
     let (support, grading_files) = (files(&table.support), files(&table.grading_files));
+    let solution_files = files(&table.solution_files);
+    let is_shared =
+        |name: &&Text| table.support.iter().chain(&table.grading_files).any(|own| **own == ***name);
+    for name in table.solution_files.iter().filter(is_shared) {
+        let cause =
+            "is in `support` or `grading_files` too, so it would replace each student's own; list it once";
+        reader.report(&reader.at(name), format!("`{}` {cause}", **name));
+    }
     let language = language(reader, table, name, &at)?;
     let cells = |own: &Option<Text>, text: &str| {
         let own = own.as_ref()?;
@@ -51,7 +59,18 @@ pub fn read(reader: &Reader<'_>, table: &At<LabTable>, parts: &[Part]) -> Option
         cells(if table.starter.is_some() { &table.starter } else { &table.solution }, &file.starter);
     check_cells(reader, parts, is_notebook(name), [("solution", &master), ("starter", &starter)]);
     let before_each_cell = table.before_each_cell.clone();
-    Some(Lab { file, starter, solution, master, language, support, grading_files, before_each_cell, at })
+    Some(Lab {
+        file,
+        starter,
+        solution,
+        master,
+        language,
+        support,
+        grading_files,
+        solution_files,
+        before_each_cell,
+        at,
+    })
 }
 
 fn language(reader: &Reader<'_>, table: &LabTable, name: &Text, at: &Place) -> Option<Box<dyn Language>> {

@@ -104,6 +104,8 @@ pub struct Lab {
     pub support: Vec<(String, Vec<u8>)>,
     /// Like `support`, but never handed out.
     pub grading_files: Vec<(String, Vec<u8>)>,
+    /// The author's versions of files that students write. Only the solution runs with them.
+    pub solution_files: Vec<(String, Vec<u8>)>,
     pub before_each_cell: Option<String>,
     pub at: Place,
 }
@@ -175,8 +177,20 @@ impl Pack {
             return Ok(Target { exercise, part: Some(part) });
         }
         let exercises: Vec<&str> = self.exercises.iter().map(|exercise| exercise.id.as_str()).collect();
+        let remedy = remedy.or_else(|| self.notebook_parts());
         let remedy = remedy.unwrap_or_else(|| format!("choose from {}", exercises.join(", ")));
         Err(format!("pack {} has no exercise or part `{id}`; {remedy}", self.name))
+    }
+
+    /// In a pack of notebooks, students know the parts' names and not the exercises'.
+    fn notebook_parts(&self) -> Option<String> {
+        let is_notebook = |own: &Exercise| own.lab.as_ref().is_some_and(|lab| lab.starter.is_some());
+        let name = |(exercise, part): (&Exercise, &Part)| match self.exercises.len() {
+            1 => part.id.clone(),
+            _ => format!("{}.{}", exercise.id, part.id),
+        };
+        let names = || format!("choose from {}", self.parts().map(name).join(", "));
+        self.exercises.iter().all(is_notebook).then(names)
     }
 }
 

@@ -27,7 +27,7 @@ pub fn release(
     let (mut files, mut results) = (NewFiles::new(), Dict::new());
     spec.remove("solution");
     if let Some((table, lab)) = spec.get_mut("lab").and_then(Value::as_table_mut).zip(exercise.lab.as_ref()) {
-        table.retain(|key, _| !["solution", "grading_files"].contains(&key));
+        table.retain(|key, _| !["solution", "grading_files", "solution_files"].contains(&key));
         if !table.contains_key("starter") {
             let path =
                 name_file(exercise, table, "starter", &format!("starter.{}", extension(&lab.file.name)));

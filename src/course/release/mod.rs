@@ -11,6 +11,7 @@ use toml::Table;
 
 use crate::grade::Grader;
 use crate::kinds::kind::ReferenceError;
+use crate::report::Kind;
 use crate::spec::course::{NewFiles, write_new};
 use crate::spec::{Course, Exercise, Pack, Problem, Problems};
 use crate::text::decode;
@@ -93,7 +94,9 @@ fn named_files(pack: &Pack, files: &NewFiles) -> Result<NewFiles> {
 fn leaked_solution(exercise: &Exercise, files: &NewFiles) -> Option<Problem> {
     let lab = exercise.lab.as_ref()?;
     let solution = lab.solution.as_ref()?;
-    if lab.solutions_code() == Some(lab.starters_code()) && lab.master.is_some() {
+    // Where all the answers are prose, the code is only there to be read.
+    let asks_for_code = exercise.parts.iter().any(|part| part.kind == Kind::Lab);
+    if asks_for_code && lab.master.is_some() && lab.solutions_code() == Some(lab.starters_code()) {
         return Some(
             lab.at
                 .problem("the starter has all the solution's code; mark what to take out with `# SOLUTION`"),

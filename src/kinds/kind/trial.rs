@@ -43,8 +43,11 @@ impl Trial<'_> {
     }
 
     /// A report for each part; none if the course is at fault.
-    pub fn grade(&mut self, files: impl IntoIterator<Item = (String, String)>) -> Vec<PartReport> {
-        let files = Files::from_memory(files.into_iter().map(|(name, text)| (name, text.into_bytes())));
+    pub fn grade(
+        &mut self,
+        files: impl IntoIterator<Item = (String, impl Into<Vec<u8>>)>,
+    ) -> Vec<PartReport> {
+        let files = Files::from_memory(files.into_iter().map(|(name, text)| (name, text.into())));
         self.keep_problem((self.grader)(&files)).unwrap_or_default()
     }
 

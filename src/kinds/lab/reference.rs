@@ -131,8 +131,8 @@ impl<'a> Reference<'a> {
         process: usize,
     ) -> Result<OwnRun, String> {
         let Self { context, lab, drawn, .. } = *self;
-        let files =
-            LabFiles { lab, path: &lab.file.name, text: code, notebook, files: &Files::default(), drawn };
+        let beside = Files::from_memory(lab.solution_files.iter().cloned());
+        let files = LabFiles { lab, path: &lab.file.name, text: code, notebook, files: &beside, drawn };
         let (mut program, _) = files.program(context.runtime(lab)?)?;
         program.load.pauses = calls.iter().filter_map(|call| call.pause.clone()).collect();
         let mut session = Session::start(&context.runner, program, process..process + 1)?;

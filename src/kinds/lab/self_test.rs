@@ -56,7 +56,8 @@ impl Trial<'_> {
             .any(|(.., part)| matches!(part, LabPart::Value(own) if !own.tests.is_empty()));
         let is_due = self.student.is_none() || has_calls || (has_tests && tries_values);
         let Some(solution) = lab.solution.as_ref().filter(|_| self.runs_code && is_due) else { return };
-        let reports = self.grade([(lab.file.name.clone(), solution.clone())]);
+        let main = (lab.file.name.clone(), solution.clone().into_bytes());
+        let reports = self.grade(lab.solution_files.iter().cloned().chain([main]));
         for (position, part, _) in exercise.parts_of::<LabPart>().filter(|_| !reports.is_empty()) {
             self.expect_correct(part, &reports[position], "the lab's solution");
         }

@@ -75,6 +75,8 @@ pub struct LabTable {
     pub support: Vec<Text>,
     /// Files like `support` that students are not given, for hidden parts.
     pub grading_files: Vec<Text>,
+    /// Your versions of files that students write themselves. Only the solution runs with them, and they are not handed out.
+    pub solution_files: Vec<Text>,
     /// Code to run before each cell of a notebook, such as setting a seed.
     pub before_each_cell: Option<String>,
     /// Folders that the command must read, beyond its installation.

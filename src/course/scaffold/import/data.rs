@@ -6,11 +6,12 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use walkdir::WalkDir;
 
+use super::mentions::{Mention, Mentions};
 use super::ported::Ported;
 use crate::spec::course::{NewFiles, is_plain_path};
 use crate::submission::files::is_clutter;
 use crate::text::extension;
-use crate::text::notebook::{is_notebook, joined};
+use crate::text::notebook::is_notebook;
 
 /// A notebook may lie in a folder that holds all of someone's files.
 const MAX_LOOKED_AT: usize = 5000;
@@ -28,57 +29,65 @@ fn below(folder: &Path, path: &str) -> Vec<String> {
     files.filter_map(|entry| name(entry.path())).collect()
 }
 
-/// Reads the files that the notebook lists or mentions, and says which of its neighbours stay behind.
+fn listed(paths: &[String]) -> String {
+    let more = if paths.len() > 5 { format!(" and {} more", paths.len() - 5) } else { String::new() };
+    paths.iter().take(5).join(", ") + &more
+}
+
+/// Reads the files that the notebook lists or mentions, and says who gets those that it does not list.
 pub fn gather(folder: &Path, ported: &mut Ported) -> Result<NewFiles> {
-    let Ported { grader, support, grading_files, notes, cells, questions, .. } = ported;
-    for listed in [&mut *support, &mut *grading_files] {
+    let mentions = Mentions::new(ported);
+    let Ported { grader, support, grading_files, solution_files, notes, .. } = ported;
+    let keys = ["support", "grading_files", "solution_files"];
+    for (listed, key) in [&mut *support, &mut *grading_files, &mut *solution_files].into_iter().zip(keys) {
         let mut expand = |path: &String| {
             let path = path.trim_start_matches("./").trim_end_matches('/');
             let files = if is_plain_path(path) { below(folder, path) } else { Vec::new() };
             notes.extend(files.is_empty().then(|| {
-                format!("{path} is not in the notebook's folder; put it beside the spec, and in `support`")
+                format!("{path} is not in the notebook's folder; put it beside the spec, and in `{key}`")
             }));
             files
         };
         *listed = listed.iter().flat_map(&mut expand).unique().collect();
     }
-    let tests = questions.iter().flat_map(|own| &own.tests).map(|test| test.code.clone());
-    let text = cells.iter().map(|cell| joined(&cell["source"])).chain(tests).join("\n");
-    let is_mentioned = |path: &str| {
-        let first = path.split('/').next().unwrap_or(path).trim_end_matches(".py");
-        let mut forms = ["import ", "from "].map(|word| format!("{word}{first}")).into_iter();
-        text.contains(path)
-            || (first != path
-                && (forms.any(|form| text.contains(&form))
-                    || text.contains(&format!("{first}/"))
-                    || text.contains(&format!("'{first}'"))
-                    || text.contains(&format!("\"{first}\""))))
+    support.retain(|path| !solution_files.contains(path));
+    grading_files.retain(|path| !solution_files.contains(path) && !support.contains(path));
+
+    let is_listed =
+        |path: &String| [&*support, grading_files, solution_files].iter().any(|own| own.contains(path));
+    let others = below(folder, "").into_iter().filter(|path| !is_notebook(path) && !is_listed(path));
+    let mut others = others.into_group_map_by(|path| mentions.of(path));
+    let [open, secret, unnamed] =
+        [Mention::Open, Mention::Secret, Mention::None].map(|own| others.remove(&own).unwrap_or_default());
+    let mut note = |paths: &[String], what: &str| {
+        notes.extend((!paths.is_empty()).then(|| format!("{what}: {}", listed(paths))));
     };
+    note(solution_files, "students hand in their own, and yours are `solution_files`, which they do not get");
     // nbgrader hands out the whole folder. Otter's authors list their files, and may keep answers beside them.
-    let others = below(folder, "")
-        .into_iter()
-        .filter(|path| !is_notebook(path) && !support.contains(path) && !grading_files.contains(path));
-    let (wanted, left): (Vec<_>, Vec<_>) =
-        others.partition(|path| *grader == "nbgrader" || is_mentioned(path));
-    support.extend(wanted);
-    grading_files.retain(|path| !support.contains(path));
-    if !left.is_empty() {
-        let more = if left.len() > 5 { format!(" and {} more", left.len() - 5) } else { String::new() };
-        notes.push(format!(
-            "not copied, since the notebook does not name them: {}{more}",
-            left.iter().take(5).join(", ")
-        ));
+    if *grader == "nbgrader" {
+        note(
+            &secret,
+            "students get these, as in nbgrader, though only solutions or hidden tests name them; move any that hold answers to `grading_files`",
+        );
+        support.extend([open, secret, unnamed].concat().into_iter().sorted());
+    } else {
+        note(&open, "not in `files`, but students get them, since their notebook names them");
+        note(
+            &secret,
+            "students do not get these, since only solutions or hidden tests name them; move any that they need from `grading_files` to `support`, and any that they write to `solution_files`",
+        );
+        note(&unnamed, "not copied, since the notebook does not name them");
+        support.extend(open);
+        grading_files.extend(secret);
     }
-    for list in [&mut *support, &mut *grading_files] {
+    for (list, key) in [&mut *support, &mut *grading_files, &mut *solution_files].into_iter().zip(keys) {
         let specs = list.extract_if(.., |path| extension(path) == "toml" && !path.contains('/'));
         notes.extend(
-            specs.map(|path| {
-                format!("{path} would be taken for a spec; put it in a folder, and in `support`")
-            }),
+            specs.map(|path| format!("{path} would be taken for a spec; put it in a folder, and in `{key}`")),
         );
     }
     let read = |path: &String| {
         Ok((path.clone(), std::fs::read(folder.join(path)).with_context(|| format!("cannot read {path}"))?))
     };
-    support.iter().chain(&*grading_files).map(read).collect()
+    support.iter().chain(&*grading_files).chain(&*solution_files).map(read).collect()
 }

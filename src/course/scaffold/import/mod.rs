@@ -1,6 +1,7 @@
 //! Makes an exercise from another grader's source notebook. Each grader's file reads it into a [`Ported`].
 
 mod data;
+mod mentions;
 mod nbgrader;
 mod otter;
 mod ported;

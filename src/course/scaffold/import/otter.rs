@@ -44,8 +44,9 @@ static BOUNDARY: LazyLock<Regex> = LazyLock::new(|| {
 });
 static FENCED: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?ms)^\s*```otter\s*?\n(.*?)^\s*```\s*?$"));
 static IGNORED_CELL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\A##?\s*ignore"));
-static IGNORED_LINES: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?m)^\s*#\s*BEGIN\s*IGNORE(?s:.*?)# END IGNORE *\n?|^.*# IGNORE *(\n|\z)"));
+static IGNORED_LINES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?m)^[ \t]*#\s*(?i:BEGIN\s*IGNORE)(?s:.*?)# END IGNORE[ \t]*\n?|^.*# IGNORE[ \t]*(\n|\z)")
+});
 static PLUGIN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?ms)^[^\n]*# BEGIN PLUGIN.*?# END PLUGIN[^\n]*"));
 static TEST_CONFIG: LazyLock<Regex> = LazyLock::new(|| {
@@ -221,8 +222,8 @@ fn with_students_seed(code: &str, config: &Yaml) -> String {
 
 fn configure(ported: &mut Ported, config: &Yaml) {
     let paths = |key: &str| config[key].as_vec().into_iter().flatten().filter_map(scalar).collect_vec();
-    (ported.support, ported.grading_files) =
-        ([paths("files"), paths("student_files")].concat(), paths("autograder_files"));
+    (ported.support, ported.grading_files) = (paths("files"), paths("autograder_files"));
+    ported.solution_files = paths("student_files");
     let (generate, seed) = (&config["generate"], &config["seed"]);
     let variable = seed["variable"].as_str().or(generate["seed_variable"].as_str());
     ported.before_each_cell =
@@ -250,7 +251,7 @@ fn configure(ported: &mut Ported, config: &Yaml) {
 /// A test's cell, and the points that it names. `is_doctest` says that its saved output is what it must give.
 fn test(cell: &Json, is_doctest: bool) -> Result<(Test, Option<f64>)> {
     static HIDDEN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)\A[ \t]*#[^\n]*\bhidden\b[^\n]*"));
-    let text = joined(&cell["source"]);
+    let text = IGNORED_LINES.replace_all(&joined(&cell["source"]), "").into_owned();
     let config = TEST_CONFIG.captures(&text).map_or(Ok(Yaml::Null), |found| yaml(&found[1]))?;
     let mut code = HIDDEN.replace(&TEST_CONFIG.replace(&text, ""), "").trim_matches('\n').to_owned();
     let outputs = cell["outputs"].as_array().map_or(&[][..], Vec::as_slice);

@@ -1,9 +1,11 @@
 //! An assignment as another grader had it, and the spec, rubric and master that say the same.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use itertools::Itertools;
+use regex::Regex;
 use serde_json::Value as Json;
 use toml::Value;
 
@@ -20,9 +22,10 @@ pub struct Ported {
     /// The master's cells.
     pub cells: Vec<Json>,
     pub questions: Vec<Question>,
-    /// The paths of the files that students get, and of those that only grading does.
+    /// The paths of the files that students get, that only grading does, and that only the master does.
     pub support: Vec<String>,
     pub grading_files: Vec<String>,
+    pub solution_files: Vec<String>,
     pub before_each_cell: Option<String>,
     /// What was left behind, or works otherwise now.
     pub notes: Vec<String>,
@@ -55,6 +58,21 @@ fn quoted(text: &str) -> String {
     Value::from(text).to_string()
 }
 
+/// A model answer without the starter's prompts, and without the marks that say what to take out.
+fn without_marks(answer: &str) -> String {
+    static MARKS: LazyLock<Regex> = LazyLock::new(|| {
+        let marks = [
+            r"^.*#\s*BEGIN PROMPT(?s:.*?)#\s*END PROMPT.*",
+            r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*",
+            r"^.*#\s*SEED[ \t]*$",
+            r"#+[ \t]*(?i:SOLUTION( NO PROMPT)?)[ \t#]*$",
+            r"(\*\*|<strong>)SOLUTION:?(\*\*|</strong>):?",
+        ];
+        Regex::new(&format!("(?m){}", marks.join("|"))).expect("it is valid")
+    });
+    MARKS.replace_all(answer, "").into_owned()
+}
+
 impl Ported {
     /// A part's id for a question of this name, unlike any so far.
     pub fn new_id(&self, name: &str) -> String {
@@ -79,7 +97,11 @@ impl Ported {
             format!("format = 1\nid = {}\ntitle = {}\n", quoted(id), quoted(title.as_deref().unwrap_or(id)));
         writeln!(spec, "prompt = {}\n", quoted(&format!("Answer the questions in `{file}`.")))?;
         writeln!(spec, "[lab]\nfile = {}\nsolution = {}", quoted(file), quoted(master))?;
-        for (key, paths) in [("support", &self.support), ("grading_files", &self.grading_files)] {
+        for (key, paths) in [
+            ("support", &self.support),
+            ("grading_files", &self.grading_files),
+            ("solution_files", &self.solution_files),
+        ] {
             spec.extend((!paths.is_empty()).then(|| format!("{key} = {}\n", Value::from(paths.clone()))));
         }
         spec.extend(
@@ -153,7 +175,7 @@ impl Question {
             spec.extend(test.gives_points.then_some("gives_points = true\n"));
             spec.extend((is_hidden && !test.is_hidden).then_some("public = true\n"));
         }
-        let more = match self.criteria.trim() {
+        let more = match without_marks(&self.criteria).trim() {
             _ if is_hidden => ", hidden = true".to_owned(),
             _ if !tests.is_empty() => String::new(),
             "" => ", criteria = [\"does what the question asks\"]".to_owned(),
