@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::TableMismatch;
+use super::{Dating, TableMismatch};
 use crate::text::{clip, count};
 use crate::value::{Object, Value};
 
@@ -31,6 +31,8 @@ pub enum Mismatch {
     MissingItem(Value),
     ExtraItem(Value),
     Table(Box<TableMismatch>),
+    /// A date for the period that it lies in, or the reverse.
+    Dating(Dating),
 }
 
 /// What a value should have been.
@@ -70,6 +72,14 @@ impl Difference {
         }
     }
 
+    /// Whether it may be the right answer, with its periods written in another way.
+    pub fn is_of_dating(&self) -> bool {
+        match &self.mismatch {
+            Mismatch::Table(table) => matches!(**table, TableMismatch::Dating { is_all: true, .. }),
+            other => matches!(other, Mismatch::Dating(_)),
+        }
+    }
+
     /// Whether the message would say only that the result is wrong, with no key or shape to point to.
     pub fn is_bare(&self) -> bool {
         matches!(self.mismatch, Mismatch::Unequal)
@@ -104,6 +114,7 @@ impl Difference {
             Mismatch::ExtraKey(key) => format!("There is an unexpected key {} in {what}.", brief(key)),
             Mismatch::MissingItem(item) => format!("The item {} is missing from {what}.", brief(item)),
             Mismatch::ExtraItem(item) => format!("There is an unexpected item {} in {what}.", brief(item)),
+            Mismatch::Dating(dating) => format!("In {what}, you have {dating}"),
             Mismatch::Table(table) if self.path.is_empty() => table.to_string(),
             Mismatch::Table(table) => format!("In {what}: {table}"),
         }
@@ -134,6 +145,7 @@ fn kind_of(value: &Value) -> String {
         (Value::Dict(_), _) | (_, Some(Object::Map(_))) => Shape::Dict.to_string(),
         (_, Some(Object::Set(_))) => Shape::Set.to_string(),
         (_, Some(Object::Table(table))) => format!("a table of {}", count(table.rows(), "row")),
+        (_, Some(Object::Period(_))) => format!("the period {}", brief(value)),
         _ => brief(value),
     }
 }

@@ -3,6 +3,7 @@
 mod closeness;
 mod difference;
 mod pairing;
+mod periods;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use closeness::Closeness;
 pub use difference::{Difference, Mismatch, Shape, Step};
 pub use pairing::paired;
+pub use periods::Dating;
 pub use tables::{Excerpt, TableMismatch};
 pub use tolerance::{DEFAULT_RELATIVE, Number, Tolerance};
 
@@ -118,6 +120,11 @@ impl Comparison {
             (Object::Map(due), _) => self.dict(got, due),
             (Object::Table(table), _) => self.table(got, table),
             (Object::Opaque(_), _) => verdict(false),
+            (Object::Period(_) | Object::Moment { .. }, _)
+                if let Some(dating) = periods::of_pair(got, expected) =>
+            {
+                Err(Mismatch::Dating(dating).into())
+            }
             (_, own) => verdict(own == Some(object)),
         }
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::difference::brief;
-use super::{Checked, Comparison, Difference, Mismatch, Shape, pairing};
+use super::{Checked, Comparison, Dating, Difference, Mismatch, Shape, pairing, periods};
 use crate::text::count;
 use crate::value::{Column, Table, Value};
 
@@ -14,8 +14,10 @@ const MAX_SHOWN: usize = 5;
 
 #[derive(Debug)]
 pub enum TableMismatch {
-    /// The columns' names; `Value::None` stands for an unnamed index.
-    Columns { missing: Vec<Value>, extra: Vec<Value> },
+    /// The names of columns, and of levels of the index.
+    Columns { missing: [Vec<Value>; 2], extra: [Vec<Value>; 2] },
+    /// A column, or with `None` the index, writes its periods in another way. `is_all` says that nothing else differs.
+    Dating { column: Option<Value>, dating: Dating, is_all: bool },
     /// The rows are all there. `first` is the first that is out of place.
     Order { first: usize },
     /// Rows at the same positions differ in these columns.
@@ -93,9 +95,29 @@ impl Comparison {
                 }
             };
         };
-        let outcome =
-            pair_columns(table, expected).and_then(|pairs| self.rows(&pairs, table.rows(), expected.rows()));
+        let outcome = pair_columns(table, expected).and_then(|pairs| {
+            let rows = [table.rows(), expected.rows()];
+            self.rows(&pairs, rows[0], rows[1])
+                .map_err(|mismatch| self.dating(&pairs, rows).map_or(mismatch, Box::new))
+        });
         outcome.map_err(|mismatch| Mismatch::Table(mismatch).into())
+    }
+
+    /// The first column that writes its periods in another way, which makes every row differ.
+    fn dating(&self, pairs: &[Pair<'_>], [got_rows, expected_rows]: [usize; 2]) -> Option<TableMismatch> {
+        let found = pairs.iter().map(|(own, due)| periods::of_columns(own.column, due.column)).collect_vec();
+        let (first, dating) =
+            pairs.iter().zip(&found).find_map(|((own, _), found)| Some((own, found.as_ref()?.0)))?;
+        let restyled = pairs.iter().zip(&found).map(|((own, due), found)| {
+            let column = found.as_ref().and_then(|(_, column)| column.as_ref()).unwrap_or(own.column);
+            (Candidate { column, ..*own }, *due)
+        });
+        let is_all = self.rows(&restyled.collect_vec(), got_rows, expected_rows).is_ok();
+        Some(TableMismatch::Dating {
+            column: (!first.is_label).then(|| first.column.name.clone()),
+            dating,
+            is_all,
+        })
     }
 
     fn rows(
@@ -210,17 +232,16 @@ fn candidates<'a>(table: &'a Table, other: &Table) -> Vec<Candidate<'a>> {
     labels.chain(data).collect()
 }
 
-/// Pairs the columns by name, and then pairs each unnamed column with one left over on the other side.
+/// Pairs the columns by name, then each unnamed one with one left over on the other side, and the indexes whatever their names.
 fn pair_columns<'a>(got: &'a Table, expected: &'a Table) -> Result<Vec<Pair<'a>>, Box<TableMismatch>> {
     let (mut open, due) = (candidates(got, expected), candidates(expected, got));
-    let are_series = got.is_series && expected.is_series;
     let is_bare_index =
         |one: &Candidate<'_>, other: &Candidate<'_>| one.is_label && one.name().is_none() && !other.is_values;
     let rules: [&Rule<'_>; 3] = [
         &|a, b| a.name().zip(b.name()).is_some_and(|(a, b)| Comparison::default().matches(a, b)),
         // `reset_index` puts the labels first, so an index takes the first column that is left.
         &|a, b| is_bare_index(a, b) || is_bare_index(b, a),
-        &|a, b| a.is_label == b.is_label && (are_series || a.name().is_none() || b.name().is_none()),
+        &|a, b| a.is_label == b.is_label && (a.is_label || a.name().is_none() || b.name().is_none()),
     ];
     let mut partners = vec![None; due.len()];
     for rule in rules {
@@ -229,19 +250,20 @@ fn pair_columns<'a>(got: &'a Table, expected: &'a Table) -> Result<Vec<Pair<'a>>
         }
     }
     let missing = partners.iter().zip(&due).filter(|(partner, _)| partner.is_none());
-    let missing: Vec<Value> = missing.map(|(_, due)| due.column.name.clone()).collect();
+    let missing = missing.map(|(_, due)| *due).collect_vec();
     if missing.is_empty() && open.is_empty() {
         return Ok(partners.into_iter().flatten().zip(due).collect());
     }
-    Err(Box::new(TableMismatch::Columns {
-        missing,
-        extra: open.iter().map(|own| own.column.name.clone()).collect(),
-    }))
+    let names = |all: &[Candidate<'_>]| {
+        [false, true].map(|is_label| {
+            all.iter().filter(|own| own.is_label == is_label).map(|own| own.column.name.clone()).collect()
+        })
+    };
+    Err(Box::new(TableMismatch::Columns { missing: names(&missing), extra: names(&open) }))
 }
 
 fn listed(names: &[Value]) -> String {
-    let name =
-        |name: &Value| if *name == Value::None { "an index with no name".to_owned() } else { brief(name) };
+    let name = |name: &Value| if *name == Value::None { "one with no name".to_owned() } else { brief(name) };
     let more = names.len().checked_sub(MAX_SHOWN).filter(|more| *more > 0).map(|more| format!("{more} more"));
     names.iter().take(MAX_SHOWN).map(name).chain(more).join(", ")
 }
@@ -250,14 +272,28 @@ impl fmt::Display for TableMismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Columns { missing, extra } => {
-                let sentences = [("lacks", missing, ""), ("has", extra, " that it should not")].map(
-                    |(verb, names, end)| {
-                        let columns = count(names.len(), "column");
+                let sides = [("lacks", missing, ""), ("has", extra, " that it should not")];
+                let sentences = sides.into_iter().flat_map(|(verb, [columns, levels], end)| {
+                    let index = if levels.len() == 1 {
+                        "an index".to_owned()
+                    } else {
+                        count(levels.len(), "index level")
+                    };
+                    [(count(columns.len(), "column"), columns), (index, levels)].map(|(what, names)| {
                         (!names.is_empty())
-                            .then(|| format!("The table {verb} {columns}{end}: {}.", listed(names)))
-                    },
-                );
-                f.write_str(&sentences.iter().flatten().join(" "))
+                            .then(|| format!("The table {verb} {what}{end}: {}.", listed(names)))
+                    })
+                });
+                f.write_str(&sentences.flatten().join(" "))
+            }
+            Self::Dating { column, dating, is_all } => {
+                let place = match column {
+                    None => "In the index".to_owned(),
+                    Some(Value::None) => "In the values".to_owned(),
+                    Some(name) => format!("Under {}", brief(name)),
+                };
+                let rest = if *is_all { "The rest is right." } else { "Something else differs too." };
+                write!(f, "{place}, you have {dating} {rest}")
             }
             Self::Order { first } => {
                 write!(

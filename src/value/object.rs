@@ -1,6 +1,6 @@
 //! The values that a program can return and a formula cannot write.
 
-use chrono::{NaiveDateTime, NaiveTime};
+use chrono::{Datelike, Months, NaiveDateTime, NaiveTime, TimeDelta};
 use itertools::Itertools;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
@@ -92,7 +92,12 @@ impl Object {
             Self::Moment { time, is_utc } => format!("{time}{}", if *is_utc { " UTC" } else { "" }),
             Self::Time(time) => time.to_string(),
             Self::Duration(nanoseconds) => format!("{} s", *nanoseconds as f64 / 1e9),
-            Self::Period([start, end]) => format!("<the period from {} until {}>", inner(start), inner(end)),
+            Self::Period([start, end]) => match (start.as_object(), end.as_object()) {
+                (Some(Self::Moment { time: start, .. }), Some(Self::Moment { time: end, .. })) => {
+                    period(*start, *end)
+                }
+                _ => format!("{}/{}", inner(start), inner(end)),
+            },
             Self::Interval { ends: [left, right], includes: [has_left, has_right] } => {
                 let (open, close) = (if *has_left { '[' } else { '(' }, if *has_right { ']' } else { ')' });
                 format!("{open}{}, {}{close}", inner(left), inner(right))
@@ -111,6 +116,25 @@ impl Object {
             Self::Table(table) => inner(&table.to_collection()),
             Self::Opaque(kind) => format!("<{} object>", clip(kind, 60)),
         }
+    }
+}
+
+/// A period as pandas shows it: `1961`, `1961Q1`, `1961-01`, or a week's first and last days.
+fn period(start: NaiveDateTime, end: NaiveDateTime) -> String {
+    let lasts_months = |months: u32| {
+        start.day() == 1
+            && start.month0().is_multiple_of(months)
+            && start.checked_add_months(Months::new(months)) == Some(end)
+    };
+    let (day, length) = (start.date(), end - start);
+    match length.num_days() {
+        _ if length < TimeDelta::minutes(1) => start.to_string(),
+        0 => format!("{day} {}", &start.time().to_string()[..5]),
+        1 => day.to_string(),
+        _ if lasts_months(12) => start.year().to_string(),
+        _ if lasts_months(3) => format!("{}Q{}", start.year(), start.month0() / 3 + 1),
+        _ if lasts_months(1) => format!("{}-{:02}", start.year(), start.month()),
+        _ => format!("{day}/{}", end.date().pred_opt().unwrap_or(day)),
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Verdict {
     pub evidence: Vec<Evidence>,
     /// What the code lacked on this machine, such as a module. If any, the failure may not be the student's.
     pub needs: Vec<Need>,
+    /// Why a wrong answer may be a right one in another form, which a person should decide.
+    pub doubt: Option<&'static str>,
     /// Why the part is ungraded, for the instructor.
     pub our_failure: Option<String>,
 }

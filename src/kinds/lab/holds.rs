@@ -14,12 +14,13 @@ use crate::submission::work::trouble;
 
 pub fn review(job: &Job<'_>, reference: &Reference<'_>, judged: &mut Judged) {
     let is_readable = trouble(job.submission.file(&reference.lab.file.name)).is_none();
-    for (position, ..) in job.parts::<LabPart>() {
+    for (position, part, _) in job.parts::<LabPart>() {
         let Some(verdict) = &mut judged.verdicts[position] else { continue };
         if let Some(cause) = verdict.needs.iter().find_map(|need| our_failure(reference, need)) {
             *verdict = Verdict::ungraded(&cause);
         }
         judged.holds.extend(verdict.needs.iter().map(cause));
+        judged.holds.extend(verdict.doubt.map(|doubt| format!("`{}` {doubt}", part.id).into()));
         // A file that cannot be read at all holds the submission already.
         if verdict.status == Status::Invalid && is_readable {
             judged

@@ -57,15 +57,21 @@ pub fn judge(
         Dict::from([(RESULT.to_owned(), shape::plain_like(&returned.value, &like))])
     };
     let is_given_by = |formulas_value: &Value| compare(part, spec, returned, formulas_value, true).is_ok();
-    let known_mistake = || {
+    // A result of the wrong shape shows only a mistake that has a wrong shape too.
+    let known_mistake = |misshapen_for: Option<&Value>| {
+        let shows = |faulty: &Value| {
+            let is_misshapen = |due| {
+                let faulty = Returned { value: faulty.clone(), ..Returned::default() };
+                compare(part, spec, &faulty, due, true).is_err_and(|difference| difference.is_of_shape())
+            };
+            is_given_by(faulty) && misshapen_for.is_none_or(is_misshapen)
+        };
         let mistake = part.mistakes.iter().enumerate().find(|(at, mistake)| match &mistake.symptom {
-            Symptom::Value(_) => {
-                matches!(expected.mistakes.get(*at), Some(Some(faulty)) if is_given_by(faulty))
+            Symptom::Value(_) => matches!(expected.mistakes.get(*at), Some(Some(faulty)) if shows(faulty)),
+            Symptom::Answer(formula) => formula.eval(&[values, shown]).is_ok_and(|faulty| shows(&faulty)),
+            Symptom::When(formula) => {
+                misshapen_for.is_none() && formula.holds(&[&result(), values, shown]) == Ok(true)
             }
-            Symptom::Answer(formula) => {
-                formula.eval(&[values, shown]).is_ok_and(|faulty| is_given_by(&faulty))
-            }
-            Symptom::When(formula) => formula.holds(&[&result(), values, shown]) == Ok(true),
             _ => false,
         });
         mistake.map(|(_, mistake)| mistake.id.as_str())
@@ -74,9 +80,10 @@ pub fn judge(
         && let Err(difference) = compare(part, spec, returned, due, is_plain_json || part.answer.is_some())
         && !expected.also.iter().any(is_given_by)
     {
+        let mistake = known_mistake(difference.is_of_shape().then_some(due));
         return Err(Fault {
             is_secret: spec.cases.is_empty(),
-            ..Fault::of(difference, known_mistake()).expecting(due.clone())
+            ..Fault::of(difference, mistake).expecting(due.clone())
         });
     }
     for condition in &part.conditions {
@@ -89,7 +96,7 @@ pub fn judge(
         return Err(match (holds, &condition.mistake) {
             (Err(_), _) => Fault::bad_shape(format!("The result is not in the form asked for. {message}")),
             (_, Some(mistake)) => Fault::new(message).named(mistake),
-            (_, None) => Fault { mistake: known_mistake().map(str::to_owned), ..Fault::new(message) },
+            (_, None) => Fault { mistake: known_mistake(None).map(str::to_owned), ..Fault::new(message) },
         });
     }
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }

@@ -10,7 +10,7 @@ use crate::kinds::lab::reference::Reference;
 use crate::kinds::lab::spec::ValuePart;
 use crate::report::Status;
 use crate::run::call::{Action, Call, Outcome, Replies};
-use crate::spec::Part;
+use crate::spec::{Part, common};
 use crate::value::{Dict, Object, Value};
 
 /// One part of a submission, once it has been judged on the solution's own values.
@@ -113,7 +113,7 @@ pub fn follow(
                 attempt.verdict =
                     Verdict::new(Status::Carried, format!("This follows correctly from your {wrong}."))
             }
-            _ if attempt.verdict.mistake.is_none()
+            _ if attempt.verdict.mistake.as_deref().is_none_or(|own| own == common::BAD_SHAPE)
                 && attempt.part.mistakes.iter().any(|own| Some(&own.id) == mistake.as_ref()) =>
             {
                 attempt.verdict.mistake = mistake
