@@ -31,6 +31,7 @@ pub struct Adapter {
     pub hash_seed: Option<&'static str>,
 }
 
+#[derive(Clone)]
 pub struct Program {
     pub runtime: Arc<Runtime>,
     /// The contents of its scratch folder.

@@ -13,8 +13,8 @@ use super::program::Program;
 use super::runner::Runner;
 use super::worker::{Stage, Worker};
 use crate::run::call::{
-    Action, Call, During, Failure, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned, Skipped,
-    Stop, weight,
+    Action, Call, During, Failure, Frame, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned,
+    Skipped, Stop, weight,
 };
 use crate::text::notebook::Picture;
 use crate::value::Object;
@@ -94,6 +94,21 @@ impl<'a> Session<'a> {
         let mut all: Vec<_> = self.skipped.values().filter(|skipped| !skipped.is_caught).cloned().collect();
         all.sort_by_key(|skipped| (skipped.place.cell, skipped.place.line));
         all
+    }
+
+    /// The top-level statements that the first process began, in order, each with its key unless it failed.
+    pub fn statements(&self) -> Vec<(Option<&str>, &Frame)> {
+        let has_ended = |key: &&str| self.skipped.get(*key).is_none_or(|skipped| skipped.is_caught);
+        let begun = self.workers.iter().take(1).flat_map(|worker| &worker.statements);
+        begun.map(|(key, place)| (Some(key.as_str()).filter(has_ended), place)).collect()
+    }
+
+    /// Makes calls in another run of the program, which pauses wherever they ask.
+    pub fn call_again(&self, calls: &[&Call]) -> Result<Replies, String> {
+        let mut program = self.program.clone();
+        program.load.pauses = calls.iter().filter_map(|call| call.pause.clone()).collect();
+        program.load.drawn_cells.clear();
+        Self::start(self.runner, program, self.first_process..self.first_process + 1)?.call(calls)
     }
 
     pub fn printed_on_loading(&self) -> &str {

@@ -18,9 +18,21 @@ static FILLER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("it is valid")
 });
 
+/// The cells that Otter adds to a notebook that it hands out. The author's own instructions may follow the first.
+static FROM_OTTER: LazyLock<Regex> = LazyLock::new(|| {
+    let cells = [
+        r"\A## Submission\s+Make sure you have run all cells(?s:.*)",
+        r"\A---\s+To double-check your work, the cell below will rerun all of the autograder tests\.",
+        r"^# Save your notebook first, then run this cell to export your submission\.",
+        r"^# Initialize Otter\s+import otter$|^%pip install -q otter-grader$",
+        r"^grader(\.export|\.check_all| = otter\.Notebook)\(.*\)",
+    ];
+    Regex::new(&format!("(?m){}", cells.join("|"))).expect("it is valid")
+});
+
 /// A student's notebook, lined up with the starter.
 pub struct Cells<'a> {
-    starter: &'a [Cell],
+    pub starter: &'a [Cell],
     pub own: &'a [Cell],
     given_words: HashSet<String>,
     /// The places, in the starter and in the student's notebook, of the cells that are plainly the same.
@@ -42,7 +54,7 @@ pub struct Place {
 
 /// A cell's words, without what was only there to be replaced.
 fn words(cell: &Cell) -> String {
-    single_spaced(&FILLER.replace_all(&cell.source, ""))
+    single_spaced(&FROM_OTTER.replace_all(FILLER.replace_all(&cell.source, "").trim_start(), ""))
 }
 
 impl<'a> Cells<'a> {
@@ -125,6 +137,58 @@ impl<'a> Cells<'a> {
                 .collect();
         }
         own.into_iter().chain(more).sorted().dedup().collect()
+    }
+
+    /// A cell that may hold the answer to a written part whose own cells are blank. `others` are the other such parts' tags.
+    pub fn stray_answer(&self, tag: &str, others: &[&str]) -> Option<usize> {
+        let first = self.starter.iter().position(|cell| cell.has_tag(tag))?;
+        let is_lost = !self.own.iter().any(|cell| cell.has_tag(tag));
+        let claimed = others.iter().flat_map(|other| self.claimed_by(other)).collect_vec();
+        // A name or a title stands above the work.
+        let is_work = |cell: &Cell| self.has_given_tag(cell) || (cell.is_code && self.is_written_in(cell));
+        let start = self.own.iter().position(is_work).filter(|_| !is_lost).unwrap_or(0);
+        let question =
+            self.starter[..first].last().filter(|cell| !cell.is_code).map(words).unwrap_or_default();
+        (start..self.own.len()).find(|at| {
+            let cell = &self.own[*at];
+            let is_of_its_sort = match self.starter[first].is_code {
+                true if cell.is_code => !cell.pictures.is_empty() && !self.is_given(cell),
+                true => is_lost || !cell.pictures.is_empty(),
+                false => !cell.is_code,
+            };
+            // Merging cells keeps the first one's tag, and the question between the two answers.
+            let is_merged = is_lost && !question.is_empty() && words(cell).contains(&question);
+            self.is_written_in(cell)
+                && words(cell).contains(char::is_alphanumeric)
+                && (is_merged || (is_of_its_sort && !claimed.contains(at)))
+        })
+    }
+
+    /// The cells that surely hold this written part's answer, and no other's.
+    fn claimed_by(&self, tag: &str) -> Vec<usize> {
+        let given = self.starter.iter().filter(|cell| cell.has_tag(tag)).collect_vec();
+        let Place { tagged, likely, .. } = self.find(tag);
+        let is_a_copy =
+            |at: &usize| !given.iter().any(|cell| cell.id.is_some() && cell.id == self.own[*at].id);
+        let own = if tagged.is_empty() { likely } else { tagged };
+        let own = own.into_iter().sorted_by_key(|at| (is_a_copy(at), *at)).take(given.len());
+        // What follows the last question may answer any of them.
+        let is_followed = |at: &usize| self.pairs.iter().any(|(_, own)| own > at);
+        let added = self.answer(tag).into_iter().filter(|at| !self.own[*at].has_tag(tag)).filter(is_followed);
+        own.chain(added).collect()
+    }
+
+    /// The starter's code cells that are no longer there, each with the place where it stood.
+    pub fn deleted(&self) -> impl Iterator<Item = (&'a Cell, usize)> {
+        let running = |cells: &[Cell]| cells.iter().filter(|cell| cell.runs).count();
+        self.starter.iter().enumerate().filter_map(move |(at, cell)| {
+            let is_kept = self.pairs.iter().any(|(given, _)| *given == at)
+                || (cell.id.is_some() && self.own.iter().any(|own| own.id == cell.id));
+            let (theirs, ours) = self.gap(at, at);
+            let is_gone =
+                cell.runs && !is_kept && running(&self.own[ours.clone()]) < running(&self.starter[theirs]);
+            is_gone.then_some((cell, ours.start))
+        })
     }
 
     /// The stretch of each notebook between the nearest plain cells before `first` and after `last`.

@@ -170,6 +170,7 @@ impl LabJob<'_> {
         let judged = &mut *self.judged;
         if session.load_failure().is_none() || !of_values.is_empty() {
             values.judge(&replies, &source, judged)?;
+            values.look_elsewhere(&session, &replies, &source, judged)?;
         }
         judged.pictures = session.take_pictures();
         (judged.lab_source, judged.protections) = (Some(LabSource::Code), context.runner.protections());

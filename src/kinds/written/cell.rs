@@ -4,7 +4,7 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use crate::kinds::kind::{Job, Judged, Verdict};
-use crate::report::{Evidence, Location, Status};
+use crate::report::{Evidence, Kind, Location, Status};
 use crate::spec::Part;
 use crate::submission::cells::Cells;
 use crate::submission::find::Found;
@@ -24,12 +24,14 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
     let cells = Cells::new(starter, notebook);
     let places = cells.answer(tag);
     let Some((&first, &last)) = places.first().zip(places.last()) else {
-        let is_stray = |cell: &Cell| !cell.is_code && !cells.has_given_tag(cell) && cells.is_written_in(cell);
-        let is_lost = !cells.own.iter().any(|cell| cell.has_tag(tag));
-        if let Some(at) = cells.own.iter().position(is_stray).filter(|_| is_lost) {
-            judged.holds.push(
-                format!("the cell tagged `{tag}` is gone, and its answer may be in cell {}", at + 1).into(),
-            );
+        let written = job.instance.exercise.parts.iter().filter(|own| own.kind == Kind::Written);
+        let others = written.filter_map(|own| own.cell.as_deref()).filter(|own| own != tag).collect_vec();
+        if let Some(at) = cells.stray_answer(tag, &others) {
+            let state = if cells.own.iter().any(|cell| cell.has_tag(tag)) { "blank" } else { "gone" };
+            let doubt =
+                format!("the cell tagged `{tag}` is {state}, and its answer may be in cell {}", at + 1);
+            judged.notes.push(format!("In {path}, {doubt}."));
+            judged.holds.push(doubt.into());
         }
         return missing;
     };

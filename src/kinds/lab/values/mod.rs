@@ -1,6 +1,7 @@
 //! Parts that are judged on a program's variables: by a `value`, or by tests.
 
 mod carry;
+mod elsewhere;
 mod places;
 mod release;
 mod scripted;
@@ -45,6 +46,8 @@ struct Asked<'a> {
     /// Once it is judged, the place at which it was comes first.
     places: Places,
     cases: Vec<Case>,
+    /// Whether it has held the submission.
+    is_held: bool,
 }
 
 impl Asked<'_> {
@@ -65,6 +68,11 @@ impl Asked<'_> {
 
 fn at(call: &Call, cell: Option<usize>) -> Call {
     call.at(cell.map(|at| after_cell(at + 1)))
+}
+
+fn hold(judged: &mut Judged, source: &Source<'_>, doubt: String) {
+    judged.notes.push(format!("In {}, {doubt}.", source.path));
+    judged.holds.push(doubt.into());
 }
 
 impl<'a> Values<'a> {
@@ -90,6 +98,7 @@ impl<'a> Values<'a> {
             own,
             places: Places::new(cells, part, own),
             cases: Vec::new(),
+            is_held: false,
         });
         Self { job, reference, asked: asked.collect(), layout, solved: Arc::default() }
     }
@@ -154,8 +163,8 @@ impl<'a> Values<'a> {
             if let Some(doubt) = doubt.filter(|_| {
                 self.job.wanted[position] && matches!(verdict.status, Status::Wrong | Status::Missing)
             }) {
-                judged.notes.push(format!("In {}, {doubt}.", source.path));
-                judged.holds.push(doubt.into());
+                asked.is_held = true;
+                hold(judged, source, doubt);
             }
             let cell = place.map(|at| at + 1);
             verdict
@@ -259,7 +268,10 @@ impl<'a> Values<'a> {
                 Some("the cells are in another order than the starter's".to_owned())
             }
             None => {
-                asked.calls().iter().find_map(|call| layout.doubt(&attempt.replies[&call.id], attempt.place))
+                let calls = asked.calls();
+                let lacked =
+                    calls.iter().find_map(|call| layout.doubt(&attempt.replies[&call.id], attempt.place));
+                lacked.or_else(|| layout.deleted_setup(attempt.place).filter(|_| is_answered))
             }
         };
         (attempt, doubt)

@@ -11,10 +11,13 @@ use crate::run::call::{Failure, Outcome, Reply};
 use crate::spec::{Exercise, Lab, Part};
 use crate::submission::cells::{Cells, Place};
 use crate::submission::find::Found;
+use crate::text::clip;
 use crate::text::notebook::{Cell, Notebook};
 
 /// The most places at which one part is tried.
 const MAX_PLACES: usize = 4;
+/// What shows that a line changes later results, though it assigns nothing.
+const EFFECTS: [&str; 2] = ["seed(", "inplace=True"];
 
 pub struct Places {
     /// The cells after which to try the part, the likeliest first and counted from 0. `None` is the end.
@@ -97,6 +100,44 @@ impl Layout<'_> {
         self.language.names(code).all.iter().any(is_reused)
     }
 
+    /// Whether the starter has a statement that gives the name its first value, and the notebook no longer has it.
+    fn lost_its_source(&self, name: &str) -> bool {
+        let mut lines = self.starters_code.lines();
+        let first =
+            lines.find(|line| line.contains(name) && self.language.names(line).assigned.contains(&name));
+        let given = self.cells.starter.iter().find(|cell| cell.runs && self.assigns(cell, name));
+        match first {
+            Some(line) if given.is_some_and(|cell| cell.source.contains(line)) => {
+                !line.contains(self.language.blank()) && !self.has_line(line)
+            }
+            _ => given.is_some_and(|cell| self.cells.deleted().any(|(own, _)| own == cell)),
+        }
+    }
+
+    fn has_line(&self, line: &str) -> bool {
+        self.cells.own.iter().any(|cell| cell.source.contains(line.trim()))
+    }
+
+    /// A cell that the starter gave whole, that sets something up before `place`, and whose code is nowhere now.
+    pub fn deleted_setup(&self, place: Option<usize>) -> Option<String> {
+        let mut deleted = self.cells.deleted().filter(|(_, at)| place.is_none_or(|place| *at <= place));
+        deleted.find_map(|(cell, _)| {
+            let imports = self.language.imports(&cell.source).join("\n");
+            let sets_up = |line: &&str| {
+                let has_effect = EFFECTS.iter().any(|word| line.contains(word));
+                !imports.contains(line.trim())
+                    && (has_effect || !self.language.names(line).assigned.is_empty())
+            };
+            let lines = cell.source.lines().filter(sets_up).collect_vec();
+            let is_gone = !cell.source.contains(self.language.blank())
+                && !cell.is_test
+                && !cell.source.contains("NotImplementedError")
+                && !lines.iter().any(|line| self.has_line(line));
+            let first = lines.first().filter(|_| is_gone)?;
+            Some(format!("the starter's cell with `{}` is gone", clip(first.trim(), 60)))
+        })
+    }
+
     /// A cell that assigns a name which the part lacked at `place`, and that ran too late or not at all.
     pub fn doubt(&self, reply: &Reply, place: Option<usize>) -> Option<String> {
         let first = reply.follows.as_ref().map(|skipped| skipped.follows.as_ref().unwrap_or(skipped));
@@ -114,7 +155,10 @@ impl Layout<'_> {
         let mut holders =
             self.cells.own.iter().enumerate().filter(|(_, cell)| self.assigns(cell, name)).peekable();
         let is_given = || self.language.names(&self.starters_code).assigned.contains(&name);
-        if holders.peek().is_none() && reply.unwritten.as_deref() != Some(name) && is_given() {
+        let is_unassigned = holders.peek().is_none() && reply.unwritten.as_deref() != Some(name);
+        if (is_unassigned && is_given())
+            || (unknown.is_some() || holders.peek().is_none()) && self.lost_its_source(name)
+        {
             return Some(format!("the starter's cell that assigns `{name}` is gone"));
         }
         holders.find_map(|(at, cell)| match cell.runs {

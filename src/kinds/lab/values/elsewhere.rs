@@ -1,0 +1,159 @@
+//! Finds a value that fails where it is taken, and is right at another place in the program. That happens when
+//! questions share a cell, are answered in each other's, or a later one changes the variable.
+
+use itertools::Itertools;
+
+use super::{Asked, Values, at, hold};
+use crate::kinds::kind::{Judged, ReferenceError};
+use crate::kinds::lab::judge::{self, Source};
+use crate::language::Language;
+use crate::report::Status;
+use crate::run::Session;
+use crate::run::call::{Call, Frame, Outcome, Replies};
+use crate::value::Value;
+
+/// The most statements after which one part is tried.
+const MAX_TRIED: usize = 24;
+
+/// A top-level statement that ran to its end.
+struct Statement<'a> {
+    key: &'a str,
+    place: &'a Frame,
+    code: String,
+}
+
+impl Statement<'_> {
+    /// A table or a list may also be changed by a call, or under another name.
+    fn may_change(&self, name: &str, is_mutable: bool, language: &dyn Language) -> bool {
+        if !self.code.contains(name) {
+            return false;
+        }
+        let names = language.names(&self.code);
+        let is_call = names.assigned.is_empty() && self.code.contains('(');
+        let is_alias =
+            names.all.len() == 2 && names.assigned.len() == 1 && self.code.trim_end().ends_with(name);
+        names.assigned.contains(&name) || (is_mutable && names.all.contains(&name) && (is_call || is_alias))
+    }
+
+    fn is_blank(&self, language: &dyn Language) -> bool {
+        self.code.lines().next().is_some_and(|line| line.trim_end().ends_with(language.blank()))
+    }
+
+    /// Whether it has run by the end of this cell, counted from 0. `None` is the program's end.
+    fn is_before(&self, cell: Option<usize>) -> bool {
+        self.place.cell.zip(cell).is_none_or(|(own, cell)| own <= cell + 1)
+    }
+}
+
+fn statements<'a>(session: &'a Session<'_>, source: &Source<'_>) -> Vec<Statement<'a>> {
+    let begun = session.statements();
+    let mut all = Vec::new();
+    for (_, cell) in &begun.iter().chunk_by(|(_, place)| place.cell) {
+        let cell = cell.collect_vec();
+        let Some((_, text)) = (source.locate)(cell[0].1) else { continue };
+        let lines = text.lines().collect_vec();
+        let ends = cell.iter().skip(1).map(|(_, next)| next.line).chain([usize::MAX]);
+        // A cell is announced before its statements are, and so has no lines of its own here.
+        for ((key, place), end) in cell.iter().zip(ends) {
+            let own = lines.iter().take(end.saturating_sub(1)).skip(place.line.saturating_sub(1));
+            all.extend(key.map(|key| Statement { key, place, code: own.format("\n").to_string() }));
+        }
+    }
+    all
+}
+
+impl Values<'_> {
+    /// Runs the program again if a failed value may have been right somewhere, and holds the submission if it was.
+    pub fn look_elsewhere(
+        &self,
+        session: &Session<'_>,
+        replies: &Replies,
+        source: &Source<'_>,
+        judged: &mut Judged,
+    ) -> Result<(), ReferenceError> {
+        let (failed, passed): (Vec<_>, Vec<_>) = self.asked.iter().partition(|asked| {
+            judged.verdicts[asked.position]
+                .as_ref()
+                .is_some_and(|own| matches!(own.status, Status::Wrong | Status::Missing))
+        });
+        let is_open = |asked: &&Asked<'_>| {
+            self.job.wanted[asked.position]
+                && !asked.is_held
+                && !asked.cases.is_empty()
+                && asked.can_be_judged()
+        };
+        let failed = failed.into_iter().filter(is_open).collect_vec();
+        if failed.is_empty() {
+            return Ok(());
+        }
+        let all = statements(session, source);
+        let tries = failed.into_iter().flat_map(|asked| {
+            self.worth_trying(asked, &passed, &all, replies).into_iter().map(move |after| (asked, after))
+        });
+        let tries = tries.collect_vec();
+        let calls_after = |asked: &Asked<'_>, after: &Statement<'_>| -> Vec<(String, Call)> {
+            let calls = asked.cases.iter().flat_map(|case| &case.calls);
+            calls.map(|call| (call.id.clone(), call.at(Some(after.key.to_owned())))).collect()
+        };
+        let calls = tries.iter().flat_map(|(asked, after)| calls_after(asked, after)).collect_vec();
+        if calls.is_empty() {
+            return Ok(());
+        }
+        let again = session.call_again(&calls.iter().map(|(_, call)| call).collect_vec())?;
+        let is_right = |(asked, after): &(&Asked<'_>, &Statement<'_>)| {
+            let own = calls_after(asked, after).into_iter();
+            let own = own.filter_map(|(id, call)| Some((id, again.get(&call.id)?.clone()))).collect();
+            judge::judge(asked.part, &asked.cases, &own, &self.job.instance.shown, source).status
+                == Status::Correct
+        };
+        for (asked, after) in tries.into_iter().filter(is_right).unique_by(|(asked, _)| asked.position) {
+            let cell = after.place.cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
+            let taken = match asked.places.cells[0] {
+                Some(at) => format!("at the end of cell {}", at + 1),
+                None => "at the end".to_owned(),
+            };
+            let (id, line) = (&asked.part.id, after.place.line);
+            hold(
+                judged,
+                source,
+                format!("`{id}` is right after {cell}line {line}, but not {taken}, where it is checked"),
+            );
+        }
+        Ok(())
+    }
+
+    /// The statements after which the part's value may be another than where it was taken.
+    fn worth_trying<'s>(
+        &self,
+        asked: &Asked<'_>,
+        passed: &[&Asked<'_>],
+        all: &'s [Statement<'s>],
+        replies: &Replies,
+    ) -> Vec<&'s Statement<'s>> {
+        let (language, place) = (&*self.reference.lab.language, asked.places.cells[0]);
+        let outcome = replies.get(&at(&asked.cases[0].calls[0], place).id).map(|reply| &reply.outcome);
+        let is_mutable = matches!(outcome, Some(Outcome::Returned(own))
+            if asked.own.variable().is_none() || matches!(own.value, Value::List(_) | Value::Dict(_) | Value::Object(_)));
+        let imports = all.iter().flat_map(|own| language.imports(&own.code)).join("\n");
+        let modules = language.names(&imports).assigned;
+        let names = asked.own.value.iter().flat_map(|code| language.names(code).all);
+        let mut found = Vec::new();
+        for name in names.unique().filter(|name| !modules.contains(name)) {
+            let changes = all.iter().filter(|own| own.may_change(name, is_mutable, language)).collect_vec();
+            // What another part was given credit for is that part's answer, even if it would suit this one.
+            let rivals = passed.iter().filter(|other| other.own.value == asked.own.value);
+            let credited = rivals.filter_map(|other| {
+                changes.iter().rfind(|own| own.is_before(other.places.cells[0])).map(|own| own.key)
+            });
+            let credited = credited.collect_vec();
+            if changes.len() > 1 || changes.iter().any(|own| !own.is_before(place)) {
+                found.extend(
+                    changes.into_iter().filter(|own| !own.is_blank(language) && !credited.contains(&own.key)),
+                );
+            }
+        }
+        // Those nearest to the part's own cell come first.
+        found.sort_by_key(|own| own.place.cell.zip(place).map(|(own, cell)| own.abs_diff(cell + 1)));
+        found.into_iter().unique_by(|own| own.key).take(MAX_TRIED).collect()
+    }
+}
