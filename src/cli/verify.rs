@@ -36,15 +36,20 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let settings = Settings { isolation, ..shared.settings(&course) };
     let pool = thread_pool(None)?;
     let variants = args.variants as usize;
+    let mut notes = 0;
     for name in shared.pack_names(&course) {
         let outcome = pool.install(|| verify::pack(&course, &name, settings.clone(), variants));
         if !outcome.exercises.is_empty() {
             output::print(&printable(&summary(&name, variants, &outcome)?))?;
         }
+        notes += outcome.remarks.len();
         problems.extend(outcome.problems);
     }
     Problems::check(problems)?;
     match shared.course {
+        Some(_) if notes > 0 => {
+            output::print(&format!("No problems, but {} above.\n", count(notes, "note")))?
+        }
         Some(_) => output::print("No problems.\n")?,
         None => {
             output::print("No problems in the built-in packs. For a course of your own, add --course DIR.\n")?
@@ -54,7 +59,9 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
 }
 
 fn summary(name: &str, variants: usize, outcome: &SelfTest) -> Result<String> {
-    let mut text = format!("{name}: {}, {}\n", count(variants, "variant"), count(outcome.samples, "sample"));
+    let has_variants = outcome.exercises.iter().any(|exercise| exercise.has_variants);
+    let variants = if has_variants { count(variants, "variant") } else { "no variants".to_owned() };
+    let mut text = format!("{name}: {variants}, {}\n", count(outcome.samples, "sample"));
     let width = outcome.exercises.iter().map(|exercise| exercise.id.len()).fold("exercise".len(), usize::max);
     writeln!(
         text,
@@ -63,7 +70,7 @@ fn summary(name: &str, variants: usize, outcome: &SelfTest) -> Result<String> {
     )?;
     let percent =
         |share: &Option<f64>| share.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * share));
-    for Measures { id, parts, mistakes, collision_rate, own_numbers } in &outcome.exercises {
+    for Measures { id, parts, mistakes, collision_rate, own_numbers, .. } in &outcome.exercises {
         let (collisions, own) = (percent(collision_rate), percent(own_numbers));
         writeln!(text, "  {id:width$}  {parts:5}  {mistakes:14}  {collisions:>20}  {own:>19}")?;
     }

@@ -60,6 +60,76 @@ fn the_starter_keeps_no_solution_output_or_hidden_test() {
     );
 }
 
+/// An Otter source notebook with one question, which has tests, and one for a marker.
+fn otter_source(config: &str, solution: &str, tests: &[&str]) -> String {
+    let cell = |kind: &str, source: &str| json!({ "cell_type": kind, "source": source, "metadata": {} });
+    let block = |name: &str, inside: Vec<Value>| {
+        let word = name.split('\n').next().unwrap();
+        [vec![cell("raw", &format!("# BEGIN {name}"))], inside, vec![cell("raw", &format!("# END {word}"))]]
+            .concat()
+    };
+    let tests = block("TESTS", tests.iter().map(|test| cell("code", test)).collect());
+    let plot = "print(x) # SOLUTION NO PROMPT\n\"\"\" # BEGIN PROMPT\nprint(...)\n\"\"\" # END PROMPT";
+    let cells = [
+        vec![cell("raw", &format!("# ASSIGNMENT CONFIG\n{config}"))],
+        block("QUESTION\nname: q1", [block("SOLUTION", vec![cell("code", solution)]), tests].concat()),
+        block("QUESTION\nname: q2\nmanual: true", block("SOLUTION", vec![cell("code", plot)])),
+    ];
+    json!({ "cells": cells.concat(), "metadata": {} }).to_string()
+}
+
+#[test]
+fn an_import_hands_out_only_the_files_that_students_are_meant_to_have() {
+    let source = otter_source(
+        "files: [listed.csv]\nstudent_files: [mine.py]",
+        "import mine\nopen('data/all_rows.csv')\nx = open('rows.csv') # SOLUTION",
+        &["open('public.csv')", "# HIDDEN\nimport soln\nopen('data/key.csv')"],
+    );
+    let folder = Folder::with(&[("source/hw.ipynb", &source)]);
+    for name in ["listed.csv", "public.csv", "data/all_rows.csv"] {
+        folder.write(&format!("source/{name}"), "x");
+    }
+    for name in ["mine.py", "soln.py", "rows.csv", "data/key.csv"] {
+        folder.write(&format!("source/{name}"), SECRET);
+    }
+    let said = folder.run(&["new", "course", "--from", "source/hw.ipynb"]).exits(0).stdout;
+    assert!(said.contains("data/key.csv, rows.csv, soln.py") && said.contains(": mine.py"), "{said}");
+    folder.run(&["release", "--course", "course", "--out", "copy"]).exits(0);
+    folder.run(&["init", "hw", "--course", "copy"]).exits(0);
+    let files = folder.files();
+    for name in files.iter().filter(|name| name.starts_with("copy/") || name.starts_with("hw/")) {
+        assert!(!folder.read(name).contains(SECRET), "{name}");
+    }
+    assert!(
+        ["hw/listed.csv", "hw/public.csv", "hw/data/all_rows.csv"]
+            .iter()
+            .all(|name| files.iter().any(|own| own == name))
+    );
+}
+
+#[test]
+fn an_import_leaves_out_ignored_lines_and_marks() {
+    let test = "x == 1\nSECRET # IGNORE\n# BEGIN IGNORE\nSECRET\n# END IGNORE";
+    let folder = Folder::with(&[("hw.ipynb", &otter_source("", "x = 1 # SOLUTION", &[test]))]);
+    folder.run(&["new", "course", "--from", "hw.ipynb"]).exits(0);
+    assert!(folder.read("course/exercises/hw/01-hw.toml").contains("code = \"x == 1\""));
+    assert!(folder.read("course/rubrics/hw.toml").contains("criteria = [\"print(x)\"]"));
+    let said = folder.run(&["check", "--course", "course", "--only", "typo"]).exits(2).stderr;
+    assert!(said.contains("choose from q1, q2"), "{said}");
+}
+
+#[test]
+#[ignore = "needs IPython"]
+fn verify_says_what_an_imported_starter_earns() {
+    let source = otter_source("", "x = 1 # SOLUTION", &["x is not None", "x == 1"]);
+    let folder = Folder::with(&[("hw.ipynb", &source)]);
+    folder.run(&["new", "course", "--from", "hw.ipynb"]).exits(0);
+    let said = folder.run(&["verify", "--course", "course"]).exits(0).stdout;
+    for phrase in ["no variants", "the starter earns 0.5 on `q1`", "No problems, but 1 note above"] {
+        assert!(said.contains(phrase), "{said}");
+    }
+}
+
 fn own_data() -> Folder {
     let folder = Folder::with(&[
         (

@@ -33,7 +33,7 @@ STEPS = [
     ("labcheck.check('.', only='spread').score", ["0.0"]),
     (
         "try:\n    labcheck.check('nothing')\nexcept labcheck.LabcheckError as error:\n    said = str(error)\nsaid",
-        ["no exercise or part"],
+        ["no exercise or part", "spread, longest_z"],
     ),
 ]
 
@@ -45,3 +45,5 @@ with tempfile.TemporaryDirectory() as folder:
 for cell, (code, phrases) in zip(notebook.cells, STEPS):
     shown = "".join(text for output in cell.outputs for text in output.get("data", {}).values())
     assert all(phrase in shown for phrase in phrases), (code, shown[:1500])
+    if "check('spread')" in code or "check('why')" in code:
+        assert not any(phrase in shown for phrase in ("<h1>", "Files graded")), code

@@ -15,6 +15,7 @@ use super::{Args, grade, status, views};
 use crate::cli::{Shared, output};
 use crate::grade::LastGrader;
 use crate::language;
+use crate::render::html;
 use crate::report::{LabSource, Report};
 use crate::run::call::{Call, Message, Replies};
 use crate::text::notebook::{Notebook, is_notebook};
@@ -63,17 +64,25 @@ fn answer(request: &Request, last: &mut LastGrader) -> Result<Json> {
         ask_kernel(calls, imports).map_err(|error| format!("the notebook did not answer: {error}"))
     };
     let mut report = grade(&check, &shared, Some(last), if request.is_live { Some(&ask) } else { None })?;
-    if report.lab_source == Some(LabSource::Kernel) {
-        report.files.retain(|file| !is_notebook(file));
-    }
-    if let Some(cell) = &request.last_cell {
+    if let Some(cell) = request.last_cell.as_ref().filter(|_| report.lab_source != Some(LabSource::Kernel)) {
         note_saved_copies(&mut report, &check.dir, cell);
     }
-    let [text, html] =
-        [Format::Text, Format::Html].map(|format| views::view(format, &report, &check.dir, &shared));
-    let text = anstream::adapter::strip_str(&text?).to_string();
+    // What a whole notebook printed says nothing about one question.
+    let has_notebook = report.files.iter().any(|file| is_notebook(file));
+    if request.is_live && has_notebook {
+        report.printed.clear();
+    }
+    if report.lab_source == Some(LabSource::Kernel) {
+        report.files.clear();
+    }
+    let text =
+        anstream::adapter::strip_str(&views::view(Format::Text, &report, &check.dir, &shared)?).to_string();
+    let (text, html) = match text.split_once("\n\n").filter(|_| request.is_live) {
+        Some((_title, rest)) => (rest, html::under_a_cell(&report)),
+        None => (&*text, html::report(&report)),
+    };
     Ok(
-        json!({ "data": report, "text": text, "html": html?, "passed": status(&check, &report) == ExitCode::SUCCESS }),
+        json!({ "data": report, "text": text, "html": html, "passed": status(&check, &report) == ExitCode::SUCCESS }),
     )
 }
 

@@ -27,6 +27,7 @@ const DATA_TRIALS: usize = 30;
 pub struct Measures {
     pub id: String,
     pub parts: usize,
+    pub has_variants: bool,
     /// How many mistakes were made on purpose.
     pub mistakes: usize,
     /// For the mistake that fared worst, the share of its trials in which it was not named.
@@ -87,6 +88,7 @@ pub fn test(grader: &Grader, exercise: &Exercise, variants: usize, outcome: &mut
     outcome.exercises.push(Measures {
         id: exercise.id.clone(),
         parts: exercise.parts.len(),
+        has_variants: exercise.variant.is_some(),
         mistakes: rates.len(),
         collision_rate: rates.into_iter().reduce(f64::max),
         own_numbers,

@@ -32,7 +32,7 @@ impl Trial<'_> {
                     // Tests that came from another grader keep the scores that it gave.
                     Some(score) if part.details.downcast_ref().is_some_and(LabPart::is_scored_by_tests) => {
                         self.remarks.push(part.at.problem(format!(
-                            "the starter passes tests of `{}` that are worth {score}",
+                            "the starter earns {score} on `{}`, by the tests that it passes",
                             part.id
                         )))
                     }

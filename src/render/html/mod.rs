@@ -6,7 +6,7 @@ mod report;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use self::class::class;
-pub use self::report::{failure, report};
+pub use self::report::{failure, report, under_a_cell};
 use super::plain::{MAX_PROSE, bounded};
 use crate::report::figure::Figure;
 

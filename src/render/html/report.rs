@@ -31,6 +31,21 @@ pub fn report(report: &Report) -> String {
     })
 }
 
+/// The verdicts alone, for a question that is checked from a notebook's cell.
+pub fn under_a_cell(report: &Report) -> String {
+    let style = concat!(
+        include_str!("report.css"),
+        ".labcheck:has(> .brief) { font-size: 14px; margin: 0; padding: 0 }\n",
+        ".labcheck .brief { list-style: none; margin: 0; padding: 0 }\n",
+        ".labcheck .brief li:first-child { border: 0 }\n",
+    );
+    Page { title: &report.title, style, script: None }.around(html! {
+        ul.parts.brief { @for each in report.exercises.iter().flat_map(words::findings) { (finding(&each)) } }
+        @if !report.printed.is_empty() { (code("printed by your code at its top level", &report.printed)) }
+        @for remark in words::remarks(report) { p.muted { (prose(remark)) } }
+    })
+}
+
 /// The page of a run that made no report.
 pub fn failure(cause: &str) -> String {
     let title = "labcheck could not grade this submission";
