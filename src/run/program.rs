@@ -35,6 +35,7 @@ pub struct Adapter {
     pub shares_output: bool,
 }
 
+#[derive(Clone)]
 pub struct Program {
     pub runtime: Arc<Runtime>,
     /// The contents of its scratch folder.
