@@ -13,8 +13,8 @@ use super::program::Program;
 use super::runner::Runner;
 use super::worker::{Stage, Worker};
 use crate::run::call::{
-    Action, Call, During, Failure, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned, Skipped,
-    Stop, weight,
+    Action, Call, During, Failure, Frame, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned,
+    Skipped, Stop, weight,
 };
 use crate::text::notebook::Picture;
 use crate::value::Object;
@@ -96,6 +96,21 @@ impl<'a> Session<'a> {
         all
     }
 
+    /// The top-level statements that the first process began, in order, each with its key unless it failed.
+    pub fn statements(&self) -> Vec<(Option<&str>, &Frame)> {
+        let has_ended = |key: &&str| self.skipped.get(*key).is_none_or(|skipped| skipped.is_caught);
+        let begun = self.workers.iter().take(1).flat_map(|worker| &worker.statements);
+        begun.map(|(key, place)| (Some(key.as_str()).filter(has_ended), place)).collect()
+    }
+
+    /// Makes calls in another run of the program, which pauses wherever they ask.
+    pub fn call_again(&self, calls: &[&Call]) -> Result<Replies, String> {
+        let mut program = self.program.clone();
+        program.load.pauses = calls.iter().filter_map(|call| call.pause.clone()).collect();
+        program.load.drawn_cells.clear();
+        Self::start(self.runner, program, self.first_process..self.first_process + 1)?.call(calls)
+    }
+
     pub fn printed_on_loading(&self) -> &str {
         self.printed_on_loading.as_deref().unwrap_or_default()
     }
@@ -116,9 +131,10 @@ impl<'a> Session<'a> {
     fn launch(&mut self, index: usize) -> Result<(), String> {
         let (started, scratch) = self.runner.start(&self.program, self.first_process + index)?;
         self.started += 1;
-        let process = Process::new(started, scratch, self.started, self.sender.clone())
+        let adapter = self.program.runtime.adapter.as_ref();
+        let process = Process::new(started, scratch, adapter, self.started, self.sender.clone())
             .map_err(|error| format!("cannot start a thread: {error}"))?;
-        let has_adapter = self.program.runtime.adapter.is_some();
+        let has_adapter = adapter.is_some();
         if has_adapter {
             process
                 .send(serde_json::to_string(&self.program.load).map_err(|error| error.to_string())? + "\n");
@@ -209,6 +225,10 @@ impl<'a> Session<'a> {
         };
         match output {
             Output::Line(line) => self.take_line(index, &line),
+            Output::Printed(text) => {
+                self.workers[index].add_printed(&text, self.program.load.print_bytes);
+                Ok(())
+            }
             Output::LineTooLong => self.give_up(index, Stop::ResultTooLarge),
             Output::Closed => {
                 let last_words = process.last_words();
@@ -236,11 +256,8 @@ impl<'a> Session<'a> {
             return Ok(());
         };
         match (&worker.stage, message.id()) {
-            (_, "printed") if worker.printed.len() < self.program.load.print_bytes => {
-                worker.printed += &crate::text::clip(
-                    message.text("text").unwrap_or_default(),
-                    self.program.load.print_bytes,
-                );
+            (_, "printed") => {
+                worker.add_printed(message.text("text").unwrap_or_default(), self.program.load.print_bytes);
             }
             (Stage::Starting, "started") => {
                 if let Some(refusal) = message.text("error") {

@@ -6,8 +6,11 @@ mod report;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub(crate) use self::class::class;
+
 pub(crate) use self::report::{STYLE as REPORT_STYLE, evidence, part_line};
-pub use self::report::{failure, report};
+
+pub use self::report::{failure, report, under_a_cell};
+
 use super::plain::{MAX_PROSE, bounded};
 use crate::report::figure::Figure;
 

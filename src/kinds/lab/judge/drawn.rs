@@ -1,7 +1,7 @@
 //! Lab parts written wholly in a spec: drawn calls, judged by a formula, conditions or a solution.
 
 use super::{Case, Fault, Test, shape, unchanged};
-use crate::compare::{Comparison, Difference, Mismatch, Shape, items};
+use crate::compare::{Comparison, Difference, Mismatch, Shape, is_single, items};
 use crate::kinds::lab::spec::{DrawnCalls, LabPart, RESULT};
 use crate::run::call::{Call, Returned};
 use crate::spec::{CaseSpec, Part, Problem, Symptom};
@@ -57,15 +57,21 @@ pub fn judge(
         Dict::from([(RESULT.to_owned(), shape::plain_like(&returned.value, &like))])
     };
     let is_given_by = |formulas_value: &Value| compare(part, spec, returned, formulas_value, true).is_ok();
-    let known_mistake = || {
+    // A result of the wrong shape shows only a mistake that has a wrong shape too.
+    let known_mistake = |misshapen_for: Option<&Value>| {
+        let shows = |faulty: &Value| {
+            let is_misshapen = |due| {
+                let faulty = Returned { value: faulty.clone(), ..Returned::default() };
+                compare(part, spec, &faulty, due, true).is_err_and(|difference| difference.is_of_shape())
+            };
+            is_given_by(faulty) && misshapen_for.is_none_or(is_misshapen)
+        };
         let mistake = part.mistakes.iter().enumerate().find(|(at, mistake)| match &mistake.symptom {
-            Symptom::Value(_) => {
-                matches!(expected.mistakes.get(*at), Some(Some(faulty)) if is_given_by(faulty))
+            Symptom::Value(_) => matches!(expected.mistakes.get(*at), Some(Some(faulty)) if shows(faulty)),
+            Symptom::Answer(formula) => formula.eval(&[values, shown]).is_ok_and(|faulty| shows(&faulty)),
+            Symptom::When(formula) => {
+                misshapen_for.is_none() && formula.holds(&[&result(), values, shown]) == Ok(true)
             }
-            Symptom::Answer(formula) => {
-                formula.eval(&[values, shown]).is_ok_and(|faulty| is_given_by(&faulty))
-            }
-            Symptom::When(formula) => formula.holds(&[&result(), values, shown]) == Ok(true),
             _ => false,
         });
         mistake.map(|(_, mistake)| mistake.id.as_str())
@@ -74,13 +80,18 @@ pub fn judge(
         && let Err(difference) = compare(part, spec, returned, due, is_plain_json || part.answer.is_some())
         && !expected.also.iter().any(is_given_by)
     {
+        let mistake = known_mistake(difference.is_of_shape().then_some(due));
         return Err(Fault {
             is_secret: spec.cases.is_empty(),
-            ..Fault::of(difference, known_mistake()).expecting(due.clone())
+            ..Fault::of(difference, mistake).expecting(due.clone())
         });
     }
     for condition in &part.conditions {
-        let holds = condition.holds.holds(&[&result(), values, shown]);
+        let mut holds = condition.holds.holds(&[&result(), values, shown]);
+        if holds.is_err() && spec.has_only_vectors && is_single(&returned.value) {
+            let vector = Dict::from([(RESULT.to_owned(), vec![returned.value.to_plain()].into())]);
+            holds = condition.holds.holds(&[&vector, values, shown]);
+        }
         if holds == Ok(true) {
             continue;
         }
@@ -89,7 +100,7 @@ pub fn judge(
         return Err(match (holds, &condition.mistake) {
             (Err(_), _) => Fault::bad_shape(format!("The result is not in the form asked for. {message}")),
             (_, Some(mistake)) => Fault::new(message).named(mistake),
-            (_, None) => Fault { mistake: known_mistake().map(str::to_owned), ..Fault::new(message) },
+            (_, None) => Fault { mistake: known_mistake(None).map(str::to_owned), ..Fault::new(message) },
         });
     }
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
@@ -102,6 +113,9 @@ pub fn compare(
     expected: &Value,
     is_plain_json: bool,
 ) -> Result<(), Difference> {
+    // A single value comes apart from its name, which counts only against a dict.
+    let named = (spec.has_only_vectors && expected.as_dict().is_some() && is_single(&returned.value))
+        .then(|| Value::dict([(returned.name.as_deref().unwrap_or_default(), returned.value.clone())]));
     let Some(labels) = items(expected).filter(|_| spec.grouping) else {
         let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
         return Comparison {
@@ -109,9 +123,10 @@ pub fn compare(
             any_order,
             extra_keys: spec.extra_keys,
             is_plain_json,
+            has_only_vectors: spec.has_only_vectors,
             in_table: false,
         }
-        .check(&returned.value, expected);
+        .check(named.as_ref().unwrap_or(&returned.value), expected);
     };
     let own = items(&returned.value).filter(|own| own.len() == labels.len());
     let own = own.ok_or_else(|| Difference::shape(Shape::ListOf(labels.len()), &returned.value))?;
