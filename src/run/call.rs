@@ -207,6 +207,8 @@ pub enum Need {
     Disk,
     /// Something that the sandbox refuses, such as the network or another process.
     Permission,
+    /// More time for all its calls together.
+    Time,
     /// More time or memory for a top-level statement.
     Resources,
 }
@@ -254,6 +256,8 @@ pub enum Stop {
     Timeout {
         seconds: f64,
     },
+    /// The whole lab had used up its time, so this call had less than its own.
+    OutOfTime,
     /// It exited or died, leaving this on its standard error.
     Ended {
         last_words: String,
@@ -269,6 +273,7 @@ impl Stop {
         match self {
             Self::Ended { last_words } if !last_words.is_empty() => Some(Need::Permission),
             Self::TooManyFilesOrThreads => Some(Need::Permission),
+Self::OutOfTime => Some(Need::Time),
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Runs what students wrote: queries on embedded SQLite, and programs in a sandbox.
 
+mod allowance;
 pub mod call;
 mod platform;
 mod process;

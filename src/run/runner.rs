@@ -47,8 +47,12 @@ pub struct RunSettings {
     pub memory_bytes: u64,
 }
 
+/// Each takes memory. Past this many, a program gets the one that has imported the most of what it needs.
+const MAX_WARM: usize = 12;
+
 /// Warm runtimes by their path, the number of the process, and what they have imported; `None` for one that failed.
-type WarmRuntimes = HashMap<(PathBuf, usize, Vec<&'static str>), Option<Arc<Warm>>>;
+/// Each has a home folder, for the caches that libraries write as they are imported.
+type WarmRuntimes = HashMap<(PathBuf, usize, Vec<&'static str>), Option<Arc<(Warm, Scratch)>>>;
 
 /// Starts nothing, and does not probe the sandbox, until there is code to run.
 pub struct Runner {
@@ -132,14 +136,22 @@ impl Runner {
             .stay_warm
             .filter(|_| self.settings.keep_warm && self.sandbox().isolates())?;
         let start = || {
-            let mut server = self.command(runtime, process, Path::new("/"));
-            server.arg(argument).env("HOME", "/dev/null");
-            Warm::start(server, imports_ahead).ok().map(Arc::new)
+            let home = Scratch::new(&[], None).ok()?;
+            let mut server = self.command(runtime, process, home.path());
+            server.arg(argument);
+            Some(Arc::new((Warm::start(server, imports_ahead).ok()?, home)))
         };
-        let key = (runtime.path.clone(), process, imports_ahead.clone());
+        let mut key = (runtime.path.clone(), process, imports_ahead.clone());
         let all = || self.warm.lock().unwrap_or_else(PoisonError::into_inner);
-        let warm = all().entry(key.clone()).or_insert_with(start).clone()?;
-        warm.fork(access).inspect_err(|_| drop(all().insert(key, None))).ok()
+        let warm = {
+            let mut all = all();
+            if all.len() >= MAX_WARM {
+                let fits = all.keys().filter(|own| (&own.0, own.1) == (&key.0, key.1) && own.2.iter().all(|name| key.2.contains(name)));
+                key = fits.max_by_key(|own| own.2.len())?.clone();
+            }
+            all.entry(key.clone()).or_insert_with(start).clone()?
+        };
+        warm.0.fork(access).inspect_err(|_| drop(all().insert(key, None))).ok()
     }
 
     fn spawn(&self, runtime: &Runtime, process: usize, access: &Access<'_>) -> io::Result<Started> {

@@ -22,6 +22,8 @@ pub struct Worker {
     pub printed_on_loading: String,
     /// The time that earlier processes spent on loading, before a statement stopped them.
     pub time_lost: Duration,
+    /// The time that this process had used when the program was loaded.
+    pub loaded_at: Duration,
 }
 
 #[derive(Default)]
@@ -68,6 +70,11 @@ impl Worker {
         if let Some((_, process)) = &self.process {
             process.send(lines);
         }
+    }
+
+    pub fn calling_time(&self) -> Duration {
+        let process = self.process.as_ref().filter(|_| self.is_loaded);
+        process.map_or(Duration::ZERO, |(_, process)| process.time_used().saturating_sub(self.loaded_at))
     }
 
     pub fn loading_time(&self) -> Duration {

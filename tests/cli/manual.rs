@@ -62,7 +62,9 @@ fn links_and_paths_lead_somewhere() {
         .read_dir()
         .unwrap()
         .map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
-    for name in docs.filter(|name| name.ends_with(".md")).chain(["README.md", "CONTRIBUTING.md"].map(String::from)) {
+    for name in
+        docs.filter(|name| name.ends_with(".md")).chain(["README.md", "CONTRIBUTING.md"].map(String::from))
+    {
         let (text, path) = (page(&name), repository().join(&name));
         let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
         let links = links.filter(|link| !link.contains(':')).map(|link| path.parent().unwrap().join(link));

@@ -1,5 +1,6 @@
 //! Python: scripts, and notebooks through IPython. `adapter/` is the part that runs in the student's process.
 
+mod ahead;
 mod install;
 mod pip;
 mod source;
@@ -29,8 +30,7 @@ const SETTINGS: [(&str, &str); 5] = [
     ("JOBLIB_MULTIPROCESSING", "0"),
 ];
 
-/// Words in a student's code, each with a module that is then worth importing once for a whole class.
-const WORTH_WARMING: [(&str, &str); 2] = [("numpy", "numpy.random"), ("pandas", "pandas")];
+
 
 #[derive(Debug)]
 pub struct Python;
@@ -106,12 +106,7 @@ impl Language for Python {
     }
 
     fn imports_ahead(&self, code: &str, is_notebook: bool) -> Vec<&'static str> {
-        let used = WORTH_WARMING.iter().filter(|(word, _)| code.contains(word)).map(|(_, module)| *module);
-        ["random", "math"]
-            .into_iter()
-            .chain(used)
-            .chain(is_notebook.then_some("_labcheck.notebook"))
-            .collect()
+        ahead::modules(code, is_notebook)
     }
 
     fn import_line(&self, module: &str) -> Option<String> {

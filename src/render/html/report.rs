@@ -37,8 +37,8 @@ pub fn under_a_cell(report: &Report) -> String {
         ".labcheck .brief { list-style: none; margin: 0; padding: 0 }\n",
         ".labcheck .brief li:first-child { border: 0 }\n",
     );
-    Page { title: &report.title, style, script: None }.around(html! {
-        ul.parts.brief { @for each in report.exercises.iter().flat_map(words::findings) { (finding(&each)) } }
+    Page { title: &report.title, style, ..Page::default() }.around(html! {
+        ul.parts.brief { @for each in report.exercises.iter().flat_map(words::findings) { (finding(&each, &names(&each))) } }
         @if !report.printed.is_empty() { (code("printed by your code at its top level", &report.printed)) }
         @for remark in words::remarks(report) { p.muted { (prose(remark)) } }
     })
@@ -76,9 +76,13 @@ fn exercise(exercise: &ExerciseReport) -> Markup {
                 h2 { (one_line(&exercise.id)) " " (one_line(&exercise.title)) }
                 span.points { (words::exercise_points(exercise)) }
             }
-            ul.parts { @for each in words::findings(exercise) { (finding(&each, &each.parts().map(|part| one_line(&part.id)).collect::<Vec<_>>().join(", "))) } }
+            ul.parts { @for each in words::findings(exercise) { (finding(&each, &names(&each))) } }
         }
     }
+}
+
+fn names(finding: &Finding) -> String {
+    finding.parts().map(|part| one_line(&part.id)).collect::<Vec<_>>().join(", ")
 }
 
 /// One part's verdict, for a page that has its own heading for it if `name` is empty.

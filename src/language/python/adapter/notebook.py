@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
@@ -44,12 +45,20 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
     system = enable_gui = showtraceback = showsyntaxerror = showindentationerror = nothing  # type: ignore[assignment, unused-ignore]
 
     @classmethod
-    def start(cls, loader: Loader) -> Shell:
+    def only(cls) -> Shell:
+        """The one shell, which a warm interpreter makes before it forks."""
         config = Config()
         config.HistoryManager.enabled = False
         config.DisplayFormatter.active_types = ["text/plain"]
         shell: Shell = cls.instance(config=config)
+        return shell
+
+    @classmethod
+    def start(cls, loader: Loader) -> Shell:
+        shell = cls.only()
         shell.loader = loader
+        shell.home_dir = shell.starting_dir = os.getcwd()  # type: ignore[misc, unused-ignore]
+        shell.user_ns["_dh"][:] = [Path.cwd()]
         loader.namespaces.append(shell.user_ns)
         loader.to_python = shell.transform_cell
         for kind, names in (("line", INSTALLERS), ("cell", PROGRAMS)):

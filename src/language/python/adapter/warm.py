@@ -14,7 +14,8 @@ import signal
 import socket
 import sys
 
-from . import errors, losses, main, objects, requests  # noqa: F401 (each child would otherwise compile these)
+# Each child would otherwise compile these.
+from . import errors, losses, main, objects, rehearsal, requests  # noqa: F401
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_MODE_FILTER = 1, 22, 38, 2
 LANDLOCK_RESTRICT_SELF = 446
@@ -64,6 +65,7 @@ def serve(preloaded: set[str]) -> None:
             __import__(name)
         except Exception:  # A student who imports it will get the same error in their own report.
             pass
+        rehearsal.rehearse()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()  # Collections in a child would otherwise copy every page of these modules.
     labcheck = socket.socket(fileno=0)
