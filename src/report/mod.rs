@@ -190,6 +190,19 @@ impl Location {
         Self { file: file.to_owned(), cell: None, line }
     }
 
+    /// A line of the cell with this number. In a document, people know it by its line in the file.
+    pub(crate) fn in_cell(
+        file: &str,
+        number: usize,
+        cell: &crate::text::notebook::Cell,
+        line: usize,
+    ) -> Self {
+        match cell.first_line {
+            Some(first) => Self::new(file, Some(first + line.saturating_sub(1))),
+            None => Self { cell: Some(number), ..Self::new(file, Some(line)) },
+        }
+    }
+
     /// "line 2 of data.py", or "cell 3, line 2 of data.ipynb".
     pub(crate) fn in_words(&self) -> String {
         let cell = self.cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();

@@ -143,6 +143,14 @@ impl Cell {
         }
     }
 
+    /// Why a cell that does not run may not, to follow "which".
+    pub fn why_idle(&self) -> &'static str {
+        match self.first_line {
+            Some(_) => "is not an R chunk or is set not to run",
+            None => "is not a code cell or is tagged to be skipped",
+        }
+    }
+
     pub fn has_tag(&self, tag: &str) -> bool {
         self.tags.iter().any(|own| own == tag)
     }

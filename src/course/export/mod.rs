@@ -10,9 +10,16 @@ use crate::language::Image;
 use crate::spec::{Lab, Pack};
 
 /// A template with each `@NAME@` filled in, and Unix line ends however it was checked out.
+/// A value of several lines is indented as its name is.
 fn fill(template: &str, values: &[(&str, &str)]) -> String {
     let template = template.replace("\r\n", "\n");
-    values.iter().fold(template, |text, (name, value)| text.replace(&format!("@{name}@"), value))
+    let filled = |line: &str| {
+        let next_line = format!("\n{}", &line[..line.len() - line.trim_start_matches(' ').len()]);
+        values.iter().fold(line.to_owned(), |line, (name, value)| {
+            line.replace(&format!("@{name}@"), &value.replace('\n', &next_line))
+        })
+    };
+    template.split_inclusive('\n').map(filled).collect()
 }
 
 fn quoted<'a>(words: impl IntoIterator<Item = &'a str>) -> anyhow::Result<String> {
@@ -24,7 +31,7 @@ fn one_line(line: String) -> anyhow::Result<String> {
     Ok(line)
 }
 
-/// A line that installs the labs' languages and what they may import, or does nothing if there is nothing to install.
+/// The commands that install the labs' languages and what they may import, or one that does nothing.
 fn install_modules(image: &Image<'_>, pack: &Pack) -> anyhow::Result<String> {
     let labs = || pack.exercises.iter().filter_map(|exercise| exercise.lab.as_ref());
     let used = |lab: &Lab| {
@@ -44,7 +51,9 @@ fn install_modules(image: &Image<'_>, pack: &Pack) -> anyhow::Result<String> {
         let own =
             claimed.iter().filter(|_| can_tell).chain(unclaimed().filter(|_| can_all_tell || !can_tell));
         let own = lab.language.install(image, &own.map(String::as_str).collect_vec());
-        commands.extend(own.map_err(anyhow::Error::msg)?);
+        for command in own.map_err(anyhow::Error::msg)? {
+            commands.push(one_line(command)?);
+        }
     }
-    one_line(if commands.is_empty() { "true".to_owned() } else { commands.join("; ") })
+    Ok(if commands.is_empty() { "true".to_owned() } else { commands.join("\n") })
 }

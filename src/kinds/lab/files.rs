@@ -114,11 +114,9 @@ impl<'a> LabFiles<'a> {
     pub fn locate(&self, frame: &Frame) -> Option<(Location, String)> {
         let place = |file: &str| Location { cell: frame.cell, ..Location::new(file, Some(frame.line)) };
         match (self.notebook, frame.cell) {
-            (Some(notebook), Some(cell)) => {
-                let cell = notebook.cells.get(cell.checked_sub(1)?)?;
-                let line = cell.first_line.map(|first| first + frame.line.saturating_sub(1));
-                let place = line.map_or(place(self.path), |line| Location::new(self.path, Some(line)));
-                Some((place, cell.source.clone()))
+            (Some(notebook), Some(number)) => {
+                let cell = notebook.cells.get(number.checked_sub(1)?)?;
+                Some((Location::in_cell(self.path, number, cell, frame.line), cell.source.clone()))
             }
             (None, _) if frame.file == self.lab.file.name => Some((place(self.path), self.text.to_owned())),
             _ => {

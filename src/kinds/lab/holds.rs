@@ -100,10 +100,7 @@ fn defined_elsewhere<'f>(
         let mut idle =
             notebook.iter().flat_map(|notebook| notebook.numbered()).filter(|(_, cell)| !cell.runs);
         let in_idle_cell = idle.find_map(|(number, cell)| {
-            let why = match cell.first_line {
-                Some(_) => "is not an R chunk or is set not to run",
-                None => "is not a code cell or is tagged to be skipped",
-            };
+            let why = cell.why_idle();
             Some((written(&cell.source)?, format!("{} of {path}, which {why}", cell.name(number - 1))))
         });
         let is_rival = path != graded && !graded.is_empty();

@@ -86,9 +86,9 @@ impl<'a> Reference<'a> {
     }
 
     fn locate(&self, frame: &Frame) -> Option<(Location, String)> {
-        frame.cell.map(|_| {
-            (Location { cell: frame.cell, ..Location::new("the solution", Some(frame.line)) }, String::new())
-        })
+        let number = frame.cell?;
+        let cell = self.lab.master.as_ref()?.cells.get(number.checked_sub(1)?)?;
+        Some((Location::in_cell("the solution", number, cell, frame.line), String::new()))
     }
 
     /// What the solution gave for one of a part's calls, which must be something that can be matched.

@@ -28,8 +28,10 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
         let others = written.filter_map(|own| own.cell.as_deref()).filter(|own| own != tag).collect_vec();
         if let Some(at) = cells.stray_answer(tag, &others) {
             let state = if cells.own.iter().any(|cell| cell.has_tag(tag)) { "blank" } else { "gone" };
-            let doubt =
-                format!("the cell tagged `{tag}` is {state}, and its answer may be in cell {}", at + 1);
+            let doubt = format!(
+                "the cell tagged `{tag}` is {state}, and its answer may be in {}",
+                cells.own[at].name(at)
+            );
             judged.notes.push(format!("In {path}, {doubt}."));
             judged.holds.push(doubt.into());
         }
@@ -44,7 +46,7 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
             _ => cells.own[*at].pictures.iter().map(|picture| (picture, "saved in")).collect(),
         }
         .into_iter()
-        .map(|(picture, how)| (picture, format!("a picture {how} cell {}", at + 1)))
+        .map(|(picture, how)| (picture, format!("a picture {how} {}", cells.own[*at].name(*at))))
         .collect_vec()
     };
     let all = places.iter().flat_map(of_cell).collect_vec();
@@ -69,7 +71,7 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
     };
     Verdict {
         answer: Some(places.iter().map(|at| cells.own[*at].source.trim()).join("\n\n")),
-        location: Some(Location { cell: Some(first + 1), ..Location::new(path, Some(1)) }),
+        location: Some(Location::in_cell(path, first + 1, &cells.own[first], 1)),
         basis: (!all.is_empty()).then(|| basis(&cells.own[..=last], &places)),
         has_remark: left_out > 0,
         evidence,

@@ -88,11 +88,12 @@ impl Language for R {
 
     fn install(&self, image: &Image<'_>, modules: &[&str]) -> Result<Vec<String>, String> {
         let Image { as_root, .. } = image;
-        let apt = format!(
-            "{as_root}env DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends"
-        );
-        let mut commands =
-            vec![format!("{as_root}apt-get update"), format!("{apt} r-base-core r-recommended")];
+        let apt = "apt-get install --yes --no-install-recommends";
+        let mut commands = vec![
+            format!("from_apt() {{ {as_root}env DEBIAN_FRONTEND=noninteractive {apt} \"$@\"; }}"),
+            format!("{as_root}apt-get update"),
+            "from_apt r-base-core r-recommended".to_owned(),
+        ];
         let is_wanted =
             |name: &&&str| !USUAL_MODULES.contains(name) && !OWN_PACKAGES.split(' ').contains(*name);
         for name in modules.iter().filter(is_wanted) {
@@ -103,7 +104,7 @@ impl Language for R {
             let cran = format!("install.packages('{name}', repos = 'https://cloud.r-project.org')");
             let debian = name.to_lowercase();
             commands.push(format!(
-                "{apt} r-cran-{debian} || {{ {apt} r-base-dev; {as_root}Rscript -e \"{cran}\"; }}"
+                "from_apt r-cran-{debian} || {{ from_apt r-base-dev; {as_root}Rscript -e \"{cran}\"; }}"
             ));
             commands.push(format!("Rscript -e 'library({name})'"));
         }

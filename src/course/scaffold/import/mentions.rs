@@ -46,7 +46,8 @@ impl Mentions {
 
 fn starter_of(ported: &Ported) -> Option<Notebook> {
     let written = ported.questions.iter().filter(|own| own.tests.is_empty()).map(|own| &*own.tag);
-    let (language, master) = (language::of_file("master.ipynb").ok()?, json!({ "cells": ported.cells }));
+    let (language, master) =
+        (language::of_file("master.ipynb", String::new).ok()?, json!({ "cells": ported.cells }));
     Notebook::read(&starter::of_notebook(&*language, &master.to_string(), &written.collect_vec()).ok()?).ok()
 }
 

@@ -107,12 +107,14 @@ impl Values<'_> {
                 == Status::Correct
         };
         for (asked, after) in tries.into_iter().filter(is_right).unique_by(|(asked, _)| asked.position) {
-            let cell = after.place.cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
-            let taken = match asked.places.cells[0] {
-                Some(at) => format!("at the end of cell {}", at + 1),
+            let place = (source.locate)(after.place).map(|(place, _)| place);
+            let (cell, line) = place.map_or((None, None), |place| (place.cell, place.line));
+            let cell = cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
+            let taken = match asked.places.cells[0].zip(self.layout.as_ref()) {
+                Some((at, layout)) => format!("at the end of {}", layout.cells.own[at].name(at)),
                 None => "at the end".to_owned(),
             };
-            let (id, line) = (&asked.part.id, after.place.line);
+            let (id, line) = (&asked.part.id, line.unwrap_or(after.place.line));
             hold(
                 judged,
                 source,

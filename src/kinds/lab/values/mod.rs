@@ -166,10 +166,10 @@ impl<'a> Values<'a> {
                 asked.is_held = true;
                 hold(judged, source, doubt);
             }
-            let cell = place.map(|at| at + 1);
-            verdict
-                .location
-                .get_or_insert_with(|| Location { cell, ..Location::new(source.path, cell.map(|_| 1)) });
+            verdict.location.get_or_insert_with(|| match place.zip(self.layout.as_ref()) {
+                Some((at, layout)) => Location::in_cell(source.path, at + 1, &layout.cells.own[at], 1),
+                None => Location::new(source.path, None),
+            });
             judged.verdicts[position] = Some(verdict);
         }
         judged.notes = judged.notes.drain(..).unique().collect();
@@ -257,9 +257,9 @@ impl<'a> Values<'a> {
         let is_answered = attempt.verdict.status != Status::Missing;
         let doubt = match right_elsewhere {
             Some(at) => Some(format!(
-                "`{}` is wrong after its own cell, and right after cell {}",
+                "`{}` is wrong after its own cell, and right after {}",
                 asked.part.id,
-                at + 1
+                layout.cells.own[at].name(at)
             )),
             None if asked.places.is_lost && is_answered && code.any(|code| layout.reuses_names_of(code)) => {
                 Some(format!("the cell tagged `{tag}` is gone or has lost its tag"))

@@ -162,15 +162,14 @@ impl Layout<'_> {
             return Some(format!("the starter's cell that assigns `{name}` is gone"));
         }
         holders.find_map(|(at, cell)| match cell.runs {
-            false if self.cells.is_written_in(cell) => Some(format!(
-                "`{name}` is assigned in cell {}, which is not a code cell or is tagged to be skipped",
-                at + 1
-            )),
+            false if self.cells.is_written_in(cell) => {
+                Some(format!("`{name}` is assigned in {}, which {}", cell.name(at), cell.why_idle()))
+            }
             // A later question's cell may well reuse the name.
             true if place.is_some_and(|place| at > place)
                 && (first.is_some() || !self.cells.is_given(cell)) =>
             {
-                Some(format!("`{name}` is needed before cell {} assigns it", at + 1))
+                Some(format!("`{name}` is needed before {} assigns it", cell.name(at)))
             }
             _ => None,
         })
