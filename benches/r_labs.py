@@ -1,12 +1,11 @@
 """A class of model-written labs in R, beside bare Rscript running the same files."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from submissions import ROOT
-from timing import run, seconds, table
+from timing import CORES, limit, per_student, run, seconds, table
 
 COURSE = ROOT / "examples/r"
 SIZE = 60
@@ -19,7 +18,7 @@ LABS = {
 }
 
 
-def whole_class(labcheck: Path, scratch: Path, cores: int) -> None:
+def whole_class(labcheck: Path, scratch: Path) -> None:
     bare = [os.environ.get("LABCHECK_RSCRIPT", "Rscript"), "cars.R"]
     for name, code in LABS.items():
         home = scratch / f"labs in {name}"
@@ -32,6 +31,11 @@ def whole_class(labcheck: Path, scratch: Path, cores: int) -> None:
         times = {"labcheck": seconds(grade) / SIZE}
         if (home / "out/gradebook.csv").read_text().count(",final,5,") != SIZE:
             raise SystemExit(f"not every lab in {name} got full marks")
-        with ThreadPoolExecutor(cores) as pool:
-            times[FLOOR] = seconds(lambda: list(pool.map(lambda own: run(bare, folder=own), folders))) / SIZE  # noqa: B023
-        table(f"A class of {SIZE}, per student, on {cores} cores: labs in {name}", times, ours=FLOOR)
+        times[FLOOR] = per_student(lambda own: run(bare, folder=own), folders)
+        limit(
+            f"a class of labs in {name}, as a multiple of bare Rscript",
+            times["labcheck"] / times[FLOOR],
+            1.2,
+            "x",
+        )
+        table(f"A class of {SIZE}, per student, on {CORES} cores: labs in {name}", times, ours=FLOOR)

@@ -1,6 +1,8 @@
 """Times labcheck beside other graders and bare Python, and prints the ratios of one run.
 
-usage: python3 benches/run.py [student] [class] [commands] [r]    (Python 3.11 or later, on Linux; `r` needs R and dplyr)
+usage: python3 benches/run.py [notebooks] [again] [hang] [student] [class] [huge] [pages] [r] [commands]
+
+With no names it runs them all. It needs Linux and Python 3.11 or later, and `r` needs R and dplyr.
 
 It builds labcheck and installs the peers under target/. Every side uses that one Python, makes the
 same calls in two interpreters, and labcheck's isolation is on.
@@ -11,20 +13,20 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
+import notebooks
+import pages
 import peers
 import r_labs
 import submissions
 from submissions import LABS, ROOT
-from timing import Job, medians, peak_megabytes, run, seconds, table
+from timing import CORES, GOALS, Job, goal, limit, medians, per_student, run, seconds, table, usage
 
 LABCHECK = Path(os.environ.get("LABCHECK", ROOT / "target/release/labcheck"))
 ENVIRONMENTS = ROOT / "target/peers"
 FLOOR = "bare Python, the floor"
-CORES = len(os.sched_getaffinity(0))
 
 
 def environment(name: str, packages: list[str]) -> Path:
@@ -76,14 +78,44 @@ class Bench:
                 jobs[FLOOR] = partial(self.floor, theirs, cases)
             jobs[peers.FASTEST] = partial(self.peer, peers.FASTEST, theirs, cases)
             slow = {name: partial(self.peer, name, theirs, cases) for name in self.peers if name not in jobs}
-            table(f"One student: {title}", medians(jobs, 40) | medians(slow, 2))
-            if not lab:
-                print(
-                    f"  labcheck's peak memory is under {peak_megabytes([LABCHECK, 'check'], folder):.0f} MB"
+            times = medians(jobs, 40) | medians(slow, 1)
+            table(f"One student: {title}", times)
+            if not number:
+                work = f"a lab in {title.split(' in ')[1]}" if lab else "typed answers"
+                goal(
+                    f"one student, {work}, against the fastest peer",
+                    times[peers.FASTEST] / times["labcheck"],
+                    2 if lab else 10,
                 )
 
+    def hang(self) -> None:
+        folder = submissions.write(self.scratch / "hang")
+        names = ["split_groups", "fit_scaler", "transform", "kmeans", "fixture"]
+        (folder / "data.py").write_text(
+            "".join(f"def {name}(*_):\n    while True:\n        pass\n" for name in names)
+        )
+        limit(
+            "a lab that hangs in every function",
+            seconds(partial(run, [LABCHECK, "check"], folder=folder, ok=1)),
+            12,
+            "s",
+        )
+
+    def huge(self) -> None:
+        home = self.scratch / "huge"
+        for number in range(100_000):
+            submissions.write(home / f"class/s{number}", number)
+        os.sync()
+        used: list[float] = []
+        taken = seconds(lambda: used.extend(usage([LABCHECK, "grade", "class", "--out", "out"], home)))
+        for what, figure, most, unit in zip(
+            ["time", "memory", "written"], [taken, *used], [25, 300, 1.5], ["s", "MB", "GB"]
+        ):
+            limit(f"100,000 typed submissions: {what}", figure, most, unit)
+        shutil.rmtree(home)
+
     def whole_class(self) -> None:
-        sizes = [(1000, None, "typed answers and queries"), (10_000, None, "typed answers and queries")]
+        sizes = [(1000, None, "typed answers"), (10_000, None, "typed answers")]
         for size, lab, title in [*sizes, *((200, lab, f"labs in {name}") for name, lab in LABS.items())]:
             home = self.scratch / f"{size} {title}"
             folders = [submissions.write(home / f"class/s{number}", number, lab) for number in range(size)]
@@ -97,11 +129,13 @@ class Bench:
             if lab:
                 others[FLOOR] = partial(self.floor, cases="grade")
             for name, one in others.items():
-                with ThreadPoolExecutor(CORES) as pool:
-                    times[name] = seconds(lambda: list(pool.map(one, folders[:100]))) / 100  # noqa: B023
+                times[name] = per_student(one, folders[:100])
             table(f"A class of {size:,}, per student, on {CORES} cores: {title}", times)
-            if not lab:
-                print(f"  labcheck's peak memory is {peak_megabytes([*grade, 'again'], home):.0f} MB")
+            goal(
+                f"a class of {size:,}, {title}, against the fastest peer",
+                times[peers.FASTEST] / times["labcheck"],
+                2.5 if lab else 20,
+            )
 
     def commands(self) -> None:
         folder = submissions.write(self.scratch / "commands")
@@ -127,16 +161,25 @@ def main() -> None:
     if "LABCHECK" not in os.environ:
         subprocess.run(["cargo", "build", "--release", "--locked"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as scratch:
-        # The labs in R need none of the peers.
+        # Each section installs only the peers that it needs.
+        books = cache(
+            lambda: notebooks.Notebooks(LABCHECK, environment("notebooks", notebooks.PACKAGES), Path(scratch))
+        )
         bench = cache(partial(Bench, Path(scratch)))
         sections: dict[str, Job] = {
+            "notebooks": lambda: books().whole_class(),
+            "again": lambda: books().again(ROOT / "python"),
+            "hang": lambda: bench().hang(),
             "student": lambda: bench().student(),
             "class": lambda: bench().whole_class(),
+            "huge": lambda: bench().huge(),
+            "pages": partial(pages.both, LABCHECK, Path(scratch)),
             "commands": lambda: bench().commands(),
-            "r": partial(r_labs.whole_class, LABCHECK, Path(scratch), CORES),
+            "r": partial(r_labs.whole_class, LABCHECK, Path(scratch)),
         }
         for name in sys.argv[1:] or sections:
             sections[name]()
+    print("\nAgainst the aims", *GOALS, sep="\n  ")
 
 
 if __name__ == "__main__":

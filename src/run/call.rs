@@ -273,7 +273,7 @@ impl Stop {
         match self {
             Self::Ended { last_words } if !last_words.is_empty() => Some(Need::Permission),
             Self::TooManyFilesOrThreads => Some(Need::Permission),
-Self::OutOfTime => Some(Need::Time),
+            Self::OutOfTime => Some(Need::Time),
             _ => None,
         }
     }

@@ -146,7 +146,9 @@ impl Runner {
         let warm = {
             let mut all = all();
             if all.len() >= MAX_WARM {
-                let fits = all.keys().filter(|own| (&own.0, own.1) == (&key.0, key.1) && own.2.iter().all(|name| key.2.contains(name)));
+                let fits = all.keys().filter(|own| {
+                    (&own.0, own.1) == (&key.0, key.1) && own.2.iter().all(|name| key.2.contains(name))
+                });
                 key = fits.max_by_key(|own| own.2.len())?.clone();
             }
             all.entry(key.clone()).or_insert_with(start).clone()?

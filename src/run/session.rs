@@ -41,7 +41,7 @@ pub struct Session<'a> {
     functions: Vec<String>,
     replies: Replies,
     returned_bytes: HashMap<String, usize>,
-allowance: Allowance,
+    allowance: Allowance,
     /// By the statement's key.
     skipped: IndexMap<String, Arc<Skipped>>,
     printed_on_loading: Option<String>,
@@ -64,7 +64,7 @@ impl<'a> Session<'a> {
             functions: Vec::new(),
             replies: Replies::new(),
             returned_bytes: HashMap::new(),
-allowance: Allowance::default(),
+            allowance: Allowance::default(),
             skipped: IndexMap::new(),
             printed_on_loading: None,
             pictures: HashMap::new(),
@@ -203,8 +203,10 @@ allowance: Allowance::default(),
         for index in 0..self.workers.len() {
             let worker = &mut self.workers[index];
             let call = worker.waiting.front().filter(|_| matches!(worker.stage, Stage::Calling));
-let cut = call.and_then(|call| self.allowance.cut(&call.function, settings.call_time, worker.calling_time()));
-let limit = match worker.stage {
+            let cut = call.and_then(|call| {
+                self.allowance.cut(&call.function, settings.call_time, worker.calling_time())
+            });
+            let limit = match worker.stage {
                 _ if !worker.is_busy() => Duration::MAX,
                 Stage::Calling => cut.unwrap_or(settings.call_time),
                 _ => settings.statement_time,
@@ -216,8 +218,8 @@ let limit = match worker.stage {
                 let why = Stop::Timeout { seconds: most.as_secs_f64() };
                 self.fail_load(index, Outcome::Stopped { why, during: During::Loading });
             } else if matches!(passed, Some(Stop::Timeout { .. })) && cut.is_some() {
- self.give_up(index, Stop::OutOfTime)?;
-} else if let Some(why) = passed {
+                self.give_up(index, Stop::OutOfTime)?;
+            } else if let Some(why) = passed {
                 self.give_up(index, why)?;
             }
         }
@@ -334,7 +336,7 @@ let limit = match worker.stage {
                     std::mem::take(&mut worker.printed_on_loading) + &std::mem::take(&mut worker.printed),
                 );
                 (worker.stage, worker.time_lost, worker.is_loaded) = (Stage::Calling, Duration::ZERO, true);
-worker.loaded_at = worker.loading_time();
+                worker.loaded_at = worker.loading_time();
                 worker.made_progress();
                 worker.send_waiting();
             }
@@ -348,7 +350,7 @@ worker.loaded_at = worker.loading_time();
         worker.made_progress();
         let Call { id, function, .. } = &worker.waiting[0];
         self.allowance.answered.insert(function.clone());
-let (id, bytes) = (id.clone(), self.returned_bytes.entry(function.clone()).or_default());
+        let (id, bytes) = (id.clone(), self.returned_bytes.entry(function.clone()).or_default());
         *bytes += weight(line);
         if *bytes > MAX_FUNCTION_BYTES {
             return self.give_up(index, Stop::ResultTooLarge);
@@ -405,7 +407,7 @@ let (id, bytes) = (id.clone(), self.returned_bytes.entry(function.clone()).or_de
         worker.process = None;
         let Some(blamed) = worker.waiting.pop_front() else { return Ok(()) };
         self.allowance.timeouts += usize::from(matches!(why, Stop::Timeout { .. }));
-let stopped = |during| Reply::from(Outcome::Stopped { why: why.clone(), during });
+        let stopped = |during| Reply::from(Outcome::Stopped { why: why.clone(), during });
         let printed = std::mem::take(&mut worker.printed);
         self.replies.insert(blamed.id.clone(), Reply { printed, ..stopped(During::ThisCall) });
         let is_alike =

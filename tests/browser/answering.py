@@ -41,7 +41,9 @@ class Answering(PageTest):
         self.answer(page, "G15.01.explanation", f'{HOSTILE}\n"""$\\frac12$', "Control+Enter")
         expect(part(page, "G15.01.explanation")).to_contain_text("pending")
         self.answer(page, "G15.02.joined_rows", HOSTILE)
-        self.answer(page, "G15.02.repair", (ROOT / "examples/attempt/repair.sql").read_text(), "Control+Enter")
+        self.answer(
+            page, "G15.02.repair", (ROOT / "examples/attempt/repair.sql").read_text(), "Control+Enter"
+        )
         expect(part(page, "G15.02.repair").locator("table").first).to_be_visible()
         self.answer(page, "G15.03.assignments", "0 1 1 1")
         part(page, "G15.04.better_equal_mix").get_by_label("A", exact=True).check()
@@ -124,7 +126,10 @@ class Answering(PageTest):
     def test_a_hidden_part_gets_no_verdict(self):
         spec = 'format = 1\nid = "E"\ntitle = "T"\nprompt = "P"\npart = [{ id = "x", ask = "X?", answer = "6 * 7" }]\n'
         self.write("course/exercises/hw/e.toml", spec)
-        self.write("course/rubrics/hw.toml", 'format = 1\ntitle = "H"\n[exercise.E]\nx = { points = 1, hidden = true }\n')
+        self.write(
+            "course/rubrics/hw.toml",
+            'format = 1\ntitle = "H"\n[exercise.E]\nx = { points = 1, hidden = true }\n',
+        )
         self.labcheck("release --course course --out copy")
         self.labcheck("init hw --course copy")
         page = self.serve("open hw")
@@ -139,7 +144,9 @@ class Answering(PageTest):
         def status(path, method="POST", **headers):
             connection = http.client.HTTPConnection(address.netloc)
             self.addCleanup(connection.close)
-            connection.request(method, path, '{"do": "read"}', {name.replace("_", "-"): own for name, own in headers.items()})
+            connection.request(
+                method, path, '{"do": "read"}', {name.replace("_", "-"): own for name, own in headers.items()}
+            )
             return connection.getresponse().status
 
         ask = address.path + "ask"

@@ -50,7 +50,10 @@ class Marking(PageTest):
         return self.labcheck("grade class --out results --course course", status)
 
     def scores(self):
-        return {row["student"]: row["score"] if row["status"] == "final" else row["status"] for row in self.table("results/gradebook.csv")}
+        return {
+            row["student"]: row["score"] if row["status"] == "final" else row["status"]
+            for row in self.table("results/gradebook.csv")
+        }
 
     def go_to(self, page, text):
         """Opens the answer to `why` that has this text."""
@@ -117,7 +120,9 @@ class Marking(PageTest):
         for shown in ["names the leak", "Well put", "Seven was in the lecture."]:
             self.assertIn(shown, report)
         self.assertNotIn("gives a remedy", report)
-        self.assertEqual(sorted(row["score"] for row in self.table("results/marks.csv")), ["0", "1.5", "3", "3", "3"])
+        self.assertEqual(
+            sorted(row["score"] for row in self.table("results/marks.csv")), ["0", "1.5", "3", "3", "3"]
+        )
 
     def test_a_held_submission_is_settled_and_a_part_overridden(self):
         self.hand_in("eve/a/answers.toml", "5", "")
@@ -180,7 +185,11 @@ class Marking(PageTest):
         self.hand_in("gus/answers.toml", "1", "No idea.")
         self.grade()
         expect(first.locator("#progress")).to_contain_text("2 of 6 marked")
-        marks = {row["student"]: (row["score"], row["comment"]) for row in self.table("results/marks.csv") if row["part"] == "why"}
+        marks = {
+            row["student"]: (row["score"], row["comment"])
+            for row in self.table("results/marks.csv")
+            if row["part"] == "why"
+        }
         self.assertEqual((marks["cy"], marks["dee"]), (("2", "Theirs"), ("1", "")))
 
     def test_a_full_disk_and_a_kill_lose_no_mark(self):
@@ -223,7 +232,9 @@ class Marking(PageTest):
         cell = next(own for own in notebook["cells"] if "why" in own["metadata"].get("tags", []))
         plot = "import matplotlib.pyplot as plt\nrides.minutes.plot.hist()\nplt.show()"
         cell.update(cell_type="code", source=plot, outputs=[], execution_count=None)
-        self.write(f"notebooks/ann/lab_{master.name.removesuffix('_master.ipynb')}.ipynb", json.dumps(notebook))
+        self.write(
+            f"notebooks/ann/lab_{master.name.removesuffix('_master.ipynb')}.ipynb", json.dumps(notebook)
+        )
         self.labcheck("grade notebooks --out plots --course rides")
         page = self.serve("mark plots")
         keys(page, "n")

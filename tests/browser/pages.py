@@ -32,7 +32,10 @@ class PageTest(unittest.TestCase):
         self.addCleanup(self.context.close)
         faults = []
         self.context.on("weberror", lambda error: faults.append(error.error))
-        self.context.on("request", lambda own: own.url.startswith(("http://127.0.0.1:", "blob:")) or faults.append(own.url))
+        self.context.on(
+            "request",
+            lambda own: own.url.startswith(("http://127.0.0.1:", "blob:")) or faults.append(own.url),
+        )
         self.addCleanup(lambda: self.assertEqual(faults, []))
 
     def write(self, name, text):
@@ -50,7 +53,13 @@ class PageTest(unittest.TestCase):
         return list(csv.DictReader(self.read(name).lstrip("\ufeff").splitlines(keepends=True)))
 
     def labcheck(self, line, status=0):
-        done = subprocess.run([os.environ["LABCHECK"], *line.split()], cwd=self.folder, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            [os.environ["LABCHECK"], *line.split()],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done.stdout + done.stderr
 
@@ -58,7 +67,9 @@ class PageTest(unittest.TestCase):
         """Starts a server, and opens its page."""
         # Python ignores the signal for a file that is too large, and so must the server, for `fill_disk`.
         command = [os.environ["LABCHECK"], *line.split(), "--no-browser"]
-        self.server = subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True, restore_signals=False)
+        self.server = subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.PIPE, text=True, restore_signals=False
+        )
         self.addCleanup(self.server.communicate)
         self.addCleanup(self.server.kill)
         self.address = self.server.stdout.readline().strip()
@@ -72,7 +83,9 @@ class PageTest(unittest.TestCase):
 
     def fill_disk(self, room):
         """From now on the server's files can have this many bytes; None lifts the limit."""
-        resource.prlimit(self.server.pid, resource.RLIMIT_FSIZE, (room or resource.RLIM_INFINITY, resource.RLIM_INFINITY))
+        resource.prlimit(
+            self.server.pid, resource.RLIMIT_FSIZE, (room or resource.RLIM_INFINITY, resource.RLIM_INFINITY)
+        )
 
     def audit(self, page, name):
         """Light, dark and narrow: axe-core finds nothing serious, and nothing sticks out."""
@@ -82,9 +95,16 @@ class PageTest(unittest.TestCase):
             page.set_viewport_size({"width": width, "height": 800})
             page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
             found = page.evaluate("axe.run({ resultTypes: ['violations'], preload: false })")["violations"]
-            serious = [(own["id"], own["nodes"][0]["html"][:300]) for own in found if own["impact"] in ("serious", "critical")]
+            serious = [
+                (own["id"], own["nodes"][0]["html"][:300])
+                for own in found
+                if own["impact"] in ("serious", "critical")
+            ]
             if "LABCHECK_SCREENSHOTS" in os.environ:
-                page.screenshot(path=Path(os.environ["LABCHECK_SCREENSHOTS"], f"{name}-{scheme}-{width}.png"), full_page=True)
+                page.screenshot(
+                    path=Path(os.environ["LABCHECK_SCREENSHOTS"], f"{name}-{scheme}-{width}.png"),
+                    full_page=True,
+                )
             self.assertEqual(serious, [], (name, scheme, width))
             self.assertLessEqual(page.evaluate("document.documentElement.scrollWidth"), width, name)
         self.assertNotEqual(page.title(), "owned")

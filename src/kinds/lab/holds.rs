@@ -71,8 +71,11 @@ fn cause(need: &Need) -> Cause {
             "something that the sandbox refuses, such as the network or another program".to_owned(),
             "read the report, and accept the score or set your own",
         ),
-        Need::Time => ("more time than a whole lab has".to_owned(), "raise `call_seconds` in the rubric, or accept the score"),
-Need::Resources => (
+        Need::Time => (
+            "more time than a whole lab has".to_owned(),
+            "raise `call_seconds` in the rubric, or accept the score",
+        ),
+        Need::Resources => (
             "more time or memory at the top level".to_owned(),
             "raise `import_seconds` or `memory_mb` in the rubric, or accept the score",
         ),

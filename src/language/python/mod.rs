@@ -30,8 +30,6 @@ const SETTINGS: [(&str, &str); 5] = [
     ("JOBLIB_MULTIPROCESSING", "0"),
 ];
 
-
-
 #[derive(Debug)]
 pub struct Python;
 

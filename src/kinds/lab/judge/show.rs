@@ -236,8 +236,10 @@ fn error_text(raised: &Raised) -> String {
 fn stop_in_words(why: &Stop) -> (&'static str, String) {
     match why {
         Stop::Timeout { seconds } => (common::TIMEOUT, format!("did not finish in {seconds} s")),
-        Stop::OutOfTime => (common::TIMEOUT, "was stopped early, since the lab as a whole had taken too long".to_owned()),
-Stop::OutOfMemory => (common::CRASH, "ran out of memory".to_owned()),
+        Stop::OutOfTime => {
+            (common::TIMEOUT, "was stopped early, since the lab as a whole had taken too long".to_owned())
+        }
+        Stop::OutOfMemory => (common::CRASH, "ran out of memory".to_owned()),
         Stop::Ended { last_words } => {
             let first_line = last_words.lines().next().map(|line| format!(" ({})", clip(line, 200)));
             (common::CRASH, format!("ended the whole program{}", first_line.unwrap_or_default()))
