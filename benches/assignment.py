@@ -20,8 +20,10 @@ QUESTIONS = {
     "longest": ("longest = (rides.minutes.max() - rides.minutes.mean()) / spread", "1 < longest < 2"),
     "by_station": ("by_station = rides.groupby('station')[['minutes', 'km']].mean()", "len(by_station) == 8"),
     "share": (
-        "scaled = StandardScaler().fit_transform(rides[['minutes', 'km', 'age']])\n"
-        "share = PCA(2).fit(scaled).explained_variance_ratio_",
+        (
+            "scaled = StandardScaler().fit_transform(rides[['minutes', 'km', 'age']])\n"
+            "share = PCA(2).fit(scaled).explained_variance_ratio_"
+        ),
         "share.sum() > 0.6",
     ),
     "inertia": ("inertia = KMeans(3, init=scaled[:3], max_iter=20).fit(scaled).inertia_", "inertia > 1000"),

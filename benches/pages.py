@@ -66,7 +66,7 @@ def marking(labcheck: Path, home: Path) -> None:
 
 
 def answering(labcheck: Path, home: Path) -> None:
-    times = {}
+    times: dict[str, float] = {}
     for pack, part in [("g15", "G15.01.scale"), ("clustering", "CL.01.warm_up_inertia")]:
         run([labcheck, "init", pack, "--pack", pack, "--student", "s1042"], folder=home)
         with Page([labcheck, "open", home / pack]) as page:

@@ -4,7 +4,6 @@ import os
 import statistics
 import subprocess
 import sys
-
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor

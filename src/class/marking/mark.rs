@@ -189,7 +189,7 @@ impl Marking {
                                 == (&Mark { out_of: self.mark(own).0.out_of, ..Mark::default() }, None)
                     })
                     .collect();
-                ensure!(!targets.is_empty(), "no answer like it is left to mark");
+                ensure!(!targets.is_empty(), "tick the answers that should get this mark");
                 mark.clone()
             }
         };

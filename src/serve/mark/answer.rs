@@ -21,6 +21,8 @@ use crate::text::count;
 
 /// The most near-identical answers on one screen. A mark is only ever shared with those that are shown.
 const MAX_ALIKE: usize = 20;
+/// An answer starts ticked if it has this share of the words, in the same order.
+const CLOSE: f32 = 0.85;
 const MAX_STUDENTS_NAMED: usize = 5;
 /// Past this, a comparison settles for marking more as different than is.
 const DIFF_TIME: Duration = Duration::from_millis(5);
@@ -165,6 +167,10 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
     let shown = &others[..others.len().min(MAX_ALIKE)];
     // Pictures, and figures from other numbers, can make the same words right for one student and wrong for another.
     let is_offered = |own: &&&Answer| marking.is_open(own) && own.setting == answer.setting;
+    let compared = shown.iter().map(|own| (own, differences(&answer.text, &own.text)));
+    let compared = compared.sorted_by(|(a, (_, near)), (b, (_, far))| {
+        is_offered(b).cmp(&is_offered(a)).then(far.total_cmp(near))
+    });
     let offered = shown.iter().filter(is_offered).count();
     html! {
         @if !others.is_empty() {
@@ -175,11 +181,11 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
                         button #key-g data-key="g" aria-keyshortcuts="g" disabled[marking.is_open(answer)] { (key_cap("g")) "Give the ticked ones this mark" }
                     }
                 }
-                @for own in shown {
+                @for (own, (text, closeness)) in compared {
                     div.other {
                         label {
-                            @if is_offered(&own) { input type="checkbox" id={ (answer.keys[0]) "-" (own.keys[0]) } name="with" value=(own.keys[0]) checked; }
-                            span.text { (differences(&answer.text, &own.text)) }
+                            @if is_offered(&own) { input type="checkbox" id={ (answer.keys[0]) "-" (own.keys[0]) } name="with" value=(own.keys[0]) checked[closeness >= CLOSE]; }
+                            span.text { (text) }
                         }
                         p.muted {
                             (count(own.students.len(), "student")) " · "
@@ -194,9 +200,12 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
     }
 }
 
-fn differences(from: &str, to: &str) -> Markup {
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_words(from, to);
-    html! {
+/// The second text with its differences marked, and the share of words that the two have in common.
+fn differences(from: &str, to: &str) -> (Markup, f32) {
+    // A word keeps its space, or every space between changed words would count as unchanged.
+    let [from, to] = [from, to].map(|text| text.split_inclusive(char::is_whitespace).collect_vec());
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&from, &to);
+    let marked = html! {
         @for (tag, run) in &diff.iter_all_changes().chunk_by(|change| change.tag()) {
             @let text: String = run.map(|change| change.value()).collect();
             @match tag {
@@ -205,5 +214,6 @@ fn differences(from: &str, to: &str) -> Markup {
                 ChangeTag::Insert => ins { (text) },
             }
         }
-    }
+    };
+    (marked, diff.ratio())
 }
