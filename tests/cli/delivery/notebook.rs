@@ -29,8 +29,8 @@ fn it_grades_a_folder_or_a_dict() {
 #[test]
 fn a_failure_of_ours_is_raised() {
     let script =
-        "try:\n    labcheck.check('nowhere')\nexcept labcheck.LabcheckError as error:\n    print(error)";
-    assert!(printed(script).starts_with("cannot open the folder nowhere"));
+        "try:\n    labcheck.check('no/where')\nexcept labcheck.LabcheckError as error:\n    print(error)";
+    assert!(printed(script).starts_with("cannot open the folder no/where"));
 }
 
 #[test]

@@ -156,9 +156,8 @@ impl Layout<'_> {
             self.cells.own.iter().enumerate().filter(|(_, cell)| self.assigns(cell, name)).peekable();
         let is_given = || self.language.names(&self.starters_code).assigned.contains(&name);
         let is_unassigned = holders.peek().is_none() && reply.unwritten.as_deref() != Some(name);
-        if (is_unassigned && is_given())
-            || (unknown.is_some() || holders.peek().is_none()) && self.lost_its_source(name)
-        {
+        let is_unknown = unknown.is_some() || holders.peek().is_none();
+        if (is_unassigned && is_given()) || (is_unknown && self.lost_its_source(name)) {
             return Some(format!("the starter's cell that assigns `{name}` is gone"));
         }
         holders.find_map(|(at, cell)| match cell.runs {
