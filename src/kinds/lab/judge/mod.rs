@@ -65,8 +65,8 @@ pub struct Fault {
     table: Option<Box<TableMismatch>>,
     /// Whether what was expected must not be shown, since a student could just copy it.
     is_secret: bool,
-    /// See [`Verdict::doubt`].
-    doubt: Option<&'static str>,
+    /// See [`Difference::is_of_dating`].
+    is_of_dating: bool,
 }
 
 impl Fault {
@@ -75,11 +75,10 @@ impl Fault {
         // A known mistake's feedback says more than that the result is not right.
         let message =
             if mistake.is_some() && difference.is_bare() { String::new() } else { difference.describe(None) };
-        let doubt = (mistake.is_none() && difference.is_of_dating())
-            .then_some("may be right, with its dates or periods written in another way");
+        let is_of_dating = mistake.is_none() && difference.is_of_dating();
         let mistake = mistake.or(difference.is_of_shape().then_some(common::BAD_SHAPE)).map(str::to_owned);
         let table = if let Mismatch::Table(table) = difference.mismatch { Some(table) } else { None };
-        Self { mistake, table, doubt, ..Self::new(message) }
+        Self { mistake, table, is_of_dating, ..Self::new(message) }
     }
 
     fn new(message: impl Into<String>) -> Self {
@@ -90,7 +89,7 @@ impl Fault {
             expected: None,
             table: None,
             is_secret: false,
-            doubt: None,
+            is_of_dating: false,
         }
     }
 
