@@ -173,6 +173,8 @@ pub enum Outcome {
 #[derive(Clone, Debug, Default)]
 pub struct Returned {
     pub value: Value,
+    /// The name that R keeps on a single value.
+    pub name: Option<String>,
     /// The arguments after the call, where they may have changed.
     pub args_after: Option<Value>,
     pub disturbed_generators: bool,
@@ -205,6 +207,8 @@ pub enum Need {
     Disk,
     /// Something that the sandbox refuses, such as the network or another process.
     Permission,
+    /// More time for all its calls together.
+    Time,
     /// More time or memory for a top-level statement.
     Resources,
 }
@@ -252,6 +256,8 @@ pub enum Stop {
     Timeout {
         seconds: f64,
     },
+    /// The whole lab had used up its time, so this call had less than its own.
+    OutOfTime,
     /// It exited or died, leaving this on its standard error.
     Ended {
         last_words: String,
@@ -267,6 +273,7 @@ impl Stop {
         match self {
             Self::Ended { last_words } if !last_words.is_empty() => Some(Need::Permission),
             Self::TooManyFilesOrThreads => Some(Need::Permission),
+            Self::OutOfTime => Some(Need::Time),
             _ => None,
         }
     }
@@ -319,6 +326,7 @@ impl Message {
         }
         Ok(Outcome::Returned(Returned {
             value: self.0.get("value").ok_or("it has neither \"value\" nor \"error\"")?.clone(),
+            name: self.text("name").map(str::to_owned),
             args_after: self.0.get("args_after").filter(|args| **args != Value::None).cloned(),
             disturbed_generators: self.is_set("disturbed"),
         }))

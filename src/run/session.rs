@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
+use super::allowance::Allowance;
 use super::process::{Event, Output, Process};
 use super::program::Program;
 use super::runner::Runner;
 use super::worker::{Stage, Worker};
 use crate::run::call::{
-    Action, Call, During, Failure, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned, Skipped,
-    Stop, weight,
+    Action, Call, During, Failure, Frame, MAX_REPLY_BYTES, Message, Outcome, Replies, Reply, Returned,
+    Skipped, Stop, weight,
 };
 use crate::text::notebook::Picture;
 use crate::value::Object;
@@ -40,6 +41,7 @@ pub struct Session<'a> {
     functions: Vec<String>,
     replies: Replies,
     returned_bytes: HashMap<String, usize>,
+    allowance: Allowance,
     /// By the statement's key.
     skipped: IndexMap<String, Arc<Skipped>>,
     printed_on_loading: Option<String>,
@@ -62,6 +64,7 @@ impl<'a> Session<'a> {
             functions: Vec::new(),
             replies: Replies::new(),
             returned_bytes: HashMap::new(),
+            allowance: Allowance::default(),
             skipped: IndexMap::new(),
             printed_on_loading: None,
             pictures: HashMap::new(),
@@ -96,6 +99,21 @@ impl<'a> Session<'a> {
         all
     }
 
+    /// The top-level statements that the first process began, in order, each with its key unless it failed.
+    pub fn statements(&self) -> Vec<(Option<&str>, &Frame)> {
+        let has_ended = |key: &&str| self.skipped.get(*key).is_none_or(|skipped| skipped.is_caught);
+        let begun = self.workers.iter().take(1).flat_map(|worker| &worker.statements);
+        begun.map(|(key, place)| (Some(key.as_str()).filter(has_ended), place)).collect()
+    }
+
+    /// Makes calls in another run of the program, which pauses wherever they ask.
+    pub fn call_again(&self, calls: &[&Call]) -> Result<Replies, String> {
+        let mut program = self.program.clone();
+        program.load.pauses = calls.iter().filter_map(|call| call.pause.clone()).collect();
+        program.load.drawn_cells.clear();
+        Self::start(self.runner, program, self.first_process..self.first_process + 1)?.call(calls)
+    }
+
     pub fn printed_on_loading(&self) -> &str {
         self.printed_on_loading.as_deref().unwrap_or_default()
     }
@@ -116,9 +134,10 @@ impl<'a> Session<'a> {
     fn launch(&mut self, index: usize) -> Result<(), String> {
         let (started, scratch) = self.runner.start(&self.program, self.first_process + index)?;
         self.started += 1;
-        let process = Process::new(started, scratch, self.started, self.sender.clone())
+        let adapter = self.program.runtime.adapter.as_ref();
+        let process = Process::new(started, scratch, adapter, self.started, self.sender.clone())
             .map_err(|error| format!("cannot start a thread: {error}"))?;
-        let has_adapter = self.program.runtime.adapter.is_some();
+        let has_adapter = adapter.is_some();
         if has_adapter {
             process
                 .send(serde_json::to_string(&self.program.load).map_err(|error| error.to_string())? + "\n");
@@ -183,9 +202,13 @@ impl<'a> Session<'a> {
         let settings = &self.runner.settings;
         for index in 0..self.workers.len() {
             let worker = &mut self.workers[index];
+            let call = worker.waiting.front().filter(|_| matches!(worker.stage, Stage::Calling));
+            let cut = call.and_then(|call| {
+                self.allowance.cut(&call.function, settings.call_time, worker.calling_time())
+            });
             let limit = match worker.stage {
                 _ if !worker.is_busy() => Duration::MAX,
-                Stage::Calling => settings.call_time,
+                Stage::Calling => cut.unwrap_or(settings.call_time),
                 _ => settings.statement_time,
             };
             let Some((_, process)) = &mut worker.process else { continue };
@@ -194,6 +217,8 @@ impl<'a> Session<'a> {
             if matches!(worker.stage, Stage::Loading) && worker.loading_time() > most {
                 let why = Stop::Timeout { seconds: most.as_secs_f64() };
                 self.fail_load(index, Outcome::Stopped { why, during: During::Loading });
+            } else if matches!(passed, Some(Stop::Timeout { .. })) && cut.is_some() {
+                self.give_up(index, Stop::OutOfTime)?;
             } else if let Some(why) = passed {
                 self.give_up(index, why)?;
             }
@@ -209,6 +234,10 @@ impl<'a> Session<'a> {
         };
         match output {
             Output::Line(line) => self.take_line(index, &line),
+            Output::Printed(text) => {
+                self.workers[index].add_printed(&text, self.program.load.print_bytes);
+                Ok(())
+            }
             Output::LineTooLong => self.give_up(index, Stop::ResultTooLarge),
             Output::Closed => {
                 let last_words = process.last_words();
@@ -236,11 +265,8 @@ impl<'a> Session<'a> {
             return Ok(());
         };
         match (&worker.stage, message.id()) {
-            (_, "printed") if worker.printed.len() < self.program.load.print_bytes => {
-                worker.printed += &crate::text::clip(
-                    message.text("text").unwrap_or_default(),
-                    self.program.load.print_bytes,
-                );
+            (_, "printed") => {
+                worker.add_printed(message.text("text").unwrap_or_default(), self.program.load.print_bytes);
             }
             (Stage::Starting, "started") => {
                 if let Some(refusal) = message.text("error") {
@@ -310,6 +336,7 @@ impl<'a> Session<'a> {
                     std::mem::take(&mut worker.printed_on_loading) + &std::mem::take(&mut worker.printed),
                 );
                 (worker.stage, worker.time_lost, worker.is_loaded) = (Stage::Calling, Duration::ZERO, true);
+                worker.loaded_at = worker.loading_time();
                 worker.made_progress();
                 worker.send_waiting();
             }
@@ -322,6 +349,7 @@ impl<'a> Session<'a> {
         worker.stage = Stage::Calling;
         worker.made_progress();
         let Call { id, function, .. } = &worker.waiting[0];
+        self.allowance.answered.insert(function.clone());
         let (id, bytes) = (id.clone(), self.returned_bytes.entry(function.clone()).or_default());
         *bytes += weight(line);
         if *bytes > MAX_FUNCTION_BYTES {
@@ -378,6 +406,7 @@ impl<'a> Session<'a> {
         let worker = &mut self.workers[index];
         worker.process = None;
         let Some(blamed) = worker.waiting.pop_front() else { return Ok(()) };
+        self.allowance.timeouts += usize::from(matches!(why, Stop::Timeout { .. }));
         let stopped = |during| Reply::from(Outcome::Stopped { why: why.clone(), during });
         let printed = std::mem::take(&mut worker.printed);
         self.replies.insert(blamed.id.clone(), Reply { printed, ..stopped(During::ThisCall) });

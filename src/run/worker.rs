@@ -22,6 +22,8 @@ pub struct Worker {
     pub printed_on_loading: String,
     /// The time that earlier processes spent on loading, before a statement stopped them.
     pub time_lost: Duration,
+    /// The time that this process had used when the program was loaded.
+    pub loaded_at: Duration,
 }
 
 #[derive(Default)]
@@ -45,6 +47,12 @@ impl Worker {
         self.process.iter_mut().for_each(|(_, process)| process.made_progress());
     }
 
+    pub fn add_printed(&mut self, text: &str, most_bytes: usize) {
+        if self.printed.len() < most_bytes {
+            self.printed += &crate::text::clip(text, most_bytes - self.printed.len());
+        }
+    }
+
     pub fn send_waiting(&self) {
         self.send(self.waiting.iter().map(Call::line).collect());
     }
@@ -62,6 +70,11 @@ impl Worker {
         if let Some((_, process)) = &self.process {
             process.send(lines);
         }
+    }
+
+    pub fn calling_time(&self) -> Duration {
+        let process = self.process.as_ref().filter(|_| self.is_loaded);
+        process.map_or(Duration::ZERO, |(_, process)| process.time_used().saturating_sub(self.loaded_at))
     }
 
     pub fn loading_time(&self) -> Duration {

@@ -86,9 +86,9 @@ impl<'a> Reference<'a> {
     }
 
     fn locate(&self, frame: &Frame) -> Option<(Location, String)> {
-        frame.cell.map(|_| {
-            (Location { cell: frame.cell, ..Location::new("the solution", Some(frame.line)) }, String::new())
-        })
+        let number = frame.cell?;
+        let cell = self.lab.master.as_ref()?.cells.get(number.checked_sub(1)?)?;
+        Some((Location::in_cell("the solution", number, cell, frame.line), String::new()))
     }
 
     /// What the solution gave for one of a part's calls, which must be something that can be matched.
@@ -131,8 +131,8 @@ impl<'a> Reference<'a> {
         process: usize,
     ) -> Result<OwnRun, String> {
         let Self { context, lab, drawn, .. } = *self;
-        let files =
-            LabFiles { lab, path: &lab.file.name, text: code, notebook, files: &Files::default(), drawn };
+        let beside = Files::from_memory(lab.solution_files.iter().cloned());
+        let files = LabFiles { lab, path: &lab.file.name, text: code, notebook, files: &beside, drawn };
         let (mut program, _) = files.program(context.runtime(lab)?)?;
         program.load.pauses = calls.iter().filter_map(|call| call.pause.clone()).collect();
         let mut session = Session::start(&context.runner, program, process..process + 1)?;

@@ -56,7 +56,8 @@ impl Trial<'_> {
             .any(|(.., part)| matches!(part, LabPart::Value(own) if !own.tests.is_empty()));
         let is_due = self.student.is_none() || has_calls || (has_tests && tries_values);
         let Some(solution) = lab.solution.as_ref().filter(|_| self.runs_code && is_due) else { return };
-        let reports = self.grade([(lab.file.name.clone(), solution.clone())]);
+        let main = (lab.file.name.clone(), solution.clone().into_bytes());
+        let reports = self.grade(lab.solution_files.iter().cloned().chain([main]));
         for (position, part, _) in exercise.parts_of::<LabPart>().filter(|_| !reports.is_empty()) {
             self.expect_correct(part, &reports[position], "the lab's solution");
         }
@@ -119,7 +120,8 @@ impl Trial<'_> {
 
     /// A function that always returns zero or an empty value must fail, unless that is the answer.
     fn trivial_results(&mut self, part: &Part, lab: &Lab, cases: &[(&Case, &Expectation)]) {
-        let exactly = Comparison { tolerance: Tolerance::EXACT, ..Comparison::default() };
+        let has_only_vectors = lab.language.has_only_vectors();
+        let exactly = Comparison { tolerance: Tolerance::EXACT, has_only_vectors, ..Comparison::default() };
         let empty = [Value::None, Vec::<Value>::new().into(), Dict::new().into(), "".into()];
         let constants =
             [Value::Int(0)].into_iter().chain(empty).map(|value| (value.to_python(), Some(value)));

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use sha2::{Digest, Sha256};
 
 use crate::kinds::kind::{Job, Judged, Verdict};
-use crate::report::{Evidence, Location, Status};
+use crate::report::{Evidence, Kind, Location, Status};
 use crate::spec::Part;
 use crate::submission::cells::Cells;
 use crate::submission::find::Found;
@@ -24,12 +24,16 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
     let cells = Cells::new(starter, notebook);
     let places = cells.answer(tag);
     let Some((&first, &last)) = places.first().zip(places.last()) else {
-        let is_stray = |cell: &Cell| !cell.is_code && !cells.has_given_tag(cell) && cells.is_written_in(cell);
-        let is_lost = !cells.own.iter().any(|cell| cell.has_tag(tag));
-        if let Some(at) = cells.own.iter().position(is_stray).filter(|_| is_lost) {
-            judged.holds.push(
-                format!("the cell tagged `{tag}` is gone, and its answer may be in cell {}", at + 1).into(),
+        let written = job.instance.exercise.parts.iter().filter(|own| own.kind == Kind::Written);
+        let others = written.filter_map(|own| own.cell.as_deref()).filter(|own| own != tag).collect_vec();
+        if let Some(at) = cells.stray_answer(tag, &others) {
+            let state = if cells.own.iter().any(|cell| cell.has_tag(tag)) { "blank" } else { "gone" };
+            let doubt = format!(
+                "the cell tagged `{tag}` is {state}, and its answer may be in {}",
+                cells.own[at].name(at)
             );
+            judged.notes.push(format!("In {path}, {doubt}."));
+            judged.holds.push(doubt.into());
         }
         return missing;
     };
@@ -42,7 +46,7 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
             _ => cells.own[*at].pictures.iter().map(|picture| (picture, "saved in")).collect(),
         }
         .into_iter()
-        .map(|(picture, how)| (picture, format!("a picture {how} cell {}", at + 1)))
+        .map(|(picture, how)| (picture, format!("a picture {how} {}", cells.own[*at].name(*at))))
         .collect_vec()
     };
     let all = places.iter().flat_map(of_cell).collect_vec();
@@ -67,7 +71,7 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
     };
     Verdict {
         answer: Some(places.iter().map(|at| cells.own[*at].source.trim()).join("\n\n")),
-        location: Some(Location { cell: Some(first + 1), ..Location::new(path, Some(1)) }),
+        location: Some(Location::in_cell(path, first + 1, &cells.own[first], 1)),
         basis: (!all.is_empty()).then(|| basis(&cells.own[..=last], &places)),
         has_remark: left_out > 0,
         evidence,

@@ -69,12 +69,14 @@ pub struct LabTable {
     pub starter: Option<Text>,
     /// The author's solution, beside this spec. It judges parts with no `answer`, `condition` or `raises`.
     pub solution: Option<Text>,
-    /// A program and its arguments that speak the calls protocol, in place of Python.
+    /// A program and its arguments that speak the calls protocol, in place of Python or R.
     pub command: Option<At<Vec<String>>>,
     /// Files beside this spec that `init` copies, and that replace the student's copies when the lab runs.
     pub support: Vec<Text>,
     /// Files like `support` that students are not given, for hidden parts.
     pub grading_files: Vec<Text>,
+    /// Your versions of files that students write themselves. Only the solution runs with them, and they are not handed out.
+    pub solution_files: Vec<Text>,
     /// Code to run before each cell of a notebook, such as setting a seed.
     pub before_each_cell: Option<String>,
     /// Folders that the command must read, beyond its installation.

@@ -52,7 +52,8 @@ pub(super) fn passed(cases: &[Case], replies: &Replies, source: &Source<'_>) -> 
 }
 
 pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &Source<'_>) -> Verdict {
-    let mut verdict = Verdict::wrong(fault.mistake.as_deref(), fault.message);
+    let mut verdict =
+        Verdict { doubt: fault.doubt, ..Verdict::wrong(fault.mistake.as_deref(), fault.message) };
     let excerpts = match fault.table.as_deref() {
         Some(TableMismatch::Cells { got, expected, .. } | TableMismatch::Rows { got, expected, .. }) => {
             Some([("your rows that differ", got), ("expected rows that differ", expected)])
@@ -235,6 +236,9 @@ fn error_text(raised: &Raised) -> String {
 fn stop_in_words(why: &Stop) -> (&'static str, String) {
     match why {
         Stop::Timeout { seconds } => (common::TIMEOUT, format!("did not finish in {seconds} s")),
+        Stop::OutOfTime => {
+            (common::TIMEOUT, "was stopped early, since the lab as a whole had taken too long".to_owned())
+        }
         Stop::OutOfMemory => (common::CRASH, "ran out of memory".to_owned()),
         Stop::Ended { last_words } => {
             let first_line = last_words.lines().next().map(|line| format!(" ({})", clip(line, 200)));

@@ -1,6 +1,7 @@
 //! Parts that are judged on a program's variables: by a `value`, or by tests.
 
 mod carry;
+mod elsewhere;
 mod places;
 mod release;
 mod scripted;
@@ -45,6 +46,8 @@ struct Asked<'a> {
     /// Once it is judged, the place at which it was comes first.
     places: Places,
     cases: Vec<Case>,
+    /// Whether it has held the submission.
+    is_held: bool,
 }
 
 impl Asked<'_> {
@@ -65,6 +68,11 @@ impl Asked<'_> {
 
 fn at(call: &Call, cell: Option<usize>) -> Call {
     call.at(cell.map(|at| after_cell(at + 1)))
+}
+
+fn hold(judged: &mut Judged, source: &Source<'_>, doubt: String) {
+    judged.notes.push(format!("In {}, {doubt}.", source.path));
+    judged.holds.push(doubt.into());
 }
 
 impl<'a> Values<'a> {
@@ -90,6 +98,7 @@ impl<'a> Values<'a> {
             own,
             places: Places::new(cells, part, own),
             cases: Vec::new(),
+            is_held: false,
         });
         Self { job, reference, asked: asked.collect(), layout, solved: Arc::default() }
     }
@@ -154,13 +163,13 @@ impl<'a> Values<'a> {
             if let Some(doubt) = doubt.filter(|_| {
                 self.job.wanted[position] && matches!(verdict.status, Status::Wrong | Status::Missing)
             }) {
-                judged.notes.push(format!("In {}, {doubt}.", source.path));
-                judged.holds.push(doubt.into());
+                asked.is_held = true;
+                hold(judged, source, doubt);
             }
-            let cell = place.map(|at| at + 1);
-            verdict
-                .location
-                .get_or_insert_with(|| Location { cell, ..Location::new(source.path, cell.map(|_| 1)) });
+            verdict.location.get_or_insert_with(|| match place.zip(self.layout.as_ref()) {
+                Some((at, layout)) => Location::in_cell(source.path, at + 1, &layout.cells.own[at], 1),
+                None => Location::new(source.path, None),
+            });
             judged.verdicts[position] = Some(verdict);
         }
         judged.notes = judged.notes.drain(..).unique().collect();
@@ -248,9 +257,9 @@ impl<'a> Values<'a> {
         let is_answered = attempt.verdict.status != Status::Missing;
         let doubt = match right_elsewhere {
             Some(at) => Some(format!(
-                "`{}` is wrong after its own cell, and right after cell {}",
+                "`{}` is wrong after its own cell, and right after {}",
                 asked.part.id,
-                at + 1
+                layout.cells.own[at].name(at)
             )),
             None if asked.places.is_lost && is_answered && code.any(|code| layout.reuses_names_of(code)) => {
                 Some(format!("the cell tagged `{tag}` is gone or has lost its tag"))
@@ -259,7 +268,10 @@ impl<'a> Values<'a> {
                 Some("the cells are in another order than the starter's".to_owned())
             }
             None => {
-                asked.calls().iter().find_map(|call| layout.doubt(&attempt.replies[&call.id], attempt.place))
+                let calls = asked.calls();
+                let lacked =
+                    calls.iter().find_map(|call| layout.doubt(&attempt.replies[&call.id], attempt.place));
+                lacked.or_else(|| layout.deleted_setup(attempt.place).filter(|_| is_answered))
             }
         };
         (attempt, doubt)
