@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 REPOSITORY = HERE.parents[1]
@@ -19,6 +20,7 @@ HANDED_IN_AS = {
     ("clustering", ".py"): ("clusters.py", "lab"),
     ("g15", ".sql"): ("repair.sql", "sql"),
     ("pipeline", ".sql"): ("spending.sql", "sql"),
+    ("pipeline", ".py"): ("coupon.ipynb", "lab"),
 }
 
 
@@ -54,16 +56,36 @@ def copy_course(folder: Path, call_seconds: float) -> Path:
     return folder
 
 
+def as_notebook(script: str) -> str:
+    cells = [{"cell_type": "code", "source": script}]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+
+
 def losses(
     labcheck: str, pack: str, solutions: Mapping[str, Solution], seed: str, options: Sequence[str] = ()
 ) -> dict[str, list[str]]:
-    """Grades each solution on its student's cases and on `seed`'s hidden ones. Gives the failed parts."""
+    """The parts that each solution fails."""
+    return {
+        student: [
+            f"{part['id']} is {part['status']}: {part['message']}"
+            for part in parts
+            if part["status"] != "correct"
+        ]
+        for student, parts in graded(labcheck, pack, solutions, seed, options).items()
+    }
+
+
+def graded(
+    labcheck: str, pack: str, solutions: Mapping[str, Solution], seed: str, options: Sequence[str] = ()
+) -> dict[str, list[Any]]:
+    """Grades each solution on its student's cases and on `seed`'s hidden ones. Gives the parts that judge it."""
     with tempfile.TemporaryDirectory() as scratch:
         submissions, out = Path(scratch, "submissions"), Path(scratch, "out")
         for student, solution in solutions.items():
             (submissions / student).mkdir(parents=True)
             file, _ = HANDED_IN_AS[pack, solution.suffix]
-            (submissions / student / file).write_text(solution.text, encoding="utf-8")
+            text = as_notebook(solution.text) if file.endswith(".ipynb") else solution.text
+            (submissions / student / file).write_text(text, encoding="utf-8")
         (out / ".labcheck").mkdir(parents=True)
         (out / ".labcheck/seed").write_text(seed, encoding="utf-8")
         command = [
@@ -79,20 +101,16 @@ def losses(
         ]
         subprocess.run([*command, "--variants", *options], stdout=subprocess.DEVNULL, check=True)
         return {
-            student: failed_parts(
+            student: parts_of_kind(
                 out / "students" / student / "report.json", HANDED_IN_AS[pack, solution.suffix][1]
             )
             for student, solution in solutions.items()
         }
 
 
-def failed_parts(report: Path, kind: str) -> list[str]:
+def parts_of_kind(report: Path, kind: str) -> list[Any]:
     exercises = json.loads(report.read_text(encoding="utf-8"))["exercises"]
     parts = [part for exercise in exercises for part in exercise["parts"] if part["kind"] == kind]
     if not parts:
         sys.exit(f"{report} has no {kind} part")
-    return [
-        f"{part['id']} is {part['status']}: {part['message']}"
-        for part in parts
-        if part["status"] != "correct"
-    ]
+    return parts

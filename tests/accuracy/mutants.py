@@ -11,10 +11,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from grading import HERE, Solution, copy_course, losses, right_solutions
-from mutate import python_mutants, sql_mutants
+from grading import HANDED_IN_AS, HERE, Solution, copy_course, losses, right_solutions
+from mutate import notebook_mutants, python_mutants, sql_mutants
 
 CALL_SECONDS = 1
+MUTATORS = {".py": python_mutants, ".ipynb": notebook_mutants, ".sql": sql_mutants}
 
 
 class Entry(NamedTuple):
@@ -46,7 +47,7 @@ def main() -> None:
     mutants: list[Entry] = []
     for name in listed:
         original = solutions[name]
-        make = sql_mutants if original.suffix == ".sql" else python_mutants
+        make = MUTATORS[Path(HANDED_IN_AS[original.pack, original.suffix][0]).suffix]
         changed = dict.fromkeys(make(original.text))
         mutants += [Entry((name, each.change), replace(original, text=each.text)) for each in changed]
     if arguments.sample:

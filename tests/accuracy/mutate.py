@@ -69,10 +69,19 @@ def python_mutants(source: str) -> Iterator[Mutant]:
     """Classes are left alone: a changed generator is still a generator."""
     for function in ast.parse(source).body:
         if isinstance(function, ast.FunctionDef):
-            for node in ast.walk(function):
-                if isinstance(node, (ast.expr, ast.stmt)):
-                    for new in replacements(node):
-                        yield spliced(source, function.name, node, new)
+            yield from mutants_within(source, function.name, function)
+
+
+def notebook_mutants(source: str) -> Iterator[Mutant]:
+    """A notebook does its work outside functions too."""
+    return mutants_within(source, "notebook", ast.parse(source))
+
+
+def mutants_within(source: str, name: str, tree: ast.AST) -> Iterator[Mutant]:
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.expr, ast.stmt)):
+            for new in replacements(node):
+                yield spliced(source, name, node, new)
 
 
 def spliced(source: str, function: str, node: ast.expr | ast.stmt, new: str) -> Mutant:
