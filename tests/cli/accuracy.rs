@@ -118,7 +118,7 @@ fn assert_passes(script: &str, args: &[&str]) {
 }
 
 #[test]
-#[ignore = "needs numpy, pandas, scipy, sklearn, tomllib"]
+#[ignore = "needs IPython, matplotlib, numpy, pandas, scipy, sklearn, tomllib"]
 fn right_solutions_in_every_style_get_full_marks() {
     assert_passes("fairness.py", &["--seeds", "1", "--load", "0"]);
 }
@@ -130,7 +130,19 @@ fn answers_worked_from_the_pipeline_sheet_get_their_verdicts() {
 }
 
 #[test]
-#[ignore = "needs numpy, pandas, scipy, sklearn, tomllib"]
+#[ignore = "needs IPython, matplotlib, pandas, sklearn, tomllib"]
+fn slips_in_the_pipeline_notebook_are_named_and_charged_once() {
+    assert_passes("notebook_slips.py", &["--last", "2"]);
+}
+
+#[test]
+#[ignore = "needs pandas"]
+fn each_students_data_show_what_the_pipeline_notebook_says() {
+    assert_passes("notebook_data.py", &["--students", "10"]);
+}
+
+#[test]
+#[ignore = "needs IPython, matplotlib, numpy, pandas, scipy, sklearn, tomllib"]
 fn a_sample_of_mutants_is_caught_or_known_to_be_equivalent() {
     assert_passes("mutants.py", &["--sample", "40"]);
 }

@@ -1,6 +1,8 @@
-//! The built-in pack `pipeline`.
+//! The built-in pack `pipeline`. Its `verify` is slow, so only .ci/run does that, samples included.
 
-use crate::support::{Folder, Run};
+use sha2::{Digest, Sha256};
+
+use crate::support::{Folder, Run, parts};
 
 /// Grades one exercise's answers, on the textbook's numbers.
 fn check(exercise: &str, answers: &str) -> Run {
@@ -16,12 +18,6 @@ fn assert_verdicts(exercise: &str, cases: &[(&str, &str)]) {
     }
 }
 
-#[test]
-fn the_pack_and_its_samples_pass_verify() {
-    let run = Folder::new().run(&["verify", "--pack", "pipeline", "--variants", "10"]).exits(0);
-    assert!(run.stdout.contains("2 samples") && !run.stdout.contains("note:"), "{run:?}");
-}
-
 /// A change here changes every student's assignment.
 #[test]
 fn a_students_numbers_never_change() {
@@ -29,7 +25,44 @@ fn a_students_numbers_never_change() {
     let sheet = run.exits(0).json();
     let givens =
         sheet["exercises"].as_array().unwrap().iter().map(|exercise| format!("{}\n", exercise["given"]));
-    insta::assert_snapshot!(givens.collect::<String>());
+    let folder = Folder::new();
+    folder.run(&["init", ".", "--pack", "pipeline", "--student", "ada"]).exits(0);
+    let files = ["customers.csv", "orders.csv", "visits.csv"].map(|name| {
+        let text = folder.read(name);
+        format!("{name}: {} lines, digest {:?}\n", text.lines().count(), &Sha256::digest(&text)[..8])
+    });
+    insta::assert_snapshot!(givens.chain(files).collect::<String>());
+}
+
+#[test]
+fn without_python_only_the_notebook_is_ungraded() {
+    let folder = Folder::new();
+    let run = |args: &[&str]| Run::of(folder.command(args).env("LABCHECK_PYTHON", "no-such-python"));
+    for args in [&["list"][..], &["show", "--pack", "pipeline"], &["init", ".", "--pack", "pipeline"]] {
+        run(args).exits(0);
+    }
+    for name in ["answers.toml", "spending.sql", "coupon.ipynb"] {
+        folder.copy(&format!("exercises/pipeline/samples/right/{name}"), name);
+    }
+    for (id, part) in parts(&run(&["check", "--pack", "pipeline", "--format", "json"]).json()) {
+        let due = match part["kind"].as_str().unwrap() {
+            "written" => continue,
+            "lab" => "ungraded",
+            _ => "correct",
+        };
+        assert_eq!(part["status"], due, "{id}");
+    }
+}
+
+#[test]
+fn the_notebook_is_handed_out_with_no_solution() {
+    let folder = Folder::new();
+    folder.run(&["init", ".", "--pack", "pipeline"]).exits(0);
+    let starter = folder.read("coupon.ipynb");
+    assert_eq!(starter.matches(" = ...").count(), 9);
+    for giveaway in ["SOLUTION", "groupby", "sklearn", "106", "random"] {
+        assert!(!starter.contains(giveaway), "{giveaway}");
+    }
 }
 
 #[test]
