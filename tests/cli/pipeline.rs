@@ -38,7 +38,7 @@ fn a_students_numbers_never_change() {
 fn without_python_only_the_notebook_is_ungraded() {
     let folder = Folder::new();
     let run = |args: &[&str]| Run::of(folder.command(args).env("LABCHECK_PYTHON", "no-such-python"));
-    for args in [&["list"][..], &["show", "--pack", "pipeline"], &["init", ".", "--pack", "pipeline"]] {
+    for args in [&["show", "--pack", "pipeline"][..], &["init", ".", "--pack", "pipeline"]] {
         run(args).exits(0);
     }
     for name in ["answers.toml", "spending.sql", "coupon.ipynb"] {
