@@ -21,6 +21,8 @@ use crate::value::Object;
 
 /// How often the limits are checked.
 const TICK: Duration = Duration::from_millis(40);
+/// How long to wait for a killed process's next line. Without the sandbox, a grandchild may keep its output open.
+const CATCH_UP_WAIT: Duration = Duration::from_secs(2);
 /// What one function may return over all its calls in a round.
 const MAX_FUNCTION_BYTES: usize = 2 * MAX_REPLY_BYTES;
 /// All the top-level statements together may take this many times as long as one may.
@@ -210,11 +212,31 @@ impl<'a> Session<'a> {
             if matches!(worker.stage, Stage::Loading) && worker.loading_time() > most {
                 let why = Stop::Timeout { seconds: most.as_secs_f64() };
                 self.fail_load(index, Outcome::Stopped { why, during: During::Loading });
-            } else if let Some(why) = passed {
+            } else if let Some(why) = passed
+                && (matches!(why, Stop::Timeout { .. }) || self.catch_up(index)?)
+            {
                 self.give_up(index, why)?;
             }
         }
         Ok(())
+    }
+
+    /// Kills a process and takes what it has already sent. On a busy machine it may be several calls ahead, and
+    /// an earlier one would be blamed. Returns false if that has already led to its replacement.
+    fn catch_up(&mut self, index: usize) -> Result<bool, String> {
+        let Some((number, process)) = &mut self.workers[index].process else { return Ok(false) };
+        let number = *number;
+        process.kill();
+        while let Ok(event) = self.events.recv_timeout(CATCH_UP_WAIT) {
+            if matches!(event, (own, Output::Closed) if own == number) {
+                break;
+            }
+            self.take(event)?;
+            if self.workers[index].process.as_ref().is_none_or(|(own, _)| *own != number) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn take(&mut self, (number, output): Event) -> Result<(), String> {
