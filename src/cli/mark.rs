@@ -20,7 +20,7 @@ pub struct Args {
     /// The results folder of `labcheck grade`
     dir: PathBuf,
     /// Take in what another marker did in their copy of the folder, and stop; may be repeated
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["no_browser", "port"])]
+    #[arg(long, value_name = "DIR")]
     merge: Vec<PathBuf>,
     #[command(flatten)]
     browser: Browser,

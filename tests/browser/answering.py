@@ -99,6 +99,16 @@ class Answering(PageTest):
         self.assertIn("mean = 7\r\n", self.read(ANSWERS))
         page.unroute("**/stamp")
 
+        open_in_editor = self.read(ANSWERS)
+        self.answer(page, "G15.01.explanation", "An essay \ufffd\x0c", "Control+Enter")
+        self.write(ANSWERS, open_in_editor)
+        page.get_by_role("button", name="Put it back").click()
+        idle(page)
+        self.answer(page, "G15.01.scale", "3")
+        self.assertIn('scale = 3\r\nexplanation = "An essay \ufffd"', self.read(ANSWERS))
+        (self.folder / ANSWERS).unlink()
+        expect(page.locator("#notes")).to_contain_text("answers.toml has gone")
+
         for damaged, cause in [(b"mean = 1\nmean = 2\n", "twice"), (b"mean = 1 # caf\xe9\n", "UTF-8")]:
             self.write(ANSWERS, b'pack = "g15"\n["G15.01"]\n' + damaged)
             page = self.tab()

@@ -225,6 +225,31 @@ class Marking(PageTest):
         self.assertEqual(self.scores(), {"ann": "4", "bob": "2", "cy": "2", "dee": "6"})
         self.assertIn("0 marks and 0 decisions; 0 conflicts", self.labcheck("mark results --merge theirs"))
 
+    def test_an_undone_merge_takes_nothing_from_the_other_marker(self):
+        shutil.copytree(self.folder / "results", self.folder / "theirs")
+        keys(self.serve("mark theirs"), "nfn0")
+        self.assertIn("2 marks", self.labcheck("mark results --merge theirs"))
+        keys(self.serve("mark results"), "u")
+        self.assertIn("0 marks", self.labcheck("mark theirs --merge results"))
+        self.assertIn("2 marks", self.labcheck("mark results --merge theirs"))
+
+    def test_overrides_and_late_work_leave_the_other_marks_right(self):
+        self.write("results/overrides.csv", "student,exercise,part,score,reason\nann,E,why,1,late\n")
+        page = self.serve("mark results")
+        self.go_to(page, "look better")
+        page.locator("#alike input").uncheck()
+        keys(page, "fg")
+        expect(page.locator("#alike input")).not_to_be_checked()
+        self.hand_in("gus/answers.toml", "1", LEAK)
+        self.grade()
+        self.mark_in_sheet("bob", "3")
+        keys(page, "u")
+        expect(page.locator("#said")).to_contain_text("but for 1 mark changed since")
+        self.go_to(page, "look better")
+        keys(page, "jt" if "3 of 4" in page.locator("#mark").inner_text() else "t")
+        keys(page, "py")
+        self.assertEqual(self.scores(), {"ann": "3", "bob": "3", "cy": "pending", "dee": "pending", "gus": "5"})
+
     def test_a_notebooks_cell_comes_with_its_picture(self):
         self.labcheck("new rides --kind notebook --pack lab")
         master = next((self.folder / "rides/exercises").glob("*/*_master.ipynb"))

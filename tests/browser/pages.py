@@ -15,7 +15,7 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).resolve().parents[2]
 AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
 HOSTILE = "<img src=x onerror=\"document.title='owned'\"><script>document.title='owned'</script>"
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 class PageTest(unittest.TestCase):

@@ -24,8 +24,12 @@ fn a_pack_is_answered_in_the_browser() {
 
 #[test]
 fn a_page_with_nothing_to_show_says_what_to_do() {
-    let folder = Folder::with(&[("empty/notes.txt", ""), ("other/answers.toml", "pack = \"week3\"\n")]);
-    let errors = [["open", "empty"], ["open", "other"], ["mark", "empty"]]
-        .map(|line| folder.run(&line).exits(2).stderr);
+    let folder = Folder::with(&[
+        ("empty/notes.txt", ""),
+        ("hw/answers.toml", ""),
+        ("other/answers.toml", "pack = \"week3\"\n"),
+    ]);
+    let errors = ["open empty", "open other", "open hw --student ann", "mark empty"]
+        .map(|line| folder.run(&line.split(' ').collect::<Vec<_>>()).exits(2).stderr);
     insta::assert_snapshot!(errors.concat());
 }

@@ -7,7 +7,7 @@ use super::Marking;
 use super::mark::read_score;
 use crate::class::ledger::decisions::{Decision, Ruling};
 use crate::class::ledger::journal::Action;
-use crate::class::ledger::marks::Mark;
+
 use crate::class::outline::Outline;
 use crate::class::run::handed_in;
 use crate::class::{OVERRIDES, digest, sheets};
@@ -103,18 +103,7 @@ impl Marking {
         let (score, reason, out_of) =
             (read_score(score, part.rule.points)?, with_reason(reason)?, part.rule.points);
         let about = format!("{score} for one student's {}", outline.name(at));
-        // An answer that a marker scores has one mark, and no override beside it.
-        let mut listed = self.questions.iter().filter(|own| own.part == at).flat_map(|own| &own.answers);
-        if let Some(answer) = listed.find(|own| own.students.contains(&student)) {
-            let key = answer.key_of(student);
-            let change = self.change(
-                key,
-                &answer.text,
-                Mark { score: Some(score), comment: reason, out_of: Some(out_of), items: Vec::new() },
-            );
-            self.record(Action { about, marks: vec![change], ..Action::default() })?;
-            return self.reopen();
-        }
+        
         let ruling = Ruling::Score {
             exercise: exercise.id.clone(),
             part: part.id.clone(),

@@ -1,5 +1,7 @@
 //! Brings in what another marker did in their own copy of the results folder.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
@@ -30,14 +32,25 @@ fn newer<T>(ours: &[T], theirs: &[T], is_same: impl Fn(&T, &T) -> bool) -> Newer
     }
 }
 
+/// A history without the marks that it went through before it came back to its last one.
+fn without_detour(mut history: Vec<Mark>) -> Vec<Mark> {
+    let first = history.iter().position(|own| history.last().is_some_and(|last| own.is_same(last)));
+    history.truncate(first.map_or(0, |at| at + 1));
+    history
+}
+
 impl Marking {
+/// The keys of the marks that a merge changed, which was then undone.
+fn undone_merges(&self) -> HashSet<String> {
+    let undoings = self.ledger.journal.actions.iter().filter(|own| own.is_merge && own.undoes.is_some());
+    undoings.flat_map(|own| &own.marks).map(|change| change.key.clone()).collect()
+}
+
     /// Every form that an item has had here, with `None` while it was not there.
     fn item_history(&self, part: &str, id: &str) -> Vec<Option<Item>> {
         let changes = self
             .ledger
-            .journal
-            .actions
-            .iter()
+            .journal.own_history()
             .flat_map(|action| &action.items)
             .filter(|own| own.part == part);
         changes
@@ -57,7 +70,7 @@ impl Marking {
             "{from} has answers with two marks; choose between them there first"
         );
         let (mut action, mut notes) =
-            (Action { about: format!("merging {from}"), ..Action::default() }, Vec::new());
+            (Action { about: format!("merging {from}"), is_merge: true, ..Action::default() }, Vec::new());
         for (part, theirs) in other.stored_items() {
             let before = self.stored_items().get(part).cloned().unwrap_or_default();
             let mut after = Vec::new();
@@ -80,7 +93,8 @@ impl Marking {
                 after,
             }));
         }
-        let mut conflicts = 0;
+        let (mut conflicts, mut emptied) = (0, 0);
+let undone = [self.undone_merges(), other.undone_merges()];
         for key in self.ledger.marks.entries.keys().chain(other.ledger.marks.entries.keys()).unique() {
             let (ours, theirs) = (self.entry(key), other.entry(key));
             let Entry { student, exercise, part, answer, .. } =
@@ -94,8 +108,11 @@ impl Marking {
                 .or(self.stored_items().get(&name));
             let summed =
                 |mark: &Mark| items.map_or_else(|| mark.clone(), |items| self.resummed(&name, items, mark));
-            let [own, other] = [ours, theirs]
-                .map(|entry| entry.history().map(summed).dedup_by(|a, b| a.is_same(b)).collect_vec());
+            let [own, other] = [(ours, &undone[0]), (theirs, &undone[1])].map(|(entry, undone)| {
+ let history = entry.history().map(summed).dedup_by(|a, b| a.is_same(b)).collect_vec();
+ if undone.contains(key) { without_detour(history) } else { history }
+});
+emptied += usize::from([ours, theirs].iter().any(|entry| entry.mark.score.is_some() && summed(&entry.mark).score.is_none()));
             let change = |mark: &Mark| Change {
                 about: [student, exercise, part, answer].map(String::clone),
                 ..self.change(key, answer, summed(mark))
@@ -113,11 +130,10 @@ impl Marking {
                 }
             }
         }
-        let known = |side: &Self| {
+        notes.extend((emptied > 0).then(|| format!("{} lost their only item, which one copy removed; mark them again", count(emptied, "answer"))));
+let known = |side: &Self| {
             side.ledger
-                .journal
-                .actions
-                .iter()
+                .journal.own_history()
                 .flat_map(|own| &own.decided)
                 .map(|own| own.id.clone())
                 .collect_vec()
@@ -167,7 +183,7 @@ impl Marking {
 
     /// A part's items before anyone changed them.
     fn first_items(&self, part: &str) -> Vec<Item> {
-        let mut changes = self.ledger.journal.actions.iter().flat_map(|action| &action.items);
+        let mut changes = self.ledger.journal.own_history().flat_map(|action| &action.items);
         changes.find(|own| own.part == part).map(|own| own.before.clone()).unwrap_or_default()
     }
 }

@@ -30,6 +30,7 @@ use crate::grade::Settings;
 use crate::report::Report;
 use crate::report::class::StudentRow;
 use crate::spec::{Course, Pack};
+use crate::text::count;
 
 /// The size and time of each file that can change what the page shows.
 pub type Stamp = Vec<Option<(u64, SystemTime)>>;
@@ -67,7 +68,7 @@ impl Marking {
     pub fn open(out: &Path, course: &Course) -> Result<Self> {
         let (stamp, setup) = (stamp(out), Setup::read(out)?);
         let again = || {
-            format!("{} has no results to mark; run `labcheck grade` with it as --out first", out.display())
+            format!("{} is not ready to mark; run `labcheck grade` with it as --out first, which keeps any marks in it", out.display())
         };
         let name = setup.pack.as_ref().filter(|_| out.join(CLASS).exists()).with_context(again)?;
         let pack = course.load(name)?;
@@ -79,15 +80,16 @@ impl Marking {
             .err();
         let settler = Settler::new(&ledger, &outline);
         let seen = class.par_iter().map(|student| {
-            let (settled, automatic) = settled(&settler, &outline, student)?;
-            Ok((queue::Seen::new(&outline, &settled.listed, automatic.as_ref())?, settled.row))
+            let (mut settled, automatic, clash) = settled(&settler, &outline, student)?;
+settled.listed.retain(|own| !settler.overrides(student, own.part));
+Ok((queue::Seen::new(&outline, &settled.listed, automatic.as_ref())?, settled.row, clash))
         });
-        let (seen, rows): (Vec<_>, Vec<_>) = seen.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let (seen, rows, clashes): (Vec<_>, Vec<_>, Vec<_>) = seen.collect::<Result<Vec<_>>>()?.into_iter().multiunzip();
         let (questions, shared) = (queue::questions(&ledger.marks, &seen), queue::shared(&seen));
         let published = ledger.store.read_json(PUBLISHED)?.unwrap_or(0);
         let graded_choices =
             decide::choices(&ledger.store.read_json::<Vec<_>>(DECISIONS)?.unwrap_or_default());
-        let trouble = trouble.map(|error| format!("{error:#}"));
+        let trouble = trouble.or(clashes.into_iter().flatten().next()).map(|error| format!("{error:#}"));
         Ok(Self {
             course: course.clone(),
             graded_choices,
@@ -165,7 +167,7 @@ impl Marking {
     /// A student's row and report as they would be published now, and their report before anyone marked it.
     pub fn student(&self, at: usize) -> Result<(StudentRow, Option<Report>, Option<Report>)> {
         let outline = Outline::new(&self.pack);
-        let (Settled { row, report, .. }, automatic) =
+        let (Settled { row, report, .. }, automatic, _) =
             settled(&Settler::new(&self.ledger, &outline), &outline, &self.class()[at])?;
         Ok((row, report, automatic))
     }
@@ -198,32 +200,26 @@ impl Marking {
             self.last_action().is_some_and(|last| last.0 == number),
             "something else was done meanwhile; look again before you undo"
         );
-        let Action { about, marks, items, decided, withdrawn, .. } =
+        let Action { mut about, is_merge, marks, items, decided, withdrawn, .. } =
             self.ledger.journal.actions[number - 1].clone();
         let back = |Change { key, seen, mark, .. }: &Change| {
             let entry = self.entry(key);
             // A mark that came from another copy and never counted leaves the current one as it is.
             let was = seen.last().cloned().unwrap_or_else(|| entry.mark.clone());
-            ensure!(
-                entry.mark.is_same(mark) || entry.rival.is_some(),
-                "that mark has been changed since, so it cannot be undone"
-            );
-            Ok(self.change(
-                key,
-                &entry.answer,
-                if entry.mark.is_same(mark) { was } else { entry.mark.clone() },
-            ))
+            let to = if entry.mark.is_same(mark) { was } else { entry.mark.clone() };
+(entry.mark.is_same(mark) || entry.rival.is_some()).then(|| self.change(key, &entry.answer, to))
         };
         let items = items.into_iter().map(|ItemsChange { part, before, after }| ItemsChange {
             part,
             before: after,
             after: before,
         });
-        let marks: Vec<Change> = marks.iter().map(back).try_collect()?;
+        let (all, marks) = (marks.len(), marks.iter().filter_map(back).collect_vec());
+if marks.len() < all { about += &format!(", but for {} changed since", count(all - marks.len(), "mark")); }
         let first = marks.first().map(|change| change.key.clone());
         self.record(Action {
             about,
-            undoes: Some(number),
+            undoes: Some(number), is_merge,
             marks,
             items: items.collect(),
             decided: withdrawn,
@@ -238,13 +234,16 @@ impl Marking {
     }
 }
 
-/// The student with people's marks and decisions, and their report without those.
-fn settled(settler: &Settler<'_>, outline: &Outline, student: &Student) -> Result<(Settled, Option<Report>)> {
+/// The student with people's marks and decisions, their report without those, and why the decisions had to be left out.
+fn settled(settler: &Settler<'_>, outline: &Outline, student: &Student) -> Result<(Settled, Option<Report>, Option<anyhow::Error>)> {
     let mut result = settler.result(student)?;
     let automatic = result.as_ref().and_then(|result| result.report.clone());
     ensure!(
         automatic.as_ref().is_none_or(|report| outline.fits(report)),
         "the pack's parts or points have changed since the class was graded; run `labcheck grade` again"
     );
-    Ok((settler.settle(student, result.as_mut())?, automatic))
+    Ok(match settler.settle(student, result.as_mut()) {
+ Ok(settled) => (settled, automatic, None),
+ Err(clash) => (settler.settle_by(&[], student, settler.result(student)?.as_mut())?, automatic, Some(clash)),
+})
 }

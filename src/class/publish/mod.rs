@@ -20,7 +20,7 @@ pub use self::tally::shared_spelling;
 use super::csv_file::CsvFile;
 use super::grading::classmates;
 use super::ledger::Ledger;
-use super::ledger::decisions::Decision;
+use super::ledger::decisions::{Decision, Ruling};
 use super::ledger::results::{AutoResult, Numbers};
 use super::ledger::store::{Reports, folder_name};
 use super::lms::import::Import;
@@ -88,15 +88,22 @@ impl<'a> Settler<'a> {
         student.result.as_ref().map(read).transpose()
     }
 
-    pub fn settle(&self, student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
-        let decisions = [None, Some(&*student.id)]
-            .iter()
-            .filter_map(|id| self.decisions.get(id))
-            .flatten()
-            .copied()
-            .collect_vec();
-        settle(student, result, self.outline, self.ledger, &decisions)
-    }
+    fn decisions_for(&self, student: &Student) -> Vec<&Decision> {
+ [None, Some(&*student.id)].iter().filter_map(|id| self.decisions.get(id)).flatten().copied().collect()
+}
+
+/// Whether an override sets the score of the part at this place, so that a mark would not count.
+pub fn overrides(&self, student: &Student, at: usize) -> bool {
+ self.decisions_for(student).iter().any(|own| matches!(&own.ruling, Ruling::Score { exercise, part, .. } if self.outline.span(exercise, part).is_ok_and(|span| span.contains(&at))))
+}
+
+pub fn settle(&self, student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
+ self.settle_by(&self.decisions_for(student), student, result)
+}
+
+pub fn settle_by(&self, decisions: &[&Decision], student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
+ settle(student, result, self.outline, self.ledger, decisions)
+}
 }
 
 struct Reporter<'a> {

@@ -148,7 +148,7 @@ fn overrule(
 ) -> Result<()> {
     let marked =
         report.parts().map(|(_, part)| part.score.filter(|_| part.status == Status::Marked)).collect_vec();
-    for Decision { student, reason, ruling, row: number, .. } in decisions.iter().copied() {
+    for Decision { student, reason, ruling, row: number, id } in decisions.iter().copied() {
         match ruling {
             Ruling::Score { exercise, part, score, out_of, .. } => {
                 let span = outline.span(exercise, part)?;
@@ -156,7 +156,7 @@ fn overrule(
                 ensure!(
                     part.is_empty()
                         || student.is_none()
-                        || marked[span.start].is_none_or(|mark| mark == *score),
+ || id.is_some() || marked[span.start].is_none_or(|mark| mark == *score),
                     "{OVERRIDES}, row {number}: {name} of {} has another score in {MARKS}; keep one",
                     row.id
                 );

@@ -17,7 +17,7 @@ use crate::render::sheet::body;
 use crate::report::points::Points;
 use crate::report::{Kind, PartReport};
 use crate::spec::instance::Instance;
-use crate::text::count;
+use crate::text::{count, single_spaced};
 
 /// The most near-identical answers on one screen. A mark is only ever shared with those that are shown.
 const MAX_ALIKE: usize = 20;
@@ -72,7 +72,7 @@ fn written(view: &View<'_>, answer: &Answer, reported: Option<&PartReport>) -> M
     let is_code = reported.is_some_and(|part| part.kind != Kind::Written || part.basis.is_some());
     html! {
         section.card aria-label="The answer" {
-            @if is_code { pre #answer { (answer.text) } } @else { p #answer.text { (answer.text) } }
+            @if is_code { pre #answer { (answer.text) } } @else { p #answer.text dir="auto" { (answer.text) } }
             @for piece in reported.iter().flat_map(|part| &part.evidence) { (evidence(piece)) }
             @if let Some(guidance) = &answer.guidance { p.note { (prose(guidance)) } }
             p.muted {
@@ -121,9 +121,9 @@ fn marks(view: &View<'_>, question: &Question, answer: &Answer) -> Markup {
                     }
                 }
                 div.row {
-                    form data-autosave data-do=(edit(answer, json!({ "edit": "score" })).to_string()) { (field(key, "score", "Plain score", "s", &score)) }
+                    form data-autosave data-do=(edit(answer, json!({ "edit": "score" })).to_string()) { (field(key, "score", "Plain score", "s", if mark.items.is_empty() { &score } else { "" })) }
                     form.wide data-autosave data-do=(edit(answer, json!({ "edit": "comment" })).to_string()) {
-                        (field(key, "comment", "Comment for the student", "c", &mark.comment))
+                        (field(key, "comment", "Comment for the student", "c", &single_spaced(&mark.comment)))
                     }
                 }
                 (item_forms(view, question.part, &items, most))
@@ -171,6 +171,9 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
     let compared = compared.sorted_by(|(a, (_, near)), (b, (_, far))| {
         is_offered(b).cmp(&is_offered(a)).then(far.total_cmp(near))
     });
+    // As when a late submission repeats an answer that is marked already.
+    let model = compared.clone().find(|(own, (_, closeness))| marking.is_open(answer) && !marking.is_open(own) && own.setting == answer.setting && *closeness >= CLOSE);
+    let model = model.map(|(own, _)| *own);
     let offered = shown.iter().filter(is_offered).count();
     html! {
         @if !others.is_empty() {
@@ -185,11 +188,16 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
                     div.other {
                         label {
                             @if is_offered(&own) { input type="checkbox" id={ (answer.keys[0]) "-" (own.keys[0]) } name="with" value=(own.keys[0]) checked[closeness >= CLOSE]; }
-                            span.text { (text) }
+                            span.text dir="auto" { (text) }
                         }
                         p.muted {
                             (count(own.students.len(), "student")) " · "
-                            @if let Some(score) = marking.mark(own).0.score { "marked " (score) " · " }
+                            @if let Some(score) = marking.mark(own).0.score {
+                                "marked " (score) " · "
+                                @if model.is_some_and(|model| model.keys == own.keys) {
+                                    (button("Take its mark", "t", edit(own, json!({ "edit": "share", "with": [answer.keys[0]], "version": marking.version(own) })))) " · "
+                                }
+                            }
                             @else if own.setting != answer.setting { "other numbers or pictures, so mark it by itself · " }
                             (super::controls::link("open", &Place::answer(own)))
                         }

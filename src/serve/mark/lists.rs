@@ -77,6 +77,7 @@ pub fn shared(view: &View<'_>) -> Markup {
             section.card {
                 p { b { (outline.name(own.part)) } " = " code { (bounded(&own.spelling, MAX_PROSE)) } " from " (count(own.students, "student")) }
                 p.muted { (prose(&own.message)) }
+                @if outline.parts[own.part].0.variant.is_some() { p.muted { "Students who have their own numbers may have come to this in different ways." } }
                 @if let Some((score, comment, id)) = credit(own) {
                     div.row {
                         span.wide { b { (score) "/" (outline.points(own.part)) } " " (prose(comment)) }

@@ -18,7 +18,7 @@ async function send(request, form) {
   const version = byId("marks")?.dataset.version;
   if (request.do === "publish" || request.do === "choose") byId("said").textContent = "Working…";
   const answer = await ask({ place, names, version, ...request });
-  if (form && !answer.error) all("input", form).forEach((input) => drafts.delete(input.id));
+  if (form && !answer.error) all("input[type=text]", form).forEach((input) => drafts.delete(input.id));
   byId("error").textContent = answer.error ?? "";
   byId("said").textContent = answer.said ?? "";
   if (answer.html) draw(answer);
@@ -149,7 +149,7 @@ addEventListener("popstate", showAddress);
 showAddress();
 
 // While the marker types, the screen stays as they saw it, so that a change made elsewhere shows as a conflict.
-const isTyping = () => isText(document.activeElement) || all("input[type=text]").some((input) => drafts.has(input.id));
+const isTyping = () => isText(document.activeElement) || all("[data-autosave]").some(hasDraft);
 let tried;
 follow((now) => {
   const text = JSON.stringify(now);

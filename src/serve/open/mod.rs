@@ -8,7 +8,7 @@ mod save;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use maud::html;
 use serde::Deserialize;
@@ -27,6 +27,7 @@ use crate::spec::{Course, Pack};
 use crate::submission::Submission;
 use crate::submission::answers::{JSON_FILE, TOML_FILE};
 use crate::submission::files::{Files, MAX_ENTRIES, is_clutter};
+use crate::submission::find::Found;
 use crate::text::{printable, sentence};
 
 /// How deep in the folder a saved file is noticed.
@@ -35,8 +36,7 @@ const WATCHED_DEPTH: usize = 2;
 pub struct WorkspaceSite {
     folder: PathBuf,
     course: Course,
-    /// From the command line; it wins over the `student` line.
-    student: Option<String>,
+    
     settings: Settings,
     grader: Mutex<Grader>,
     /// The files that the page writes, by name.
@@ -77,9 +77,7 @@ impl WorkspaceSite {
         folder: &Path,
         course: Course,
         pack: Pack,
-        student: Option<String>,
-        settings: Settings,
-    ) -> Self {
+        settings: Settings) -> Self {
         let settings = Settings { many: true, repeats: true, shows_prints: true, ..settings };
         let own_files = pack.parts().filter_map(|(_, part)| Some(part.file.as_ref()?.name.clone()));
         Self {
@@ -87,9 +85,7 @@ impl WorkspaceSite {
             grader: Mutex::new(Grader::new(pack, settings.clone())),
             folder: folder.to_owned(),
             saving: Mutex::default(),
-            course,
-            student,
-            settings,
+            course, settings,
         }
     }
 
@@ -99,7 +95,9 @@ impl WorkspaceSite {
             .with_context(|| format!("cannot open {}", self.folder.display()))?;
         self.course.private_folders().iter().for_each(|private| files.exclude(private));
         let submission = grader.read(&files);
-        let student = self.student.clone().or(submission.student.clone()).filter(|id| !id.trim().is_empty());
+        let is_there = [TOML_FILE, JSON_FILE].iter().any(|name| *submission.file(name) != Found::Absent);
+ensure!(is_there, "{TOML_FILE} has gone, so nothing can be saved; put it back, or run `labcheck init` again");
+let student = submission.student.clone().filter(|id| !id.trim().is_empty());
         then(&grader, &Work { pack: grader.pack(), submission, student })
     }
 

@@ -8,6 +8,7 @@ const slots = all(".slot").map((element) => ({
   seen: undefined,
   shown: "",
   conflict: null,
+  isOwn: false, // Whether what it shows was typed in this page.
 }));
 const slotOf = (element) => slots.find((slot) => slot.element.contains(element));
 const isChoice = (slot) => slot.inputs[0].type === "radio";
@@ -34,14 +35,25 @@ function settle(slot, now, shown) {
   slot.element.classList.remove("unsaved");
 }
 
+function fill(slot, text, chosen) {
+  for (const input of slot.inputs) {
+    if (isChoice(slot)) input.checked = input.value === chosen;
+    else input.value = text;
+    input.disabled = false;
+  }
+  forgetVerdict(slot);
+}
+
 function take(slot, now) {
   if (now.text !== slot.seen || isUnsaved(slot)) {
-    for (const input of slot.inputs) {
-      if (isChoice(slot)) input.checked = input.value === now.chosen;
-      else input.value = now.text;
-      input.disabled = false;
+    // An editor that had the file open from before writes its old copy over what was typed here.
+    if (slot.isOwn && typed(slot).trim() && !slot.conflict) {
+      inside(slot, ".replaced pre").textContent = typed(slot);
+      inside(slot, ".replaced").hidden = false;
+      byId("replaced").hidden = false;
     }
-    forgetVerdict(slot);
+    slot.isOwn = false;
+    fill(slot, now.text, now.chosen);
   }
   settle(slot, now, typed(slot));
 }
@@ -148,6 +160,7 @@ async function handIn() {
 
 addEventListener("input", ({ target }) => {
   const slot = slotOf(target);
+  slot.isOwn = true;
   forgetVerdict(slot);
   inTurn(() => save(slot));
 });
@@ -170,7 +183,15 @@ addEventListener("click", ({ target }) => {
     checkLab(exercise);
   } else if (button?.matches(".hint")) inTurn(() => hint(button));
   else if (button?.id === "hand-in") inTurn(handIn);
-  else if (button?.matches(".theirs, .mine")) {
+  else if (button?.matches(".restore, .dismiss")) {
+    const text = inside(slot, ".replaced pre").textContent;
+    if (button.matches(".restore")) fill(slot, text, text);
+    slot.isOwn = button.matches(".restore");
+    inside(slot, ".replaced").hidden = true;
+    byId("replaced").hidden = !document.querySelector(".replaced:not([hidden])");
+    slot.inputs[0].focus();
+    inTurn(() => save(slot));
+  } else if (button?.matches(".theirs, .mine")) {
     const now = slot.conflict;
     if (button.matches(".theirs")) take(slot, now);
     else settle(slot, now, null);

@@ -7,6 +7,7 @@ use super::fields::Slot;
 use crate::course::handout;
 use crate::kinds::kind::Field;
 use crate::render::sheet::body;
+use crate::report::Kind;
 use crate::serve::shell;
 use crate::spec::instance::Instance;
 use crate::spec::{Pack, Part};
@@ -14,9 +15,12 @@ use crate::submission::answers::TOML_FILE;
 
 pub fn draw(pack: &Pack, student: Option<&str>, instances: &[Instance<'_>]) -> Result<String> {
     let content = html! {
+        p #replaced.alert hidden { "A save from elsewhere replaced something that you typed here. It is shown below its field, where you can put it back." }
         h1 #title data-student=[student] { (pack.title) }
         (body(&handout::intro(pack, student)))
-        p.muted { "What you type here is saved in " code { (TOML_FILE) } " at once. Press Enter in a field to check it." }
+        @if pack.parts().any(|(_, part)| part.kind != Kind::Lab && part.cell.is_none()) {
+            p.note { "You can answer in this page: what you type is saved in " code { (TOML_FILE) } " at once. Press Enter in a field to check it." }
+        }
         div #notes role="status" {}
         @for instance in instances { (exercise(instance)?) }
         section.card {
@@ -81,12 +85,17 @@ fn control(slot: &Slot<'_>, label: &str) -> Markup {
                     Field::Choice(options, _) => div.row.options role="radiogroup" aria-labelledby=(label) {
                         @for option in options { label { input type="radio" disabled name=(id) value=(option); " " (option) } }
                     },
-                    Field::Prose => textarea disabled aria-labelledby=(label) {},
+                    Field::Prose => textarea disabled dir="auto" aria-labelledby=(label) {},
                     Field::Code => textarea.code disabled aria-labelledby=(label) spellcheck="false" {},
                 }
                 span.reading.muted id=(reading) {}
             }
             p.alert role="alert" {}
+            div.replaced.alert role="alert" hidden {
+                "A save from your editor or another tab replaced what you had typed here:"
+                pre {}
+                div.row { button.restore type="button" { "Put it back" } button.dismiss type="button" { "Leave it replaced" } }
+            }
             div.conflict.alert role="alert" hidden {
                 "This was changed in your editor or another tab too, where it now says:"
                 pre {}

@@ -25,8 +25,10 @@ pub fn save(
     text: &str,
     seen: &str,
 ) -> Result<bool> {
-    let now = slot.text(submission);
-    if now != seen || now == text {
+    // Text that was copied from a PDF may hold form feeds and the like.
+let text = &text.replace(|c: char| c.is_control() && !"\n\t".contains(c), " ");
+let now = slot.text(submission);
+    if now != seen || now == *text {
         return Ok(now.trim() == text.trim());
     }
     let name = slot.part.file.as_ref().map_or(TOML_FILE, |file| &file.name);
@@ -47,7 +49,7 @@ pub fn save(
         return Ok(false);
     }
     ensure!(
-        !old.contains(char::REPLACEMENT_CHARACTER),
+        !encoding_rs::UTF_8.decode(&bytes).2,
         "not saved, since some of {name} would be lost; save it as UTF-8 in your editor"
     );
     let new = match slot.part.file {

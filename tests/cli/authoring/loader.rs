@@ -128,3 +128,12 @@ fn a_call_takes_positional_arguments_only() {
     assert!(report.lines().count() == 1 && report.contains("arguments are positional"), "{report}");
     with("labels, round(predicted, ndigits=0)").run(&["show", "--course", "course"]).exits(0);
 }
+
+#[test]
+fn a_figures_unknown_key_is_named() {
+    let folder = Folder::new();
+    let figure = "[figure.f]\nkind = \"points\"\nalt = \"A\"\npoints = \"[1]\"\nlabel = \"[0]\"\n";
+    folder.write_spec(&format!("[[part]]\nid = \"x\"\nask = \"X?\"\nanswer = \"2\"\n{figure}"), "x = { points = 1 }");
+    let error = folder.run(&["show", "--course", "course"]).exits(2).stderr;
+    assert!(error.contains("did you mean `labels`?"), "{error}");
+}
