@@ -33,10 +33,16 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let is_workspace = args.dir.join(TOML_FILE).exists() || named_pack(&files).is_some();
     ensure!(is_workspace, "{dir} has no {TOML_FILE}; run `labcheck init {dir}` first");
     let (chosen, submission) = shared.choose(&files, None)?;
-// The page must check the numbers that the zip will be graded on.
-if let Some(id) = shared.student.as_ref().filter(|id| submission.student.as_deref().map(normal_id) != Some(normal_id(id))) {
- bail!("{dir} was not made for {id}; run `labcheck init` on a new folder with --student, or correct the `student` line of {TOML_FILE}");
-}
+    // The page must check the numbers that the zip will be graded on.
+    if let Some(id) = shared
+        .student
+        .as_ref()
+        .filter(|id| submission.student.as_deref().map(normal_id) != Some(normal_id(id)))
+    {
+        bail!(
+            "{dir} was not made for {id}; run `labcheck init` on a new folder with --student, or correct the `student` line of {TOML_FILE}"
+        );
+    }
     if chosen.note.is_some() {
         let pack = named_pack(&files).unwrap_or_default();
         bail!("{dir} is for the pack `{pack}`; give its course as --course, or correct the `pack` line");

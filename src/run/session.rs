@@ -219,14 +219,11 @@ impl<'a> Session<'a> {
             if matches!(worker.stage, Stage::Loading) && worker.loading_time() > most {
                 let why = Stop::Timeout { seconds: most.as_secs_f64() };
                 self.fail_load(index, Outcome::Stopped { why, during: During::Loading });
-
             } else if matches!(passed, Some(Stop::Timeout { .. })) && cut.is_some() {
                 self.give_up(index, Stop::OutOfTime)?;
-            
             } else if let Some(why) = passed
                 && (matches!(why, Stop::Timeout { .. }) || self.catch_up(index)?)
             {
-
                 self.give_up(index, why)?;
             }
         }

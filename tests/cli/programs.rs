@@ -117,6 +117,26 @@ fn a_top_level_statement_that_fails_costs_only_what_depends_on_it() {
 }
 
 #[test]
+fn a_lab_past_its_whole_time_is_held_and_its_quick_functions_keep_their_points() {
+    let hangs =
+        ["split_groups", "kmeans", "fixture"].map(|name| format!("def {name}(*_):\n    while True: pass\n"));
+    let more = "def transform(*_):\n    while True: pass\n";
+    let slow =
+        "import time\nright = kmeans\ndef kmeans(*given):\n    time.sleep(0.1)\n    return right(*given)";
+    let folder = lab_with(&(hangs.concat() + more));
+    assert_eq!(check(&folder, &[]).verdict("G15.06.scaler_fit"), "correct");
+    folder.write("class/hangs/data.py", folder.read("hw/data.py"));
+    folder.write("class/slow/data.py", lab_with(slow).read("hw/data.py"));
+    folder.run(&["grade", "class", "--out", "out", "--course", "course", "--no-sandbox"]).exits(0);
+    let rows = folder.table("out/gradebook.csv");
+    assert!(
+        rows[0]["status"] == "held" && rows[0]["note"].contains("more time than a whole lab has"),
+        "{rows:?}"
+    );
+    assert_eq!([&rows[1]["status"], &rows[1]["score"]], ["final", "30"]);
+}
+
+#[test]
 fn memory_counts_when_it_is_used_and_not_when_it_is_reserved() {
     let run = |statement: &str| {
         let folder = lab_with(&format!(

@@ -135,13 +135,16 @@ impl Journal {
     }
 
     /// The actions, less each merge that was undone. Undoing one says nothing about the other marker's work.
-pub fn own_history(&self) -> impl Iterator<Item = &Action> {
-    let undone: Vec<usize> = self.actions.iter().filter(|own| own.is_merge).filter_map(|own| own.undoes).collect();
-    let counts = move |(at, own): &(usize, &Action)| !(own.is_merge && (own.undoes.is_some() || undone.contains(&(at + 1))));
-    self.actions.iter().enumerate().filter(counts).map(|(_, own)| own)
-}
+    pub fn own_history(&self) -> impl Iterator<Item = &Action> {
+        let undone: Vec<usize> =
+            self.actions.iter().filter(|own| own.is_merge).filter_map(|own| own.undoes).collect();
+        let counts = move |(at, own): &(usize, &Action)| {
+            !(own.is_merge && (own.undoes.is_some() || undone.contains(&(at + 1))))
+        };
+        self.actions.iter().enumerate().filter(counts).map(|(_, own)| own)
+    }
 
-/// The number of the latest action that still stands.
+    /// The number of the latest action that still stands.
     pub fn last_standing(&self) -> Option<usize> {
         let mut number = self.actions.len();
         while let Some(undone) = self.actions.get(number.checked_sub(1)?)?.undoes {

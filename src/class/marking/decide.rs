@@ -103,7 +103,7 @@ impl Marking {
         let (score, reason, out_of) =
             (read_score(score, part.rule.points)?, with_reason(reason)?, part.rule.points);
         let about = format!("{score} for one student's {}", outline.name(at));
-        
+
         let ruling = Ruling::Score {
             exercise: exercise.id.clone(),
             part: part.id.clone(),

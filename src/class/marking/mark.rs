@@ -165,11 +165,15 @@ impl Marking {
         ensure!(rival.is_none() || matches!(edit, Edit::Choose { .. }), "choose between the two marks first");
         let plain =
             |score| Mark { score, comment: mark.comment.clone(), out_of: Some(most), items: Vec::new() };
-        let (mut targets, had_plain_score) = (vec![answer], mark.items.is_empty() && mark.score > Some(Points::ZERO));
+        let (mut targets, had_plain_score) =
+            (vec![answer], mark.items.is_empty() && mark.score > Some(Points::ZERO));
         let new = match edit {
             Edit::Tick { item } => {
-let takes_off = items.iter().any(|own| own.id == *item && own.points < Points::ZERO);
-ensure!(!(takes_off && had_plain_score), "this answer has a plain score, which items do not change; lower that instead");
+                let takes_off = items.iter().any(|own| own.id == *item && own.points < Points::ZERO);
+                ensure!(
+                    !(takes_off && had_plain_score),
+                    "this answer has a plain score, which items do not change; lower that instead"
+                );
                 summed(mark, &items, |own| mark.items.contains(&own.id) != (own.id == *item), most)
             }
             Edit::Full => Some(summed(mark, &items, |own| own.points > Points::ZERO, most))
@@ -201,8 +205,13 @@ ensure!(!(takes_off && had_plain_score), "this answer has a plain score, which i
             .collect_vec();
         let score = new.score.map_or("no score".to_owned(), |score| format!("{score} of {most}"));
         let comment = if new.comment.is_empty() { "" } else { " with a comment" };
-        let replaced = if had_plain_score && !new.items.is_empty() { " in place of the plain score" } else { "" };
-let about = format!("{score}{comment}{replaced}, for {} to {}", count(changes.len(), "answer"), outline.name(*part));
+        let replaced =
+            if had_plain_score && !new.items.is_empty() { " in place of the plain score" } else { "" };
+        let about = format!(
+            "{score}{comment}{replaced}, for {} to {}",
+            count(changes.len(), "answer"),
+            outline.name(*part)
+        );
         self.record(self.marking(about, *part, items, changes))
     }
 
@@ -268,11 +277,15 @@ let about = format!("{score}{comment}{replaced}, for {} to {}", count(changes.le
             )
         };
         let changes = holders.into_iter().map(follow).collect_vec();
-let mut about = format!("a change to the items of {}, which {} followed", outline.name(part), count(changes.len(), "mark"));
-if let emptied @ 1.. = changes.iter().filter(|own| own.mark.score.is_none()).count() {
- about += &format!("; {} must be marked again", count(emptied, "answer"));
-}
-self.record(self.marking(about, part, items, changes))
+        let mut about = format!(
+            "a change to the items of {}, which {} followed",
+            outline.name(part),
+            count(changes.len(), "mark")
+        );
+        if let emptied @ 1.. = changes.iter().filter(|own| own.mark.score.is_none()).count() {
+            about += &format!("; {} must be marked again", count(emptied, "answer"));
+        }
+        self.record(self.marking(about, part, items, changes))
     }
 
     /// The mark as the sum of its items, after those have changed elsewhere.

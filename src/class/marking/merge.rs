@@ -40,19 +40,16 @@ fn without_detour(mut history: Vec<Mark>) -> Vec<Mark> {
 }
 
 impl Marking {
-/// The keys of the marks that a merge changed, which was then undone.
-fn undone_merges(&self) -> HashSet<String> {
-    let undoings = self.ledger.journal.actions.iter().filter(|own| own.is_merge && own.undoes.is_some());
-    undoings.flat_map(|own| &own.marks).map(|change| change.key.clone()).collect()
-}
+    /// The keys of the marks that a merge changed, which was then undone.
+    fn undone_merges(&self) -> HashSet<String> {
+        let undoings = self.ledger.journal.actions.iter().filter(|own| own.is_merge && own.undoes.is_some());
+        undoings.flat_map(|own| &own.marks).map(|change| change.key.clone()).collect()
+    }
 
     /// Every form that an item has had here, with `None` while it was not there.
     fn item_history(&self, part: &str, id: &str) -> Vec<Option<Item>> {
-        let changes = self
-            .ledger
-            .journal.own_history()
-            .flat_map(|action| &action.items)
-            .filter(|own| own.part == part);
+        let changes =
+            self.ledger.journal.own_history().flat_map(|action| &action.items).filter(|own| own.part == part);
         changes
             .flat_map(|own| [&own.before, &own.after])
             .map(|items| items.iter().find(|item| item.id == id).cloned())
@@ -94,7 +91,7 @@ fn undone_merges(&self) -> HashSet<String> {
             }));
         }
         let (mut conflicts, mut emptied) = (0, 0);
-let undone = [self.undone_merges(), other.undone_merges()];
+        let undone = [self.undone_merges(), other.undone_merges()];
         for key in self.ledger.marks.entries.keys().chain(other.ledger.marks.entries.keys()).unique() {
             let (ours, theirs) = (self.entry(key), other.entry(key));
             let Entry { student, exercise, part, answer, .. } =
@@ -109,10 +106,14 @@ let undone = [self.undone_merges(), other.undone_merges()];
             let summed =
                 |mark: &Mark| items.map_or_else(|| mark.clone(), |items| self.resummed(&name, items, mark));
             let [own, other] = [(ours, &undone[0]), (theirs, &undone[1])].map(|(entry, undone)| {
- let history = entry.history().map(summed).dedup_by(|a, b| a.is_same(b)).collect_vec();
- if undone.contains(key) { without_detour(history) } else { history }
-});
-emptied += usize::from([ours, theirs].iter().any(|entry| entry.mark.score.is_some() && summed(&entry.mark).score.is_none()));
+                let history = entry.history().map(summed).dedup_by(|a, b| a.is_same(b)).collect_vec();
+                if undone.contains(key) { without_detour(history) } else { history }
+            });
+            emptied += usize::from(
+                [ours, theirs]
+                    .iter()
+                    .any(|entry| entry.mark.score.is_some() && summed(&entry.mark).score.is_none()),
+            );
             let change = |mark: &Mark| Change {
                 about: [student, exercise, part, answer].map(String::clone),
                 ..self.change(key, answer, summed(mark))
@@ -130,10 +131,16 @@ emptied += usize::from([ours, theirs].iter().any(|entry| entry.mark.score.is_som
                 }
             }
         }
-        notes.extend((emptied > 0).then(|| format!("{} lost their only item, which one copy removed; mark them again", count(emptied, "answer"))));
-let known = |side: &Self| {
+        notes.extend((emptied > 0).then(|| {
+            format!(
+                "{} lost their only item, which one copy removed; mark them again",
+                count(emptied, "answer")
+            )
+        }));
+        let known = |side: &Self| {
             side.ledger
-                .journal.own_history()
+                .journal
+                .own_history()
                 .flat_map(|own| &own.decided)
                 .map(|own| own.id.clone())
                 .collect_vec()

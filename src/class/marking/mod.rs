@@ -68,7 +68,10 @@ impl Marking {
     pub fn open(out: &Path, course: &Course) -> Result<Self> {
         let (stamp, setup) = (stamp(out), Setup::read(out)?);
         let again = || {
-            format!("{} is not ready to mark; run `labcheck grade` with it as --out first, which keeps any marks in it", out.display())
+            format!(
+                "{} is not ready to mark; run `labcheck grade` with it as --out first, which keeps any marks in it",
+                out.display()
+            )
         };
         let name = setup.pack.as_ref().filter(|_| out.join(CLASS).exists()).with_context(again)?;
         let pack = course.load(name)?;
@@ -81,10 +84,11 @@ impl Marking {
         let settler = Settler::new(&ledger, &outline);
         let seen = class.par_iter().map(|student| {
             let (mut settled, automatic, clash) = settled(&settler, &outline, student)?;
-settled.listed.retain(|own| !settler.overrides(student, own.part));
-Ok((queue::Seen::new(&outline, &settled.listed, automatic.as_ref())?, settled.row, clash))
+            settled.listed.retain(|own| !settler.overrides(student, own.part));
+            Ok((queue::Seen::new(&outline, &settled.listed, automatic.as_ref())?, settled.row, clash))
         });
-        let (seen, rows, clashes): (Vec<_>, Vec<_>, Vec<_>) = seen.collect::<Result<Vec<_>>>()?.into_iter().multiunzip();
+        let (seen, rows, clashes): (Vec<_>, Vec<_>, Vec<_>) =
+            seen.collect::<Result<Vec<_>>>()?.into_iter().multiunzip();
         let (questions, shared) = (queue::questions(&ledger.marks, &seen), queue::shared(&seen));
         let published = ledger.store.read_json(PUBLISHED)?.unwrap_or(0);
         let graded_choices =
@@ -207,7 +211,7 @@ Ok((queue::Seen::new(&outline, &settled.listed, automatic.as_ref())?, settled.ro
             // A mark that came from another copy and never counted leaves the current one as it is.
             let was = seen.last().cloned().unwrap_or_else(|| entry.mark.clone());
             let to = if entry.mark.is_same(mark) { was } else { entry.mark.clone() };
-(entry.mark.is_same(mark) || entry.rival.is_some()).then(|| self.change(key, &entry.answer, to))
+            (entry.mark.is_same(mark) || entry.rival.is_some()).then(|| self.change(key, &entry.answer, to))
         };
         let items = items.into_iter().map(|ItemsChange { part, before, after }| ItemsChange {
             part,
@@ -215,11 +219,14 @@ Ok((queue::Seen::new(&outline, &settled.listed, automatic.as_ref())?, settled.ro
             after: before,
         });
         let (all, marks) = (marks.len(), marks.iter().filter_map(back).collect_vec());
-if marks.len() < all { about += &format!(", but for {} changed since", count(all - marks.len(), "mark")); }
+        if marks.len() < all {
+            about += &format!(", but for {} changed since", count(all - marks.len(), "mark"));
+        }
         let first = marks.first().map(|change| change.key.clone());
         self.record(Action {
             about,
-            undoes: Some(number), is_merge,
+            undoes: Some(number),
+            is_merge,
             marks,
             items: items.collect(),
             decided: withdrawn,
@@ -235,7 +242,11 @@ if marks.len() < all { about += &format!(", but for {} changed since", count(all
 }
 
 /// The student with people's marks and decisions, their report without those, and why the decisions had to be left out.
-fn settled(settler: &Settler<'_>, outline: &Outline, student: &Student) -> Result<(Settled, Option<Report>, Option<anyhow::Error>)> {
+fn settled(
+    settler: &Settler<'_>,
+    outline: &Outline,
+    student: &Student,
+) -> Result<(Settled, Option<Report>, Option<anyhow::Error>)> {
     let mut result = settler.result(student)?;
     let automatic = result.as_ref().and_then(|result| result.report.clone());
     ensure!(
@@ -243,7 +254,9 @@ fn settled(settler: &Settler<'_>, outline: &Outline, student: &Student) -> Resul
         "the pack's parts or points have changed since the class was graded; run `labcheck grade` again"
     );
     Ok(match settler.settle(student, result.as_mut()) {
- Ok(settled) => (settled, automatic, None),
- Err(clash) => (settler.settle_by(&[], student, settler.result(student)?.as_mut())?, automatic, Some(clash)),
-})
+        Ok(settled) => (settled, automatic, None),
+        Err(clash) => {
+            (settler.settle_by(&[], student, settler.result(student)?.as_mut())?, automatic, Some(clash))
+        }
+    })
 }

@@ -35,12 +35,6 @@ pub struct Answer {
     pub group: usize,
 }
 
-impl Answer {
-    pub fn key_of(&self, student: usize) -> &str {
-        &self.keys[self.students.iter().position(|own| *own == student).unwrap_or(0)]
-    }
-}
-
 /// A wrong answer that several students gave.
 pub struct SharedAnswer {
     pub part: usize,

@@ -89,21 +89,26 @@ impl<'a> Settler<'a> {
     }
 
     fn decisions_for(&self, student: &Student) -> Vec<&Decision> {
- [None, Some(&*student.id)].iter().filter_map(|id| self.decisions.get(id)).flatten().copied().collect()
-}
+        [None, Some(&*student.id)].iter().filter_map(|id| self.decisions.get(id)).flatten().copied().collect()
+    }
 
-/// Whether an override sets the score of the part at this place, so that a mark would not count.
-pub fn overrides(&self, student: &Student, at: usize) -> bool {
- self.decisions_for(student).iter().any(|own| matches!(&own.ruling, Ruling::Score { exercise, part, .. } if self.outline.span(exercise, part).is_ok_and(|span| span.contains(&at))))
-}
+    /// Whether an override sets the score of the part at this place, so that a mark would not count.
+    pub fn overrides(&self, student: &Student, at: usize) -> bool {
+        self.decisions_for(student).iter().any(|own| matches!(&own.ruling, Ruling::Score { exercise, part, .. } if self.outline.span(exercise, part).is_ok_and(|span| span.contains(&at))))
+    }
 
-pub fn settle(&self, student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
- self.settle_by(&self.decisions_for(student), student, result)
-}
+    pub fn settle(&self, student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
+        self.settle_by(&self.decisions_for(student), student, result)
+    }
 
-pub fn settle_by(&self, decisions: &[&Decision], student: &Student, result: Option<&mut AutoResult>) -> Result<Settled> {
- settle(student, result, self.outline, self.ledger, decisions)
-}
+    pub fn settle_by(
+        &self,
+        decisions: &[&Decision],
+        student: &Student,
+        result: Option<&mut AutoResult>,
+    ) -> Result<Settled> {
+        settle(student, result, self.outline, self.ledger, decisions)
+    }
 }
 
 struct Reporter<'a> {

@@ -156,7 +156,8 @@ fn overrule(
                 ensure!(
                     part.is_empty()
                         || student.is_none()
- || id.is_some() || marked[span.start].is_none_or(|mark| mark == *score),
+                        || id.is_some()
+                        || marked[span.start].is_none_or(|mark| mark == *score),
                     "{OVERRIDES}, row {number}: {name} of {} has another score in {MARKS}; keep one",
                     row.id
                 );

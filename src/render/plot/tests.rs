@@ -96,7 +96,6 @@ fn a_unit_is_as_long_across_as_up() {
 fn faulty_fields_are_named() {
     for (kind, fields, expected) in [
         ("point", "{}", "did you mean `points`?"),
-        
         ("curve", r#"{"x": [1]}"#, "needs `y`"),
         ("points", r#"{"points": []}"#, "a list of 1 to 2000 points"),
         ("points", r#"{"points": [[1, 2, 3]]}"#, "one coordinate, or all have two"),

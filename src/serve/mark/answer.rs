@@ -172,7 +172,12 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
         is_offered(b).cmp(&is_offered(a)).then(far.total_cmp(near))
     });
     // As when a late submission repeats an answer that is marked already.
-    let model = compared.clone().find(|(own, (_, closeness))| marking.is_open(answer) && !marking.is_open(own) && own.setting == answer.setting && *closeness >= CLOSE);
+    let model = compared.clone().find(|(own, (_, closeness))| {
+        marking.is_open(answer)
+            && !marking.is_open(own)
+            && own.setting == answer.setting
+            && *closeness >= CLOSE
+    });
     let model = model.map(|(own, _)| *own);
     let offered = shown.iter().filter(is_offered).count();
     html! {

@@ -26,7 +26,8 @@ pub fn make(pack: &Pack, files: &Files, report: &Report) -> Result<Json> {
     let is_own = |path: &str| {
         !given.contains(&path)
             && !path.split('/').any(|name| name.starts_with('.'))
-            && !path.ends_with('~') && archive::stem(path).is_none()
+            && !path.ends_with('~')
+            && archive::stem(path).is_none()
     };
     let (kept, large): (Vec<_>, Vec<_>) = files
         .list()

@@ -36,7 +36,7 @@ const WATCHED_DEPTH: usize = 2;
 pub struct WorkspaceSite {
     folder: PathBuf,
     course: Course,
-    
+
     settings: Settings,
     grader: Mutex<Grader>,
     /// The files that the page writes, by name.
@@ -73,11 +73,7 @@ struct Work<'a> {
 }
 
 impl WorkspaceSite {
-    pub fn new(
-        folder: &Path,
-        course: Course,
-        pack: Pack,
-        settings: Settings) -> Self {
+    pub fn new(folder: &Path, course: Course, pack: Pack, settings: Settings) -> Self {
         let settings = Settings { many: true, repeats: true, shows_prints: true, ..settings };
         let own_files = pack.parts().filter_map(|(_, part)| Some(part.file.as_ref()?.name.clone()));
         Self {
@@ -85,7 +81,8 @@ impl WorkspaceSite {
             grader: Mutex::new(Grader::new(pack, settings.clone())),
             folder: folder.to_owned(),
             saving: Mutex::default(),
-            course, settings,
+            course,
+            settings,
         }
     }
 
@@ -96,8 +93,11 @@ impl WorkspaceSite {
         self.course.private_folders().iter().for_each(|private| files.exclude(private));
         let submission = grader.read(&files);
         let is_there = [TOML_FILE, JSON_FILE].iter().any(|name| *submission.file(name) != Found::Absent);
-ensure!(is_there, "{TOML_FILE} has gone, so nothing can be saved; put it back, or run `labcheck init` again");
-let student = submission.student.clone().filter(|id| !id.trim().is_empty());
+        ensure!(
+            is_there,
+            "{TOML_FILE} has gone, so nothing can be saved; put it back, or run `labcheck init` again"
+        );
+        let student = submission.student.clone().filter(|id| !id.trim().is_empty());
         then(&grader, &Work { pack: grader.pack(), submission, student })
     }
 

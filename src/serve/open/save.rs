@@ -26,8 +26,8 @@ pub fn save(
     seen: &str,
 ) -> Result<bool> {
     // Text that was copied from a PDF may hold form feeds and the like.
-let text = &text.replace(|c: char| c.is_control() && !"\n\t".contains(c), " ");
-let now = slot.text(submission);
+    let text = &text.replace(|c: char| c.is_control() && !"\n\t".contains(c), " ");
+    let now = slot.text(submission);
     if now != seen || now == *text {
         return Ok(now.trim() == text.trim());
     }

@@ -131,9 +131,9 @@ fn a_call_takes_positional_arguments_only() {
 
 #[test]
 fn a_figures_unknown_key_is_named() {
-    let folder = Folder::new();
+    let folder = crate::support::Folder::new();
     let figure = "[figure.f]\nkind = \"points\"\nalt = \"A\"\npoints = \"[1]\"\nlabel = \"[0]\"\n";
-    folder.write_spec(&format!("[[part]]\nid = \"x\"\nask = \"X?\"\nanswer = \"2\"\n{figure}"), "x = { points = 1 }");
+    folder.write_spec(&format!("[[part]]\nid = \"x\"\nask = \"X?\"\nanswer = \"2\"\n{figure}"), "");
     let error = folder.run(&["show", "--course", "course"]).exits(2).stderr;
     assert!(error.contains("did you mean `labels`?"), "{error}");
 }
