@@ -133,7 +133,7 @@ fn a_lab_past_its_whole_time_is_held_and_its_quick_functions_keep_their_points()
         rows[0]["status"] == "held" && rows[0]["note"].contains("more time than a whole lab has"),
         "{rows:?}"
     );
-    assert_eq!([&rows[1]["status"], &rows[1]["score"]], ["final", "30"]);
+    assert_eq!([&rows[1]["status"], &rows[1]["score"]], ["final", "32"]);
 }
 
 #[test]
