@@ -30,7 +30,7 @@ def whole_class(labcheck: Path, scratch: Path, cores: int) -> None:
         run(bare, folder=folders[0])
         grade = partial(run, [labcheck, "grade", "class", "--course", COURSE, "--out", "out"], folder=home)
         times = {"labcheck": seconds(grade) / SIZE}
-        if (home / "out/gradebook.csv").read_text().count(",final,5,") != SIZE:
+        if (home / "out/gradebook.csv").read_text().count(",5,final,") != SIZE:
             raise SystemExit(f"not every lab in {name} got full marks")
         with ThreadPoolExecutor(cores) as pool:
             times[FLOOR] = seconds(lambda: list(pool.map(lambda own: run(bare, folder=own), folders))) / SIZE  # noqa: B023
