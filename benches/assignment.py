@@ -31,7 +31,7 @@ QUESTIONS = {
 PLOT = "sns.histplot(rides, x='minutes', bins=20)\nplt.show()"
 SLIP = "spread = rides.minutes.var(ddof=0)"
 VARIANT = f"""[variant]
-station = "choice(list('ABCDEFGH'), size={ROWS})"
+station = "choice({list("ABCDEFGH")}, size={ROWS})"
 minutes = "integers(3, 45, size={ROWS})"
 km = "integers(1, 20, size={ROWS})"
 age = "integers(16, 80, size={ROWS})"

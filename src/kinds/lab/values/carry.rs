@@ -108,7 +108,10 @@ pub fn follow(
         let Verdict { status, mistake, .. } =
             judge::judge(attempt.part, &cases, &attempt.replies, shown, source);
         match status {
-            Status::Correct if wrong.is_none() => attempt.verdict = Verdict::correct(),
+            Status::Correct if wrong.is_none() => {
+ attempt.verdict = Verdict::correct();
+ departures.iter_mut().filter(|own| own.position == attempt.position).for_each(|own| own.is_right = true);
+}
             Status::Correct if let Some(wrong) = wrong => {
                 attempt.verdict =
                     Verdict::new(Status::Carried, format!("This follows correctly from your {wrong}."))
