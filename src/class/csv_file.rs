@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use tempfile::SpooledTempFile;
 
 use crate::report::points::Points;
 use crate::submission::files::read_bounded;
@@ -15,6 +16,9 @@ pub use crate::text::spreadsheet::{Line, Spreadsheet, decimal, intact, plain};
 
 /// The largest roster or sheet of marks, in bytes.
 const MAX_SHEET_BYTES: u64 = 256 << 20;
+
+/// A larger table waits in a temporary file until it is written.
+const MAX_BYTES_IN_MEMORY: usize = 16 << 20;
 
 /// A file's bytes, or `None` if there is no such file.
 pub fn read_file(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -47,7 +51,8 @@ pub fn guard(cell: &str) -> Cow<'_, str> {
 }
 
 pub struct CsvFile {
-    writer: csv::Writer<Vec<u8>>,
+    writer: csv::Writer<SpooledTempFile>,
+    is_ascii: bool,
     /// Excel garbles anything but ASCII unless a byte-order mark comes first, and some importers trip on one.
     pub marks_encoding: bool,
     /// How many of its rows hold a score.
@@ -64,8 +69,11 @@ impl CsvFile {
     }
 
     fn styled<T: AsRef<str>>(headings: impl IntoIterator<Item = T>, quotes: csv::QuoteStyle) -> Result<Self> {
-        let writer = csv::WriterBuilder::new().flexible(true).quote_style(quotes).from_writer(Vec::new());
-        let mut table = Self { writer, marks_encoding: true, scores: 0 };
+        let writer = csv::WriterBuilder::new()
+            .flexible(true)
+            .quote_style(quotes)
+            .from_writer(SpooledTempFile::new(MAX_BYTES_IN_MEMORY));
+        let mut table = Self { writer, is_ascii: true, marks_encoding: true, scores: 0 };
         table.row(headings)?;
         Ok(table)
     }
@@ -87,15 +95,16 @@ impl CsvFile {
     }
 
     pub fn row_as_given(&mut self, cells: impl IntoIterator<Item = String>) -> Result<()> {
-        Ok(self.writer.write_record(cells)?)
+        Ok(self.writer.write_record(cells.into_iter().inspect(|cell| self.is_ascii &= cell.is_ascii()))?)
     }
 
     pub fn write(self, to: &mut impl Write) -> Result<()> {
-        let bytes = self.writer.into_inner()?;
-        if self.marks_encoding && !bytes.is_ascii() {
+        let mut rows = self.writer.into_inner()?;
+        if self.marks_encoding && !self.is_ascii {
             to.write_all("\u{feff}".as_bytes())?;
         }
-        Ok(to.write_all(&bytes)?)
+        rows.rewind()?;
+        Ok(io::copy(&mut rows, to).map(drop)?)
     }
 }
 

@@ -109,9 +109,12 @@ pub fn follow(
             judge::judge(attempt.part, &cases, &attempt.replies, shown, source);
         match status {
             Status::Correct if wrong.is_none() => {
- attempt.verdict = Verdict::correct();
- departures.iter_mut().filter(|own| own.position == attempt.position).for_each(|own| own.is_right = true);
-}
+                attempt.verdict = Verdict::correct();
+                departures
+                    .iter_mut()
+                    .filter(|own| own.position == attempt.position)
+                    .for_each(|own| own.is_right = true);
+            }
             Status::Correct if let Some(wrong) = wrong => {
                 attempt.verdict =
                     Verdict::new(Status::Carried, format!("This follows correctly from your {wrong}."))
