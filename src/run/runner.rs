@@ -138,7 +138,7 @@ impl Runner {
         let start = || {
             let home = Scratch::new(&[], None).ok()?;
             let mut server = self.command(runtime, process, home.path());
-            server.arg(argument);
+            server.arg(argument).current_dir("/");
             Some(Arc::new((Warm::start(server, imports_ahead).ok()?, home)))
         };
         let mut key = (runtime.path.clone(), process, imports_ahead.clone());
