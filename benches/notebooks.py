@@ -12,7 +12,7 @@ import assignment
 from pages import Page
 from timing import CORES, goal, medians, per_student, run, seconds, table
 
-PACKAGES = ["pandas", "seaborn", "scikit-learn", "ipykernel", "otter-grader", "nbgrader"]
+PACKAGES = ["pandas", "seaborn", "scikit-learn", "ipykernel", "otter-grader", "nbgrader", "setuptools"]
 SIZE = 200
 # The others grade each student from nothing, so a sample gives their time.
 SAMPLE = 2 * CORES

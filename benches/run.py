@@ -35,7 +35,8 @@ def environment(name: str, packages: list[str]) -> Path:
         subprocess.run([sys.executable, "-m", "venv", ENVIRONMENTS / name], check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", *packages], check=True)
         # Its start-up hook would slow every Python that the peers and the floor start.
-        subprocess.run([python, "-m", "pip", "uninstall", "-qy", "setuptools"], check=True)
+        if "setuptools" not in packages:
+            subprocess.run([python, "-m", "pip", "uninstall", "-qy", "setuptools"], check=True)
         (python.parent.parent / "ready").touch()
     return python
 
