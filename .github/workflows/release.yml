@@ -38,15 +38,24 @@ jobs:
           container: ${{ matrix.container }}
           rust-toolchain: stable
           args: --release --out dist
+      # maturin ties a wheel to one Python when it sees PyO3, which jiter lists though labcheck does not use it.
+      - name: Tag the wheel for every Python
+        shell: bash
+        run: |
+          python -m pip install wheel
+          python -m wheel tags --python-tag py3 --abi-tag none dist/*.whl > name.txt
+          mkdir wheels
+          cp "dist/$(tr -d '\r' < name.txt)" wheels
       - name: Install the wheel and use it
         shell: bash
         run: |
-          python -m pip install dist/*.whl
+          python -m pip install wheels/*.whl
           python tests/installed.py
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}
-          path: dist
+          path: wheels
+
 
   release:
     if: github.ref_type == 'tag'
@@ -57,7 +66,8 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
-          path: dist
+          path: wheels
+
           merge-multiple: true
       - env:
           GH_TOKEN: ${{ github.token }}
