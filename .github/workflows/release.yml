@@ -66,7 +66,7 @@ jobs:
     steps:
       - uses: actions/download-artifact@v5
         with:
-          path: wheels
+          path: dist
 
           merge-multiple: true
       - env:
