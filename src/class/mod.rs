@@ -7,6 +7,7 @@ mod grading;
 mod ids;
 mod intake;
 mod ledger;
+mod left_out;
 mod lms;
 pub mod marking;
 mod outline;
@@ -17,10 +18,8 @@ mod student;
 
 use std::fmt::Display;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
 
 pub use self::ledger::{ChangedPoints, Setup};
 pub use self::publish::Exported;
@@ -52,24 +51,9 @@ pub fn some_of(names: &[impl AsRef<str>]) -> String {
     }
 }
 
-/// A hash of several pieces, in hexadecimal.
-pub fn digest<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>) -> String {
-    let mut hash = Sha256::new();
-    for piece in pieces {
-        hash.update((piece.as_ref().len() as u64).to_le_bytes());
-        hash.update(piece);
-    }
-    hash.finalize().as_chunks().0.iter().map(|half| format!("{:032x}", u128::from_be_bytes(*half))).collect()
-}
-
 /// A cell that is blank, and not zero, when there is no value.
 fn cell(value: Option<impl Display>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
-}
-
-/// Locks even a poisoned mutex, so that one submission's panic does not stop the others.
-pub fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// How many bytes the texts have in common at their start; `None` unless two of them differ.

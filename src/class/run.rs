@@ -18,7 +18,7 @@ use super::outline::Outline;
 use super::publish::{self, Exported, Published};
 use super::sheets::{self, LastRun};
 use super::student::{Doubt, Student};
-use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, digest, is_same_file, some_of};
+use super::{FEEDBACK, GRADEBOOK, MARKS, OLD_MARKS, csv_file, is_same_file, left_out, some_of};
 use crate::grade::{Grader, Settings, thread_pool};
 use crate::report::class::Class;
 use crate::report::{Report, Status};
@@ -26,6 +26,7 @@ use crate::spec::{Course, Pack};
 use crate::submission::files::Files;
 use crate::submission::work;
 use crate::text::count;
+use crate::text::digest;
 
 /// The fingerprint of the grader that made the last results.
 const GRADER: &str = ".labcheck/grader";
@@ -37,6 +38,8 @@ pub struct Job<'a> {
     pub course: &'a Course,
     /// Folders or zips of submissions.
     pub downloads: &'a [PathBuf],
+    /// Whether to go on even if work from a download of the last run would be lost.
+    pub forgets_downloads: bool,
     pub out: &'a Path,
     /// A plain list, or an LMS's gradebook or worksheet.
     pub roster: Option<&'a Path>,
@@ -89,7 +92,11 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     setup.variants = job.variants.unwrap_or(
         setup.variants || last_run.as_ref().is_some_and(|last| last.used_variants && !pack.variants),
     );
-    note_downloads(&mut setup, job.downloads, &mut warnings);
+    let given = job.downloads.iter().map(fs::canonicalize).try_collect()?;
+    let earlier = std::mem::replace(&mut setup.downloads, given);
+    if let Some(last_class) = ledger.class.as_ref().filter(|_| !job.forgets_downloads) {
+        left_out::ensure_none((&earlier, last_class), (&setup.downloads, &handins))?;
+    }
     settings.private.extend(
         job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups).map(PathBuf::from),
     );
@@ -106,6 +113,12 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         sheets::read(&mut ledger, &outline, &ids, last_run.as_ref(), &mut warnings)?;
     mark_sheets.ensure_agreed()?;
     ledger.follow_points(&outline, job.changed_points)?;
+
+    let shown: Option<HashSet<String>> =
+        ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
+    // A new override is about the results that the instructor has seen, and not about this run's.
+    ledger.review_overrides();
+    ledger.class = None;
 
     let fingerprint = digest([this_build(), grader.fingerprint()]);
     let examiner = Examiner {
@@ -125,16 +138,13 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     failures.retain(|failure| failure.is_total || job.fresh || !is_same_grader);
     ensure_nothing_lost(&failures, &ledger.store, job.out)?;
 
-    let shown: Option<HashSet<String>> =
-        ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
-    overrides.bind_accepts(&mut ledger.decisions, &class, |student: &Student, doubt: &Doubt| {
-        match (&shown, &last_run) {
-            (Some(shown), _) => shown.contains(&doubt.key(student)),
-            (_, Some(last)) => last.note(student).contains(&doubt.cause.to_string()),
-            (None, None) => true,
-        }
-    });
     ledger.class = Some(class);
+    ledger.review_overrides();
+    overrides.bind_accepts(&mut ledger, |student: &Student, doubt: &Doubt| match (&shown, &last_run) {
+        (Some(shown), _) => shown.contains(&doubt.key(student)),
+        (_, Some(last)) => last.note(student).contains(&doubt.cause.to_string()),
+        (None, None) => true,
+    });
 
     setup.stage(&mut ledger.store)?;
     for (list, name) in lists.iter().zip(LISTS) {
@@ -172,7 +182,8 @@ pub fn publish_again(pack: &Pack, out: &Path) -> Result<Summary> {
         sheets::read(&mut ledger, &outline, &Ids::new(&people), None, &mut warnings)?;
     mark_sheets.ensure_agreed()?;
     ledger.follow_points(&outline, None)?;
-    overrides.bind_accepts(&mut ledger.decisions, &people, |_, _| true);
+    overrides.bind_accepts(&mut ledger, |_, _| true);
+    ledger.review_overrides();
     let Published { class, unmarked, exported } =
         publish::stage(&mut ledger, &outline, import.as_ref(), &mut warnings)?;
     mark_sheets.ensure_unedited(&ledger.store)?;
@@ -189,6 +200,7 @@ pub fn grade_again(course: &Course, pack: Pack, settings: Settings, out: &Path) 
     let job = Job {
         course,
         downloads,
+        forgets_downloads: false,
         out,
         roster: None,
         groups: None,
@@ -249,21 +261,6 @@ fn roster([people, groups]: &[List; 2]) -> Result<Option<Roster>> {
         roster.take_groups(&groups)?;
     }
     Ok(roster)
-}
-
-fn note_downloads(setup: &mut Setup, given: &[PathBuf], warnings: &mut Vec<String>) {
-    let left_out = setup
-        .downloads
-        .iter()
-        .filter(|last| last.exists() && !given.iter().any(|path| is_same_file(path, last)));
-    let left_out = left_out.map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect_vec();
-    if !left_out.is_empty() {
-        warnings.push(format!(
-            "graded last time and left out now; to count it, name it too: {}",
-            some_of(&left_out)
-        ));
-    }
-    setup.downloads = given.iter().filter_map(|path| path.canonicalize().ok()).collect();
 }
 
 /// Includes the program's modification time, since two builds of one version may grade differently.

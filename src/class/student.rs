@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::digest;
 use crate::report::class::Cause;
+use crate::text::digest;
 
 /// Where a submission or a roster came from, which says what its ids mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +48,9 @@ pub struct Student {
     pub feedback: Option<Feedback>,
     pub doubts: Vec<Doubt>,
     pub notes: Vec<String>,
+    /// The download that their work came from, by its place among those of the run.
+    #[serde(default)]
+    pub download: Option<usize>,
     /// The key of their result in the ledger; `None` if they handed in nothing.
     pub result: Option<String>,
 }
@@ -108,12 +111,15 @@ pub struct Doubt {
     pub cause: Cause,
     /// Changes with the cause and with the files that it names, so that an `accept` covers no others.
     pub fingerprint: String,
+    /// Whether it is about one of the instructor's own scores, and so lasts only as long as that does.
+    #[serde(default)]
+    pub is_about_override: bool,
 }
 
 impl Doubt {
     pub fn new(cause: Cause, file_digests: impl IntoIterator<Item = String>) -> Self {
         let fingerprint = digest([cause.to_string()].into_iter().chain(file_digests))[..16].to_owned();
-        Self { cause, fingerprint }
+        Self { cause, fingerprint, is_about_override: false }
     }
 
     /// What an `accept` of this doubt about this student records.

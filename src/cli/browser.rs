@@ -24,7 +24,7 @@ impl Browser {
         output::print(&format!(
             "{address}\nKeep this running while you use the page. Press Ctrl-C to stop.\n"
         ))?;
-        if !self.no_browser && open::that_detached(&address).is_err() {
+        if !self.no_browser && open::that_detached(server.one_time_address()).is_err() {
             output::print("No browser could be started; open the address above in one.\n")?;
         }
         server.serve(site)?;

@@ -32,6 +32,9 @@ pub struct Args {
     /// An LMS's gradebook, a Moodle worksheet, or any CSV of ids and names
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// Grade only the downloads that are named, even if the last run graded work from another
+    #[arg(long)]
+    forget_downloads: bool,
     /// A CSV of who is in which team, if the roster does not say
     #[arg(long, value_name = "FILE")]
     groups: Option<PathBuf>,
@@ -81,6 +84,7 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let job = Job {
         course: &course,
         downloads: &args.submissions,
+        forgets_downloads: args.forget_downloads,
         groups: args.groups.as_deref(),
         changed_points: args.changed_points,
         out: &args.out,

@@ -50,8 +50,11 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
         message += &format!("{done} {}\n", path.display());
     }
     shared.remember_course(&args.dir)?;
-    let course =
-        shared.course.as_ref().map(|course| format!(" --course {}", course.display())).unwrap_or_default();
+    let course = shared
+        .course
+        .as_ref()
+        .filter(|_| Shared { course: None, ..shared.clone() }.for_submission(&args.dir).is_err());
+    let course = course.map(|course| format!(" --course {}", course.display())).unwrap_or_default();
     let notebook =
         files.iter().find(|(name, _)| is_notebook(name)).filter(|_| chosen.pack.exercises.len() == 1);
     let sheet = args.dir.join(&notebook.unwrap_or(&files[0]).0);

@@ -72,6 +72,23 @@ impl Shared {
         Self { course: self.course.clone().or_else(remembered), ..self.clone() }
     }
 
+    /// The same for a workspace that may be someone else's, and so must not bring a course of its own.
+    pub fn for_submission(&self, workspace: &Path) -> Result<Self> {
+        let Some(remembered) = self.in_workspace(workspace).course.filter(|_| self.course.is_none()) else {
+            return Ok(self.clone());
+        };
+        let inside = workspace.canonicalize()?;
+        let course = remembered.canonicalize().ok().filter(|course| !course.starts_with(&inside));
+        let course = course.with_context(|| {
+            format!("{} was made from a course folder; say where that is with --course", workspace.display())
+        })?;
+        let course = pathdiff::diff_paths(&course, Path::new(".").canonicalize()?).unwrap_or(course);
+        Ok(Self {
+            course: Some(if course.as_os_str().is_empty() { ".".into() } else { course }),
+            ..self.clone()
+        })
+    }
+
     /// The pack that `--pack` names or, without it, the course's default.
     pub fn pack_name(&self, course: &Course) -> String {
         let packs = course.packs();
@@ -113,7 +130,7 @@ impl Shared {
         }
         let note = line.filter(|_| known.is_none()).map(|line| {
             let (line, packs) = (crate::text::clip(&line, 40), packs.join(", "));
-            format!("The `pack` line says `{line}`, which is not one of these: {packs}. Correct it, or add --course. This is pack {}.", pack.name)
+            format!("The `pack` line says `{line}`, which is not one of these: {packs}. Correct it, or add --course.")
         });
         let submission = Submission::read(files, &pack);
         let student =
@@ -131,9 +148,12 @@ impl Shared {
     pub fn choose_here(&self, id: Option<&str>) -> Result<Chosen> {
         let answers = [crate::submission::answers::TOML_FILE, crate::submission::answers::JSON_FILE];
         let is_workspace = answers.iter().any(|name| Path::new(name).is_file());
-        let files = if is_workspace { self.files(Path::new("."))? } else { Files::default() };
-        let (chosen, _) = self.choose(&files, id)?;
-        chosen.note.iter().for_each(|note| anstream::eprintln!("{}", crate::text::printable(note)));
+        let shared = self.in_workspace(Path::new("."));
+        let files = if is_workspace { shared.files(Path::new("."))? } else { Files::default() };
+        let (chosen, _) = shared.choose(&files, id)?;
+        if let Some(note) = &chosen.note {
+            anstream::eprintln!("{} This is pack {}.", crate::text::printable(note), chosen.pack.name);
+        }
         Ok(chosen)
     }
 }

@@ -2,6 +2,7 @@
 
 mod allowance;
 pub mod call;
+mod lock;
 mod platform;
 mod process;
 mod program;
@@ -12,6 +13,7 @@ pub mod sql;
 pub mod stopwatch;
 mod worker;
 
+pub(crate) use lock::locked;
 pub(crate) use platform::{HIDES_HOME, PYTHON_NAMES, swap_files};
 pub use program::{Adapter, Load, Program, Runtime};
 pub use runner::{Isolation, RunSettings, Runner};

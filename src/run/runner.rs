@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use super::lock::locked;
 use super::platform::{self, Access, Limits, Sandbox, Started, Warm};
 use super::program::{Program, Runtime};
-use super::scratch::Scratch;
+use super::scratch::{self, Scratch};
 use crate::report::Protection;
 
 /// The variables that every program gets.
@@ -50,9 +51,25 @@ pub struct RunSettings {
 /// Each takes memory. Past this many, a program gets the one that has imported the most of what it needs.
 const MAX_WARM: usize = 12;
 
-/// Warm runtimes by their path, the number of the process, and what they have imported; `None` for one that failed.
-/// Each has a home folder, for the caches that libraries write as they are imported.
-type WarmRuntimes = HashMap<(PathBuf, usize, Vec<&'static str>), Option<Arc<(Warm, Scratch)>>>;
+/// What tells one warm runtime from another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct WarmKey {
+    path: PathBuf,
+    /// The number of the process, which decides its hash seed.
+    process: usize,
+    imported: Vec<&'static str>,
+}
+
+impl WarmKey {
+    /// Whether it has imported nothing that the other has not.
+    fn can_stand_in_for(&self, other: &Self) -> bool {
+        (&self.path, self.process) == (&other.path, other.process)
+            && self.imported.iter().all(|name| other.imported.contains(name))
+    }
+}
+
+/// `None` for one that failed. Each has a home folder, for the caches that libraries write as they are imported.
+type WarmRuntimes = HashMap<WarmKey, Option<Arc<(Warm, Scratch)>>>;
 
 /// Starts nothing, and does not probe the sandbox, until there is code to run.
 pub struct Runner {
@@ -141,19 +158,19 @@ impl Runner {
             server.arg(argument).current_dir("/");
             Some(Arc::new((Warm::start(server, imports_ahead).ok()?, home)))
         };
-        let mut key = (runtime.path.clone(), process, imports_ahead.clone());
-        let all = || self.warm.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut key = WarmKey { path: runtime.path.clone(), process, imported: imports_ahead.clone() };
         let warm = {
-            let mut all = all();
+            let mut all = locked(&self.warm);
+            if all.is_empty() {
+                scratch::remove_abandoned();
+            }
             if all.len() >= MAX_WARM {
-                let fits = all.keys().filter(|own| {
-                    (&own.0, own.1) == (&key.0, key.1) && own.2.iter().all(|name| key.2.contains(name))
-                });
-                key = fits.max_by_key(|own| own.2.len())?.clone();
+                let fits = all.keys().filter(|own| own.can_stand_in_for(&key));
+                key = fits.max_by_key(|own| own.imported.len())?.clone();
             }
             all.entry(key.clone()).or_insert_with(start).clone()?
         };
-        warm.0.fork(access).inspect_err(|_| drop(all().insert(key, None))).ok()
+        warm.0.fork(access).inspect_err(|_| drop(locked(&self.warm).insert(key, None))).ok()
     }
 
     fn spawn(&self, runtime: &Runtime, process: usize, access: &Access<'_>) -> io::Result<Started> {

@@ -1,6 +1,8 @@
 //! The folder that a student's program runs in: a copy of their files, and the only place it can write.
 
+use std::fs::File;
 use std::path::Path;
+use std::time::Duration;
 use std::{fs, io};
 
 use tempfile::TempDir;
@@ -11,9 +13,14 @@ use super::platform;
 /// How much the program may write, beyond the files that it starts with.
 const MAX_BYTES: u64 = 512 << 20;
 const MAX_ENTRIES: usize = 1000;
+const PREFIX: &str = "labcheck-scratch-";
+/// A folder that is younger than this may be about to be locked.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Scratch {
     folder: TempDir,
+    /// Shows other runs that the folder is in use.
+    _lock: Option<File>,
     most_bytes: u64,
     most_entries: usize,
 }
@@ -22,7 +29,8 @@ impl Scratch {
     pub fn new(files: &[(String, Vec<u8>)], user: Option<u32>) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         platform::keep_private(&mut builder);
-        let folder = builder.prefix("labcheck-").tempdir()?;
+        let folder = builder.prefix(PREFIX).tempdir()?;
+        let _lock = lock(folder.path());
         let (mut most_bytes, mut most_entries) = (MAX_BYTES, MAX_ENTRIES);
         for (name, bytes) in files {
             let path = folder.path().join(name);
@@ -40,7 +48,7 @@ impl Scratch {
                 .into_iter()
                 .try_for_each(|entry| platform::hand_over(entry?.path(), user))?;
         }
-        Ok(Self { folder, most_bytes, most_entries })
+        Ok(Self { folder, _lock, most_bytes, most_entries })
     }
 
     pub fn path(&self) -> &Path {
@@ -63,6 +71,28 @@ impl Scratch {
             }
         }
         false
+    }
+}
+
+/// `None` if someone else has locked it, or the system cannot lock a folder.
+fn lock(folder: &Path) -> Option<File> {
+    File::open(folder).ok().filter(|open| open.try_lock().is_ok())
+}
+
+/// Removes the folders of runs that were interrupted or killed.
+pub fn remove_abandoned() {
+    let is_abandoned = |entry: &fs::DirEntry| {
+        let is_old = |folder: fs::Metadata| {
+            let age = folder.modified().ok().and_then(|time| time.elapsed().ok());
+            folder.is_dir() && age > Some(ABANDONED_AFTER)
+        };
+        entry.file_name().to_string_lossy().starts_with(PREFIX)
+            && entry.metadata().is_ok_and(is_old)
+            && lock(&entry.path()).is_some()
+    };
+    for entry in std::env::temp_dir().read_dir().into_iter().flatten().flatten().filter(is_abandoned) {
+        // Another run may be removing it too.
+        fs::remove_dir_all(entry.path()).ok();
     }
 }
 

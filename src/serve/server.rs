@@ -3,6 +3,7 @@
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use axum::Router;
 use axum::body::Bytes;
 use axum::extract::DefaultBodyLimit;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
@@ -45,6 +46,9 @@ pub struct Server {
     listener: TcpListener,
     host: String,
     secret: String,
+    /// Leads to the address, once. A browser is started with this, since other users can read its command line.
+    ticket: String,
+    is_ticket_used: AtomicBool,
 }
 
 impl Server {
@@ -53,11 +57,21 @@ impl Server {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}"))?;
         listener.set_nonblocking(true)?;
-        Ok(Self { host: listener.local_addr()?.to_string(), listener, secret: secret(2)? })
+        Ok(Self {
+            host: listener.local_addr()?.to_string(),
+            listener,
+            secret: secret(2)?,
+            ticket: secret(2)?,
+            is_ticket_used: false.into(),
+        })
     }
 
     pub fn address(&self) -> String {
         format!("http://{}/{}/", self.host, self.secret)
+    }
+
+    pub fn one_time_address(&self) -> String {
+        format!("http://{}/{}/", self.host, self.ticket)
     }
 
     /// Ends only when interrupted.
@@ -70,7 +84,11 @@ impl Server {
         let listener = self.listener.try_clone()?;
         let (server, site) = (Arc::new(self), Arc::new(site));
         let handle = move |method: Method, uri: Uri, headers: HeaderMap, body: Bytes| async move {
-            let Some(name) = server.admit(&uri, &headers).map(str::to_owned) else {
+            let has = |secret| server.admit(&uri, &headers, secret);
+            if has(&server.ticket).is_some() && !server.is_ticket_used.swap(true, Ordering::Relaxed) {
+                return (HEADERS, Redirect::to(&server.address())).into_response();
+            }
+            let Some(name) = has(&server.secret).map(str::to_owned) else {
                 let advice = "Open the address that labcheck printed when it last started.\n";
                 return (StatusCode::FORBIDDEN, HEADERS, advice).into_response();
             };
@@ -82,7 +100,7 @@ impl Server {
     }
 
     /// The name after the secret, unless the request is refused.
-    fn admit<'u>(&self, uri: &'u Uri, headers: &HeaderMap) -> Option<&'u str> {
+    fn admit<'u>(&self, uri: &'u Uri, headers: &HeaderMap, secret: &str) -> Option<&'u str> {
         let header = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or("unreadable"));
         // Another host name may be one that a stranger has pointed at this machine.
         let is_for_us =
@@ -91,9 +109,9 @@ impl Server {
             .is_none_or(|origin| origin.strip_prefix("http://") == Some(&self.host))
             && (matches!(header("sec-fetch-site"), None | Some("same-origin" | "none"))
                 || header("sec-fetch-dest") == Some("document"));
-        let (secret, name) = uri.path().strip_prefix('/')?.split_once('/')?;
+        let (given, name) = uri.path().strip_prefix('/')?.split_once('/')?;
         // Digests, so that the time taken tells nothing of the secret.
-        (is_for_us && is_from_us && Sha256::digest(secret) == Sha256::digest(&self.secret)).then_some(name)
+        (is_for_us && is_from_us && Sha256::digest(given) == Sha256::digest(secret)).then_some(name)
     }
 }
 

@@ -8,6 +8,8 @@ pub mod spreadsheet;
 
 use std::borrow::Cow;
 
+use sha2::{Digest, Sha256};
+
 /// A file's bytes as text with `\n` line ends: UTF-8, or UTF-16 when a byte-order mark says so.
 pub fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
@@ -102,6 +104,17 @@ pub fn ten_digits(number: f64) -> f64 {
     format!("{number:.9e}").parse().unwrap_or(number)
 }
 
+/// A hash of several pieces, in hexadecimal.
+pub fn digest<T: AsRef<[u8]>>(pieces: impl IntoIterator<Item = T>) -> String {
+    let mut hash = Sha256::new();
+    for piece in pieces {
+        hash.update((piece.as_ref().len() as u64).to_le_bytes());
+        hash.update(piece);
+    }
+    hex(&hash.finalize())
+}
+
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }

@@ -31,6 +31,8 @@ fn a_part_lost_to_this_machine_holds_the_submission_and_the_page_groups_the_caus
         ("e", "extra = 1 / 0"),
         ("f", "import absent_kit\nextra = 1"),
         ("g", "extra = (1"),
+        ("h", "!unzip rides.zip\nimport os\nextra = list(os.walk('rides'))[0]"),
+        ("i", "!pip install kit > log\n!ls\nextra = [][0]"),
     ] {
         folder.write(&format!("class/{student}/data.ipynb"), notebook(&[cell, LAB, USES_EXTRA]));
     }

@@ -332,3 +332,14 @@ fn the_guides_run_is_real() {
         assert!(page(path).contains(text), "{path}");
     }
 }
+
+#[test]
+#[ignore = "needs R"]
+fn an_argument_that_an_old_dplyr_ignores_is_never_a_final_zero() {
+    let work = "library(dplyr)\nmeans <- summarise(mtcars, mpg = mean(mpg), .by = cyl)\n";
+    let keys = ["value = 'means'\nordered = false".to_owned()];
+    let folder = course(&keys, "means <- aggregate(mpg ~ cyl, mtcars, mean)\n", work);
+    folder.run(&["grade", "class", "--course", "course", "--out", "out"]).exits(0);
+    let row = &folder.table("out/gradebook.csv")[0];
+    assert!(row["score"] == "1" || row["note"].contains("needs another version of dplyr"), "{row:?}");
+}

@@ -135,3 +135,23 @@ fn watch_checks_again_after_a_save() {
     child.wait().unwrap();
     assert!(first.contains("0/2") && second.contains("2/2"), "{first} {second}");
 }
+
+#[test]
+fn a_workspace_is_never_checked_against_another_course() {
+    let folder = Folder::new();
+    folder.write_course("answer = '6'", "", None);
+    folder.run(&["init", "hw", "--course", "course"]).exits(0);
+    folder.write("hw/answers.toml", "pack = 'p'\n[e]\np = 6\n");
+    assert_eq!(folder.check(&["hw"]).exits(0).verdict("e.p"), "correct");
+    let shown = Run::of(folder.command(&["show"]).current_dir(folder.path().join("hw"))).exits(0);
+    assert!(shown.stdout.contains("The problem."));
+
+    // A submission cannot bring the course that it is checked against.
+    std::fs::rename(folder.path().join("course"), folder.path().join("hw/course")).unwrap();
+    for remembered in ["../course", "course"] {
+        folder.write("hw/.labcheck/course-path", remembered);
+        assert!(folder.run(&["check", "hw"]).exits(2).stderr.contains("--course"));
+    }
+    std::fs::remove_dir_all(folder.path().join("hw/.labcheck")).unwrap();
+    assert!(folder.run(&["check", "hw"]).exits(2).stderr.contains("add --course"));
+}

@@ -6,7 +6,6 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{Failure, classmates, unread};
-use crate::class::digest;
 use crate::class::feedback_form::{self, Form};
 use crate::class::intake::{Download, Handin};
 use crate::class::ledger::decisions::{Decision, Ruling};
@@ -21,6 +20,7 @@ use crate::spec::instance::{Instance, normal_id};
 use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
 use crate::submission::files::{Files, MAX_FILE_BYTES};
 use crate::submission::find::{self, file_name};
+use crate::text::digest;
 use crate::text::notebook;
 use crate::text::{clip, decode};
 
@@ -44,7 +44,7 @@ impl Examiner<'_> {
     /// Returns the graded student, their `student` line if it was not checked against their ids, and any failure
     /// of labcheck's. An error ends the run.
     pub fn examine(&self, handin: &Handin) -> Result<(Student, Option<String>, Option<Failure>)> {
-        let mut student = handin.student.clone();
+        let mut student = Student { download: Some(handin.download), ..handin.student.clone() };
         let files = self.downloads[handin.download]
             .files(&handin.items)
             .map(|files| self.with_choices(&student, files));

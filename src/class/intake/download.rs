@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::class::locked;
+use crate::run::locked;
 use crate::submission::archive::{self, Allowance, Archive, Member};
 use crate::submission::files::{Files, Unreadable, is_clutter, read_bounded};
 use crate::submission::find::could_be;

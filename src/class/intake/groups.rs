@@ -8,8 +8,9 @@ use super::download::Download;
 use super::roster::{Person, Roster};
 use super::{Handin, attempts, matching};
 use crate::class::lms::moodle;
+use crate::class::some_of;
 use crate::class::student::{Group, Origin, Student};
-use crate::class::{digest, some_of};
+use crate::text::digest;
 
 /// A larger group on a roster is taken for a tutorial or a section.
 const MAX_TEAM: usize = 8;

@@ -22,7 +22,16 @@ pub enum Ruling {
     /// The submission counts in spite of the doubts with these fingerprints.
     Accept { covers: Vec<String> },
     /// `part` is empty for a whole exercise. `given` is as it was typed, and `score` follows any change of points.
-    Score { exercise: String, part: String, given: Points, score: Points, out_of: Points },
+    Score {
+        exercise: String,
+        part: String,
+        given: Points,
+        score: Points,
+        out_of: Points,
+        /// A digest of the answers and verdicts that one student's score was given in place of.
+        #[serde(default)]
+        replaces: Option<String>,
+    },
     /// Added to the total.
     Adjust(Points),
     /// A score for the wrong answers that are spelt like this one.

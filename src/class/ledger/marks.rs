@@ -8,10 +8,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::store::Store;
+use crate::class::ids;
 use crate::class::outline::Outline;
 use crate::class::student::Student;
-use crate::class::{digest, ids};
 use crate::report::points::Points;
+use crate::text::digest;
 use crate::text::{clip, printable};
 
 pub const FILE: &str = ".labcheck/marks.json";

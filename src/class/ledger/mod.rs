@@ -3,6 +3,7 @@
 pub mod decisions;
 pub mod journal;
 pub mod marks;
+mod outdated;
 pub mod results;
 mod setup;
 pub mod store;

@@ -11,9 +11,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::store::Store;
-use crate::class::locked;
 use crate::class::student::Doubt;
 use crate::report::Report;
+use crate::run::locked;
 
 const FILE: &str = ".labcheck/graded.log";
 

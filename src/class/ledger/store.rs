@@ -11,8 +11,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::class::ids::is_anonymous;
-use crate::class::{CLASS_PAGE, GRADEBOOK, MARKS, csv_file, digest};
+use crate::class::{CLASS_PAGE, GRADEBOOK, MARKS, csv_file};
 use crate::run::swap_files;
+use crate::text::digest;
 
 /// The folder, inside the output folder, for what only labcheck reads.
 pub const STATE: &str = ".labcheck";

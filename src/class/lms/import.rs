@@ -5,6 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::moodle::Worksheet;
 use super::{Assignment, Grade, blackboard, brightspace, canvas, moodle};
 use crate::class::csv_file::{CsvFile, Spreadsheet, decimal, plain};
+use crate::class::some_of;
 use crate::class::student::{IdKind, Origin, Student};
 use crate::report::class::{Standing, StudentRow};
 use crate::report::points::Points;
@@ -110,7 +111,12 @@ impl<'a> Import<'a> {
     }
 
     /// The import file. `rows[i]` is `class[i]`'s.
-    pub fn table(&self, class: &[Student], rows: &[StudentRow]) -> Result<CsvFile> {
+    pub fn table(
+        &self,
+        class: &[Student],
+        rows: &[StudentRow],
+        warnings: &mut Vec<String>,
+    ) -> Result<CsvFile> {
         let grades = |sheet: Option<&'a Spreadsheet>| -> Vec<Grade<'_>> {
             let all = class.iter().zip(rows).filter_map(|(student, row)| {
                 let score = row.score.filter(|_| row.standing == Standing::Final)?;
@@ -129,7 +135,18 @@ impl<'a> Import<'a> {
             Target::Canvas(sheet, points) => {
                 canvas::import(*sheet, self.column, [&self.heading, points], &grades(*sheet))
             }
-            Target::Moodle(sheet, worksheet) => worksheet.import(sheet, &grades(Some(sheet))),
+            Target::Moodle(sheet, worksheet) => {
+                let grades = grades(Some(sheet));
+                let zeros = grades.iter().filter(|own| own.line.is_some() && own.score.is_zero());
+                let zeros: Vec<&str> = zeros.map(|own| &*own.student.id).collect();
+                if !zeros.is_empty() {
+                    warnings.push(format!(
+                        "Moodle may skip a score of 0; if its preview leaves these out, type them in: {}",
+                        some_of(&zeros)
+                    ));
+                }
+                worksheet.import(sheet, &grades)
+            }
             Target::Blackboard(sheet) => {
                 blackboard::import(*sheet, self.column, &self.heading, &grades(*sheet))
             }

@@ -160,21 +160,21 @@ impl Worksheet {
         })
     }
 
-    /// The worksheet as it was downloaded, with the final scores filled in.
+    /// The worksheet as it was downloaded, with the final scores filled in. The columns of comments, which come last,
+    /// are left out: Moodle would put them in place of any comment that was written since the download.
     pub fn import(&self, sheet: &Spreadsheet, grades: &[Grade<'_>]) -> Result<CsvFile> {
         let scores: HashMap<usize, Points> =
             grades.iter().filter_map(|grade| Some((grade.line?.number, grade.score))).collect();
-        let mut table = CsvFile::new(&sheet.headings)?;
+        let width = self.identifier.max(self.grade).max(self.modified) + 1;
+        let mut table = CsvFile::new(&sheet.headings[..width])?;
         for line in &sheet.rows {
             let decimal_mark = if line.get(self.maximum).contains(',') { "," } else { "." };
             let cell = |at| match (line.cells.get(at).unwrap_or(""), scores.get(&line.number)) {
                 (_, Some(score)) if at == self.grade => score.to_string().replace('.', decimal_mark),
                 (_, Some(_)) if at == self.modified => NEVER_STALE.to_owned(),
-                // The staff's own comments come last, and Moodle would store any change to them.
-                (text, _) if at > self.modified => text.to_owned(),
                 (text, _) => guard(text).into_owned(),
             };
-            table.row_as_given((0..sheet.headings.len()).map(cell))?;
+            table.row_as_given((0..width).map(cell))?;
         }
         table.scores = scores.len();
         Ok(table)

@@ -10,10 +10,11 @@ use crate::class::ledger::journal::Action;
 
 use crate::class::outline::Outline;
 use crate::class::run::handed_in;
-use crate::class::{OVERRIDES, digest, sheets};
+use crate::class::{OVERRIDES, sheets};
 use crate::reference::random::secret;
 use crate::submission::files::Files;
 use crate::submission::{archive, work};
+use crate::text::digest;
 use crate::text::extension;
 use crate::text::notebook::is_notebook;
 
@@ -110,6 +111,7 @@ impl Marking {
             given: score,
             score,
             out_of,
+            replaces: None,
         };
         self.decide(about, Some(student), reason, ruling)
     }

@@ -8,12 +8,12 @@ use itertools::Itertools;
 use super::Marking;
 use super::queue::{Answer, Question};
 use crate::class::csv_file::decimal;
-use crate::class::digest;
 use crate::class::ledger::journal::{Action, Change, ItemsChange};
 use crate::class::ledger::marks::{Entry, Item, Mark};
 use crate::class::outline::Outline;
 use crate::reference::random::secret;
 use crate::report::points::Points;
+use crate::text::digest;
 use crate::text::{clip, count, single_spaced};
 
 /// What a marker does to one answer.

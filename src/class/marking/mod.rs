@@ -25,12 +25,13 @@ use super::ledger::{CLASS, DECISIONS, Ledger, PUBLISHED, Setup, marks};
 pub use super::outline::Outline;
 use super::publish::{Settled, Settler};
 use super::student::Student;
-use super::{OVERRIDES, Summary, digest, run, sheets};
+use super::{OVERRIDES, Summary, run, sheets};
 use crate::grade::Settings;
 use crate::report::Report;
 use crate::report::class::StudentRow;
 use crate::spec::{Course, Pack};
 use crate::text::count;
+use crate::text::digest;
 
 /// The size and time of each file that can change what the page shows.
 pub type Stamp = Vec<Option<(u64, SystemTime)>>;
@@ -76,11 +77,11 @@ impl Marking {
         let name = setup.pack.as_ref().filter(|_| out.join(CLASS).exists()).with_context(again)?;
         let pack = course.load(name)?;
         let (mut ledger, outline) = (Ledger::open(Store::look(out))?, Outline::new(&pack));
-        let class = ledger.class.clone().unwrap_or_default();
-        let read = sheets::read(&mut ledger, &outline, &Ids::new(&class), None, &mut Vec::new());
-        let trouble = read
-            .map(|(_, overrides)| overrides.bind_accepts(&mut ledger.decisions, &class, |_, _| true))
-            .err();
+        let last_class = ledger.class.clone().unwrap_or_default();
+        let read = sheets::read(&mut ledger, &outline, &Ids::new(&last_class), None, &mut Vec::new());
+        let trouble = read.map(|(_, overrides)| overrides.bind_accepts(&mut ledger, |_, _| true)).err();
+        ledger.review_overrides();
+        let class = ledger.class.as_deref().unwrap_or_default();
         let settler = Settler::new(&ledger, &outline);
         let seen = class.par_iter().map(|student| {
             let (mut settled, automatic, clash) = settled(&settler, &outline, student)?;
@@ -192,16 +193,15 @@ impl Marking {
         Ok(())
     }
 
-    /// The number of the action that [`Self::undo`] would take back, and what it was.
-    pub fn last_action(&self) -> Option<(usize, &str)> {
-        let journal = &self.ledger.journal;
-        journal.last_standing().map(|number| (number, &*journal.actions[number - 1].about))
+    /// The number of the action that [`Self::undo`] would take back.
+    pub fn last_action(&self) -> Option<usize> {
+        self.ledger.journal.last_standing()
     }
 
     /// Returns the key of an answer whose mark it changed.
     pub fn undo(&mut self, number: usize) -> Result<Option<String>> {
         ensure!(
-            self.last_action().is_some_and(|last| last.0 == number),
+            self.last_action() == Some(number),
             "something else was done meanwhile; look again before you undo"
         );
         let Action { mut about, is_merge, marks, items, decided, withdrawn, .. } =

@@ -6,13 +6,13 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use crate::class::digest;
 use crate::class::ledger::marks::{Marks, wording};
 use crate::class::outline::Outline;
 use crate::class::publish::shared_spelling;
 use crate::class::sheets::{Listed, order};
 use crate::report::{Evidence, Report};
 use crate::spec::instance::Instance;
+use crate::text::digest;
 
 pub struct Question {
     /// The part's place in the outline.

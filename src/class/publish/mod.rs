@@ -27,11 +27,12 @@ use super::lms::import::Import;
 use super::outline::Outline;
 use super::sheets::{self, Listed};
 use super::student::Student;
-use super::{CLASS_PAGE, FEEDBACK, GRADEBOOK, cell, locked, some_of};
+use super::{CLASS_PAGE, FEEDBACK, GRADEBOOK, cell, some_of};
 use crate::render;
 use crate::report::class::{Class, Standing, StudentRow};
 use crate::report::points::Points;
 use crate::report::{LabSource, Status};
+use crate::run::locked;
 use crate::text::count;
 
 /// An LMS's import file.
@@ -161,7 +162,7 @@ pub fn stage(
     store
         .stage(FEEDBACK, |file| feedback::write(file, students, &class.rows, &reports, results, warnings))?;
     let export = |import: &Import| -> Result<Exported> {
-        let table = import.table(students, &class.rows)?;
+        let table = import.table(students, &class.rows, warnings)?;
         let scores = table.scores;
         let left_out = class.with(Standing::Final).count() - scores;
         if left_out > 0 {

@@ -92,13 +92,13 @@ impl Overrides {
     /// Ties each new accept to those of the class's doubts that the instructor had been shown.
     pub fn bind_accepts(
         &self,
-        decisions: &mut [Decision],
-        class: &[Student],
+        Ledger { decisions, class, .. }: &mut Ledger,
         was_shown: impl Fn(&Student, &Doubt) -> bool,
     ) {
         for &at in &self.new_accepts {
             let Decision { student: id, ruling, .. } = &mut decisions[at];
-            let students = class.iter().filter(|student| id.as_ref().is_none_or(|id| *id == student.id));
+            let students =
+                class.iter().flatten().filter(|student| id.as_ref().is_none_or(|id| *id == student.id));
             let shown = students.flat_map(|student| {
                 student
                     .doubts
@@ -187,7 +187,7 @@ impl Reader<'_> {
             last_report.and_then(|report| report.parts().find(|(a, b)| a.id == exercise && b.id == part));
         let out_of = then.map_or(self.outline.sum(span), |(_, part)| part.max_score);
         let given = csv_file::score(self.sheet, cell, &name, out_of)?;
-        Ok(Ruling::Score { exercise, part, given, score: given, out_of })
+        Ok(Ruling::Score { exercise, part, given, score: given, out_of, replaces: None })
     }
 
     /// The exercise that a row is about, though a spreadsheet may have made `1.10` into `1.1` or a date.

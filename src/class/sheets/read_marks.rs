@@ -15,8 +15,9 @@ use crate::class::ledger::Ledger;
 use crate::class::ledger::marks::{self, Edit, Entry, Merge, UNMARK, wording};
 use crate::class::ledger::store::Store;
 use crate::class::outline::Outline;
-use crate::class::{MARKS, OLD_MARKS, digest, some_of};
+use crate::class::{MARKS, OLD_MARKS, some_of};
 use crate::report::points::Points;
+use crate::text::digest;
 
 /// The most conflicts that one message lists.
 const MAX_CONFLICTS: usize = 20;

@@ -9,7 +9,7 @@ mod views;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
 use self::autograder::Autograder;
 use self::formats::Formats;
@@ -54,7 +54,15 @@ pub struct Args {
     autograder: Autograder,
 }
 
+impl Args {
+    /// Whether the score counts, so that the submission chooses nothing and its code is not trusted.
+    fn is_official(&self) -> bool {
+        self.formats.has_platform() || self.autograder.is_used()
+    }
+}
+
 pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
+    let shared = &if args.is_official() { shared.clone() } else { shared.for_submission(&args.dir)? };
     let mut last = args.watch.then(LastGrader::default);
     let mut check = || {
         let outcome = grade(args, shared, last.as_mut(), None);
@@ -74,8 +82,7 @@ fn grade(
     let mut files = shared.files(&args.dir)?;
     files.exclude(&args.dir.join(workflows::FOLDER));
     autograder.hidden_seed_file.iter().for_each(|secret| files.exclude(secret));
-    // Here the score counts, so the submission chooses nothing and its code is not trusted.
-    let is_official = formats.has_platform() || autograder.is_used();
+    let is_official = args.is_official();
     let (chosen, mut submission) = if is_official {
         autograder.choose(shared, &files, formats)?
     } else {
@@ -108,7 +115,12 @@ fn grade(
         last.forget();
     }
     let mut report = report?;
-    report.notes.extend(chosen.note);
+    // Work that another pack asks for would otherwise be shown as a score of 0.
+    let is_blank = report.parts().all(|(_, part)| part.status == Status::Missing);
+    if let Some(note) = chosen.note.as_ref().filter(|_| is_blank && files.list().count() > 1) {
+        bail!("{note}");
+    }
+    report.notes.extend(chosen.note.map(|note| format!("{note} This is pack {}.", report.pack)));
     if args.min_score.is_some_and(|mark| !mark.is_met(&report)) && !report.has(Status::Ungraded) {
         report.notes.push("The score is below the pass mark.".to_owned());
     }

@@ -2,13 +2,13 @@
 
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::verdict::Verdict;
 use crate::language::Interpreters;
 use crate::report::class::Cause;
 use crate::report::{LabSource, Protection};
-use crate::run::{Runner, Runtime};
+use crate::run::{Runner, Runtime, locked};
 use crate::spec::instance::Instance;
 use crate::spec::{Exercise, Lab, Pack, Part, Problem};
 use crate::submission::Submission;
@@ -35,8 +35,7 @@ impl Context {
     /// A value that is made once for the whole class, under a name that is unique among those of its type.
     pub fn once<T: Clone + Send + Sync + 'static>(&self, name: &[&str], make: impl FnOnce() -> T) -> T {
         let key = (TypeId::of::<T>(), name.join("\n"));
-        let slot =
-            Arc::clone(self.cache.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
+        let slot = Arc::clone(locked(&self.cache).entry(key).or_default());
         slot.get_or_init(|| Box::new(make())).downcast_ref::<T>().expect("the key holds the type").clone()
     }
 

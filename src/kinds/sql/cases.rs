@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use super::rows::{Difference, Rules, differences, explained};
 use super::shrink;
 use super::spec::Sql;
+use crate::run::locked;
 use crate::run::sql::{Database, QueryError, Reference, Row, Rows, Table, tokens};
 use crate::spec::{CaseSpec, Exercise, Pack, Part, Problem, Symptom};
 use crate::text::nearest;
@@ -153,7 +154,7 @@ impl Cases {
     }
 
     pub fn run(&self, part: &Part, sql: &Sql, query: &str) -> Result<QueryRun, Problem> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || locked(&self.idle);
         let taken = idle().pop();
         let contents = self.cases.iter().map(|case| &case.tables[..]).chain([&[][..]]);
         let mut databases =

@@ -11,6 +11,7 @@ use crate::render::html::prose;
 use crate::render::plain::{MAX_PROSE, bounded, one_line};
 use crate::report::Kind;
 use crate::report::class::Standing;
+use crate::text::digest;
 use crate::text::{count, sentence};
 
 /// The most wrong answers that are listed, the commonest first.
@@ -73,7 +74,7 @@ pub fn shared(view: &View<'_>) -> Markup {
         p.muted { "Credit goes to everyone who gave that answer and was marked wrong, in later downloads too. It never lowers a score." }
         @if marking.shared.is_empty() { p { "There are none." } }
         @for own in marking.shared.iter().take(MAX_SHARED) {
-            @let form = format!("credit-{}-{}", own.part, class::digest([&own.spelling]));
+            @let form = format!("credit-{}-{}", own.part, digest([&own.spelling]));
             section.card {
                 p { b { (outline.name(own.part)) } " = " code { (bounded(&own.spelling, MAX_PROSE)) } " from " (count(own.students, "student")) }
                 p.muted { (prose(&own.message)) }

@@ -18,9 +18,10 @@ use serde_json::{Value as Json, json};
 use self::place::Place;
 use super::server::{Site, sentence};
 use super::shell;
+use crate::class::Summary;
 use crate::class::marking::{self, Edit, Marking};
-use crate::class::{Summary, locked};
 use crate::grade::Settings;
+use crate::run::locked;
 
 pub struct MarkingSite {
     folder: PathBuf,

@@ -21,7 +21,7 @@ pub fn draw(
 ) -> Result<String> {
     let view = View { marking, shows_names };
     let (marked, total) = marking.progress(&marking.questions);
-    let undo = marking.last_action().map(|(number, _)| json!({ "do": "undo", "number": number }));
+    let undo = marking.last_action().map(|number| json!({ "do": "undo", "number": number }));
     let held = held(marking).count();
     let screen = html! {
         header.bar {

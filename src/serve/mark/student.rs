@@ -7,12 +7,12 @@ use serde_json::json;
 
 use super::controls::{View, button, field, go, link};
 use super::place::Place;
-use crate::class::digest;
 use crate::class::marking::{Decision, Outline, Ruling, Submitted};
 use crate::render::html::{evidence, part_line, prose};
 use crate::render::plain::one_line;
 use crate::report::class::Standing;
 use crate::report::{Evidence, PartReport, Report};
+use crate::text::digest;
 use crate::text::notebook::{Notebook, is_notebook};
 use crate::text::{clip, decode, extension, sentence};
 

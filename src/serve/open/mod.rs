@@ -16,18 +16,19 @@ use serde_json::{Value as Json, json};
 
 use self::fields::Slot;
 use super::server::Site;
-use crate::class::{digest, locked};
 use crate::course::handout;
 use crate::grade::{Grader, Settings};
 use crate::render::html::{part_line, prose};
 use crate::render::sheet::body;
 use crate::report::{Report, Status};
+use crate::run::locked;
 use crate::spec::instance::Instance;
 use crate::spec::{Course, Pack};
 use crate::submission::Submission;
 use crate::submission::answers::{JSON_FILE, TOML_FILE};
 use crate::submission::files::{Files, MAX_ENTRIES, is_clutter};
 use crate::submission::find::Found;
+use crate::text::digest;
 use crate::text::{printable, sentence};
 
 /// How deep in the folder a saved file is noticed.

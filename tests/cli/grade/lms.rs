@@ -84,25 +84,25 @@ fn another_assignments_column_is_never_guessed() {
 }
 
 #[test]
-fn a_moodle_worksheet_is_filled_in_and_otherwise_left_alone() {
+fn a_moodle_worksheet_is_filled_in_and_can_replace_no_comment() {
     let workspace = Workspace::zipped(&[
         ("Ana Lee_31_assignsubmission_file/answers.toml", SUMS),
         ("Team Red_33_assignsubmission_file/answers.toml", SUMS),
         ("Bo Ng_32_assignsubmission_file_answers.toml", &with_essay("Because.")),
     ]);
-    let worksheet = |grade: &str, date: &str| {
+    let worksheet = |grade: &str, date: &str, [heading, comment, blank]: [&str; 3]| {
         format!(
-            "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments\n\
-             Participant 31,Ana Lee,Submitted for grading - 2 hours late,{grade},\"5,00\",{date},- see me\n\
-             Participant 32,Bo Ng,Submitted for grading,,\"5,00\",-,\n\
-             Participant 33,Cy Oh,No submission,,\"5,00\",-,\n"
+            "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade){heading}\n\
+             Participant 31,Ana Lee,Submitted for grading - 2 hours late,{grade},\"5,00\",{date}{comment}\n\
+             Participant 32,Bo Ng,Submitted for grading,,\"5,00\",-{blank}\n\
+             Participant 33,Cy Oh,No submission,,\"5,00\",-{blank}\n"
         )
     };
-    workspace.write("roster.csv", worksheet("", "-"));
+    workspace.write("roster.csv", worksheet("", "-", [",Feedback comments", ",- see me", ","]));
     workspace.grade(&["--roster", "roster.csv"]);
     assert_eq!(
         workspace.read("out/moodle.csv"),
-        worksheet("\"1,5\"", "\"Thursday, 31 December 2037, 12:00 AM\"")
+        worksheet("\"1,5\"", "\"Thursday, 31 December 2037, 12:00 AM\"", [""; 3])
     );
     assert_eq!(
         workspace.gradebook(&["student", "status", "late"]),

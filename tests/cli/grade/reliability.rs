@@ -5,6 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{COURSE, LAB, SUMS, Workspace, with_essay};
+use crate::support::{Folder, Run};
 
 const NO_PYTHON: [&str; 2] = ["--python", "no-such-python"];
 
@@ -209,4 +210,21 @@ fn other_peoples_files_are_not_overwritten() {
     assert!(workspace.exits(2, &[]).contains("index.html that labcheck did not write"));
     workspace.write("out/canvas.csv", "id\nana\n");
     assert!(workspace.exits(2, &["--roster", "out/canvas.csv"]).contains("written over out/canvas.csv"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_removes_the_scratch_folders_of_one_that_was_killed() {
+    let (workspace, temporary) = (Workspace::new(&[("ana/lab.py", LAB), ("bo/lab.py", LAB)]), Folder::new());
+    let open = |name: &str| {
+        temporary.write(&format!("{name}/file"), "");
+        let folder = std::fs::File::open(temporary.path().join(name)).unwrap();
+        folder.set_modified(std::time::UNIX_EPOCH).unwrap();
+        folder
+    };
+    let folders = ["labcheck-scratch-used", "labcheck-scratch-left", "labcheck-mine"].map(open);
+    folders[0].lock().unwrap();
+    let mut grade = workspace.0.command(&["grade", "class", "--out", "out", "--course", COURSE]);
+    Run::of(grade.env("TMPDIR", temporary.path())).exits(0);
+    assert_eq!(temporary.files(), ["labcheck-mine/file", "labcheck-scratch-used/file"]);
 }

@@ -188,7 +188,52 @@ fn the_latest_attempt_counts_whole_whichever_download_is_named_last() {
     workspace.grade(&["earlier", "emailed"]);
     assert_eq!(workspace.scores(), ["1|final|6", "2|final|4", "3|final|4", "4|final|4"]);
     assert_eq!(workspace.table("canvas.csv").len(), 5);
-    assert!(workspace.grade(&[]).contains("left out now"));
+}
+
+#[test]
+fn a_download_that_is_left_out_loses_no_work() {
+    let workspace = Workspace::new(&[("ana/answers.toml", SUMS), ("bo/answers.toml", SUMS)]);
+    workspace.write("late/bo/lab.py", LAB);
+    workspace.grade(&["late"]);
+    let before = workspace.results();
+    assert!(workspace.exits(2, &[]).contains("work by bo from"));
+    workspace.0.copy(&workspace.path("class").to_string_lossy(), "again");
+    let grade = |downloads: &[&str]| {
+        workspace.0.run(&[&["grade", "--out", "out", "--no-sandbox"], downloads].concat())
+    };
+    assert!(grade(&["late"]).exits(2).stderr.contains("work by ana from"));
+    assert!(grade(&["again"]).exits(2).stderr.contains("work by bo from"));
+    assert!(workspace.results() == before);
+    grade(&["again", "late"]).exits(0);
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|4"]);
+    workspace.grade(&["--forget-downloads"]);
+    assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|6"]);
+}
+
+#[test]
+fn an_override_does_not_silently_outlive_the_work_that_it_was_for() {
+    let wrong = SUMS.replace("20", "21");
+    let workspace = Workspace::new(
+        &["ana", "bo", "cy", "di"]
+            .map(|id| format!("{id}/answers.toml"))
+            .iter()
+            .map(|path| (&**path, &*wrong))
+            .collect::<Vec<_>>(),
+    );
+    workspace.grade(&[]);
+    let overrides = |ids: &[&str]| ids.iter().map(|id| format!("{id},B,,0.5,Close\n")).collect::<String>();
+    workspace.overrule(&overrides(&["ana", "bo", "cy", "di"]));
+    for id in ["ana", "bo"] {
+        workspace.write(&format!("class/{id}/answers.toml"), SUMS);
+    }
+    workspace.write("class/cy/answers.toml", SUMS.replace("20", "22"));
+    for _ in 0..2 {
+        workspace.grade(&[]);
+        assert_eq!(workspace.scores(), ["ana|held|", "bo|held|", "cy|final|4.5", "di|final|4.5"]);
+    }
+    workspace.overrule(&(overrides(&["ana", "cy", "di"]) + "ana,,,accept,Too late"));
+    workspace.grade(&[]);
+    assert_eq!(workspace.scores(), ["ana|final|4.5", "bo|final|6", "cy|final|4.5", "di|final|4.5"]);
 }
 
 #[test]

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 # Magics that install packages or start other programs. They do nothing, as shell lines do.
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 PROGRAMS = ("script", "bash", "sh", "cmd", "perl", "ruby", "python", "python2", "python3", "pypy")
+# Shell lines that make or change a file, on which a later statement may depend.
+WRITES_FILES = r"\b(7z|cp|curl|gdown|git|gunzip|gzip|kaggle|mkdir|mv|sed|tar|unzip|wget|python\S* \S+\.py)\b| >"
 
 
 def contents(path: str) -> bytes | None:
@@ -42,7 +44,7 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
     # The lab's file, and the number and text of the cell that is running.
     cell: tuple[str, int, str]
     # Errors are sent to labcheck, so IPython need not spend time on showing them.
-    system = enable_gui = showtraceback = showsyntaxerror = showindentationerror = nothing  # type: ignore[assignment, unused-ignore]
+    enable_gui = showtraceback = showsyntaxerror = showindentationerror = nothing  # type: ignore[assignment, unused-ignore]
 
     @classmethod
     def only(cls) -> Shell:
@@ -65,6 +67,10 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
             for name in names:
                 shell.register_magic_function(nothing, kind, name)
         return shell
+
+    def system(self, line: str) -> None:  # type: ignore[override, unused-ignore]
+        if re.search(WRITES_FILES, line) and not re.search(r"\b(pip3?|conda|apt)\b", line):
+            self.loader.has_skipped_shell_line = True
 
     def getoutput(self, *arguments: Any, **options: Any) -> SList:
         self.loader.caught.note(PermissionError("shell lines do nothing here"))

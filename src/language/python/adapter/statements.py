@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     from .imports import Imports
     from .losses import Losses
 
+# The errors that come from a file's being absent, empty or other than it should be.
+ABOUT_DATA = (LookupError, ValueError, AssertionError, StopIteration, EOFError)
+
 
 def split(statements: list[ast.stmt]) -> Iterator[ast.stmt]:
     """`import a, b` counts as two statements, so that a missing `a` does not cost `b`."""
@@ -45,6 +48,8 @@ class Loader:
         self.starters_imports: list[str] = program["imports"]
         # Turns a notebook's magics into Python.
         self.to_python: Callable[[str], str] = str
+        # Whether a shell line that makes files has done nothing, which may explain any later error.
+        self.has_skipped_shell_line = False
         # Each statement that ran to its end, with its key.
         self.history: list[tuple[str, ast.stmt]] = []
         self.caught = vars(builtins)[caught.NAME] = caught.Caught()
@@ -107,7 +112,8 @@ class Loader:
 
         reply = describe(error, self)
         caught_needs = (need(earlier, self) for earlier in self.caught.errors)
-        return {**reply, "need": reply["need"] or next(caught_needs, None)}
+        shell = ("sandbox", "") if self.has_skipped_shell_line and isinstance(error, ABOUT_DATA) else None
+        return {**reply, "need": reply["need"] or next(caught_needs, shell)}
 
     def run_script(self, file: str) -> dict[str, Any] | None:
         """Runs a file as an import would. Returns the error if it does not parse."""

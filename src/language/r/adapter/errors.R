@@ -50,6 +50,14 @@ need_of <- function(message) {
   if (any(owner %in% c("R", .packages()))) c("version", owner)
 }
 
+# Before version 1.1, dplyr takes `.by` for the name of a new column, and gives a wrong result with no error.
+ignored_argument <- function(code) {
+  is_old <- isNamespaceLoaded("dplyr") && !exists("reframe", asNamespace("dplyr"), inherits = FALSE)
+  if (is_old && any(grepl(" .by = ", deparse(code, 500L), fixed = TRUE))) {
+    list(kinds = "error", message = "this dplyr is too old to know `.by`", need = c("version", "dplyr"))
+  }
+}
+
 note <- function(condition) {
   level <- .Internal(enableJIT(0L))
   on.exit(.Internal(enableJIT(level)))

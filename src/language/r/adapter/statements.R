@@ -48,6 +48,7 @@ run_statement <- function(code, key) {
   error <- if (isTRUE(outcome$value$visible)) show(outcome$value$value) else outcome$error
   # `require` only warns, but alone on its line it is meant as `library` is.
   if (called_name(code) == "require" && length(caught)) error <- caught
+  error <- error %else% ignored_argument(code)
   if (!is.null(error)) return(report_skip(key, error, list(follows = json_text(record_failure(code, key, error)))))
   record_run(code, key)
   if (length(caught)) {

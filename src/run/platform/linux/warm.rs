@@ -7,7 +7,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
@@ -16,6 +16,7 @@ use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 use seccompiler::BpfProgram;
 
 use super::{files, syscalls};
+use crate::run::lock::locked;
 use crate::run::platform::unix::Group;
 use crate::run::platform::{Access, Running, Started};
 
@@ -55,7 +56,7 @@ impl Warm {
 
         let mut id = [0; 4];
         {
-            let mut socket = self.socket.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut socket = locked(&self.socket);
             sendmsg(&*socket, &[IoSlice::new(request)], &mut control, SendFlags::NOSIGNAL)?;
             socket.read_exact(&mut id)?;
         }
