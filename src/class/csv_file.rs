@@ -18,7 +18,7 @@ pub use crate::text::spreadsheet::{Line, Spreadsheet, decimal, intact, plain};
 const MAX_SHEET_BYTES: u64 = 256 << 20;
 
 /// A larger table waits in a temporary file until it is written.
-const MAX_BYTES_IN_MEMORY: usize = 16 << 20;
+const MAX_BYTES_IN_MEMORY: usize = 1 << 20;
 
 /// A file's bytes, or `None` if there is no such file.
 pub fn read_file(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -1,5 +1,6 @@
 //! Ids as people and spreadsheets write them.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, bail};
@@ -15,22 +16,30 @@ use crate::text::spreadsheet::plain;
 pub struct Ids<'a> {
     class: &'a [Student],
     /// Positions in `class`, indexed first by gradebook id and second by every id.
-    places: [HashMap<String, BTreeSet<usize>>; 2],
+    places: OnceCell<[HashMap<String, BTreeSet<usize>>; 2]>,
 }
 
 impl<'a> Ids<'a> {
     pub fn new(class: &'a [Student]) -> Self {
+        Self { class, places: OnceCell::new() }
+    }
+
+    fn index(&self) -> [HashMap<String, BTreeSet<usize>>; 2] {
         let [mut main, mut other] = [(); 2].map(|()| HashMap::<_, BTreeSet<_>>::new());
-        for (at, student) in class.iter().enumerate() {
+        for (at, student) in self.class.iter().enumerate() {
             main.entry(without_zeros(&student.id)).or_default().insert(at);
             student.ids().for_each(|id| _ = other.entry(without_zeros(id)).or_default().insert(at));
         }
-        Self { class, places: [main, other] }
+        [main, other]
     }
 
     /// The students whose id a spreadsheet could have turned into this cell.
     pub fn candidates(&self, cell: &str) -> Vec<&'a Student> {
-        let found = self.places.iter().find_map(|places| places.get(&without_zeros(cell)));
+        let found = self
+            .places
+            .get_or_init(|| self.index())
+            .iter()
+            .find_map(|places| places.get(&without_zeros(cell)));
         found.into_iter().flatten().map(|at| &self.class[*at]).collect()
     }
 

@@ -108,11 +108,11 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     if ledger.class.is_none() {
         sheets::give_marks_revisions(&mut ledger)?;
     }
-    let ids = Ids::new(&people);
     let (mark_sheets, overrides) =
-        sheets::read(&mut ledger, &outline, &ids, last_run.as_ref(), &mut warnings)?;
+        sheets::read(&mut ledger, &outline, &Ids::new(&people), last_run.as_ref(), &mut warnings)?;
     mark_sheets.ensure_agreed()?;
     ledger.follow_points(&outline, job.changed_points)?;
+    drop(people);
 
     let shown: Option<HashSet<String>> =
         ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
@@ -120,7 +120,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     ledger.review_overrides();
     ledger.class = None;
 
-    let fingerprint = digest([this_build(), grader.fingerprint()]);
+    let (fingerprint, submissions) = (digest([this_build(), grader.fingerprint()]), handins.len());
     let examiner = Examiner {
         grader: &grader,
         outline: &outline,
@@ -132,7 +132,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         fresh: job.fresh,
     };
     let (class, mut failures) =
-        grading::grade_all(&examiner, &handins, absent, || (job.progress)(handins.len()))?;
+        grading::grade_all(&examiner, handins, absent, || (job.progress)(submissions))?;
     // If the grader is unchanged, a partial failure can only be in new work, and must not stop the run.
     let is_same_grader = fs::read_to_string(ledger.store.path(GRADER)).is_ok_and(|last| last == fingerprint);
     failures.retain(|failure| failure.is_total || job.fresh || !is_same_grader);
@@ -154,17 +154,20 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         publish::stage(&mut ledger, &outline, import.as_ref(), &mut warnings)?;
     ledger.store.stage(GRADER, |file| Ok(file.write_all(fingerprint.as_bytes())?))?;
     mark_sheets.ensure_unedited(&ledger.store)?;
-    let Ledger { store, .. } = ledger;
+    let Ledger { store, class: students, .. } = ledger;
     let folders = class.rows.iter().filter_map(|row| row.folder.as_deref()).collect();
     let mut removed = store.commit(&folders, &[&import::FILES[..], &[OLD_MARKS]].concat())?;
     // Reports that only moved, from the download's id to the roster's, need no warning.
-    removed
-        .retain(|folder| !handins.iter().any(|handin| folder_name(&handin.student.download_id) == *folder));
+    if !removed.is_empty() {
+        let handed_in = students.iter().flatten().filter(|own| own.result.is_some());
+        let moved: HashSet<String> = handed_in.map(|own| folder_name(&own.download_id)).collect();
+        removed.retain(|folder| !moved.contains(folder));
+    }
     if !removed.is_empty() {
         warnings
             .push(format!("graded before and not now, so their reports were removed: {}", some_of(&removed)));
     }
-    Ok(Summary { class, submissions: handins.len(), unmarked, exported, warnings })
+    Ok(Summary { class, submissions, unmarked, exported, warnings })
 }
 
 /// Publishes the last run's results again, with the marks and decisions made since. No code is run.

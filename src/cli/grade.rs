@@ -17,7 +17,7 @@ use crate::run::Isolation;
 use crate::text::{clip, count, printable};
 
 /// The most causes that are printed for one standing. The gradebook has them all.
-const MAX_CAUSES: usize = 6;
+const MAX_CAUSES: usize = 15;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  labcheck grade submissions --out results\n  \

@@ -25,6 +25,9 @@ impl Closeness {
     pub fn accepts<'n>(&self, typed: impl Into<Number<'n>>, reference: impl Into<Number<'n>>) -> bool {
         let (typed, reference) = (typed.into(), reference.into());
         let (number, due) = (typed.to_f64(), reference.to_f64());
+        if (number - due).abs() > self.reach(number, due) {
+            return false;
+        }
         // 1230 is 1234.5 to three digits, though it has no decimal places.
         let is_rounded_before_the_point =
             || self.shortenings(due).any(|short| short.places < 0 && short.is(number));
@@ -56,11 +59,13 @@ impl Closeness {
     pub fn tells_apart(&self, a: f64, b: f64) -> bool {
         let reaches =
             |from: f64, to| self.is_close(from, to) || self.roundings(from).any(|n| self.is_close(n, to));
-        // A shortcut: rounding or cutting moves a number by less than one unit of its last kept digit.
-        let reach =
-            (10f64.powi(1 - i32::from(self.digits)) + self.tolerance.relative()) * (a.abs() + b.abs());
-        (a - b).abs() > reach + self.tolerance.absolute() + 2.0 * NEGLIGIBLE
-            || !(reaches(a, b) || reaches(b, a))
+        (a - b).abs() > self.reach(a, b) || !(reaches(a, b) || reaches(b, a))
+    }
+
+    /// Numbers further apart than this are not close: rounding moves one by less than a unit of its last kept digit.
+    fn reach(&self, a: f64, b: f64) -> f64 {
+        let share = 10f64.powi(1 - i32::from(self.digits)) + self.tolerance.relative();
+        share * (a.abs() + b.abs()) + self.tolerance.absolute() + 2.0 * NEGLIGIBLE
     }
 
     fn shortenings(&self, reference: f64) -> impl Iterator<Item = Shortening> {

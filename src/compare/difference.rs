@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::{Dating, TableMismatch};
 use crate::text::{clip, count};
 use crate::value::{Object, Value};
@@ -33,6 +35,11 @@ pub enum Mismatch {
     Table(Box<TableMismatch>),
     /// A date for the period that it lies in, or the reverse.
     Dating(Dating),
+    /// The right values, with more or fewer axes of length 1.
+    Axes {
+        got: Vec<usize>,
+        expected: Vec<usize>,
+    },
 }
 
 /// What a value should have been.
@@ -66,17 +73,28 @@ impl Difference {
     /// Whether the result has the wrong form, and not merely wrong values.
     pub fn is_of_shape(&self) -> bool {
         match &self.mismatch {
-            Mismatch::Shape(..) | Mismatch::MissingKey(_) | Mismatch::ExtraKey(_) => true,
-            Mismatch::Table(table) => matches!(**table, TableMismatch::Columns { .. }),
+            Mismatch::Shape(..) | Mismatch::Axes { .. } | Mismatch::MissingKey(_) | Mismatch::ExtraKey(_) => {
+                true
+            }
+            Mismatch::Table(table) => {
+                matches!(**table, TableMismatch::Columns { .. } | TableMismatch::RowNumbers)
+            }
             _ => false,
         }
     }
 
-    /// Whether it may be the right answer, with its periods written in another way.
-    pub fn is_of_dating(&self) -> bool {
+    /// Why it may be the right answer in another form, which a person should decide.
+    pub fn doubt(&self) -> Option<&'static str> {
+        const DATING: &str = "may be right, with its dates or periods written in another way";
         match &self.mismatch {
-            Mismatch::Table(table) => matches!(**table, TableMismatch::Dating { is_all: true, .. }),
-            other => matches!(other, Mismatch::Dating(_)),
+            Mismatch::Dating(_) => Some(DATING),
+            Mismatch::Axes { .. } => Some("has the right values in another shape"),
+            Mismatch::Table(table) => match **table {
+                TableMismatch::Dating { is_all: true, .. } => Some(DATING),
+                TableMismatch::RowNumbers => Some("is right but for a column of row numbers"),
+                _ => None,
+            },
+            _ => None,
         }
     }
 
@@ -114,6 +132,14 @@ impl Difference {
             Mismatch::ExtraKey(key) => format!("There is an unexpected key {} in {what}.", brief(key)),
             Mismatch::MissingItem(item) => format!("The item {} is missing from {what}.", brief(item)),
             Mismatch::ExtraItem(item) => format!("There is an unexpected item {} in {what}.", brief(item)),
+            Mismatch::Axes { got, expected } => {
+                let [got, expected] = [got, expected].map(|shape| match &shape[..] {
+                    [] => "a single value".to_owned(),
+                    [length] => format!("a flat list of {length}"),
+                    shape => format!("an array of shape ({})", shape.iter().join(", ")),
+                });
+                format!("The values are right, but they are {got}, and should be {expected}.")
+            }
             Mismatch::Dating(dating) => format!("In {what}, you have {dating}"),
             Mismatch::Table(table) if self.path.is_empty() => table.to_string(),
             Mismatch::Table(table) => format!("In {what}: {table}"),

@@ -1,5 +1,6 @@
 //! Whether a result is the expected one, and if not, how it differs.
 
+mod axes;
 mod closeness;
 mod difference;
 mod pairing;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::difference::brief;
 use super::{Checked, Comparison, Dating, Difference, Mismatch, Shape, pairing, periods};
 use crate::text::count;
-use crate::value::{Column, Table, Value};
+use crate::value::{Column, Object, Table, Value};
 
 /// The most differing rows or columns that are shown.
 const MAX_SHOWN: usize = 5;
@@ -18,6 +18,8 @@ pub enum TableMismatch {
     Columns { missing: [Vec<Value>; 2], extra: [Vec<Value>; 2] },
     /// A column, or with `None` the index, writes its periods in another way. `is_all` says that nothing else differs.
     Dating { column: Option<Value>, dating: Dating, is_all: bool },
+    /// Nothing differs but for the column that `reset_index` makes of leftover row numbers.
+    RowNumbers,
     /// The rows are all there. `first` is the first that is out of place.
     Order { first: usize },
     /// Rows at the same positions differ in these columns.
@@ -100,7 +102,16 @@ impl Comparison {
             self.rows(&pairs, rows[0], rows[1])
                 .map_err(|mismatch| self.dating(&pairs, rows).map_or(mismatch, Box::new))
         });
-        outcome.map_err(|mismatch| Mismatch::Table(mismatch).into())
+        let is_right_without_numbers = || {
+            without_row_numbers(table)
+                .is_some_and(|own| self.table(&Object::Table(own).into(), expected).is_ok())
+        };
+        outcome.map_err(|mismatch| match *mismatch {
+            TableMismatch::Columns { .. } if is_right_without_numbers() => {
+                Mismatch::Table(Box::new(TableMismatch::RowNumbers)).into()
+            }
+            _ => Mismatch::Table(mismatch).into(),
+        })
     }
 
     /// The first column that writes its periods in another way, which makes every row differ.
@@ -205,6 +216,13 @@ fn numbering(table: &Table) -> Option<&Column> {
         .then_some(level)
 }
 
+fn without_row_numbers(table: &Table) -> Option<Table> {
+    let (first, rest) = table.columns.split_first()?;
+    let is_numbers = matches!(first.name.as_str(), Some("index" | "level_0"))
+        && first.cells.iter().all(|cell| matches!(cell, Value::Int(_)));
+    (is_numbers && !table.is_series).then(|| Table { columns: rest.to_vec(), ..table.clone() })
+}
+
 fn counts_from_zero(table: &Table) -> bool {
     let is_position = |(at, cell): (usize, &Value)| *cell == Value::from(at);
     table.index.is_empty()
@@ -295,6 +313,9 @@ impl fmt::Display for TableMismatch {
                 let rest = if *is_all { "The rest is right." } else { "Something else differs too." };
                 write!(f, "{place}, you have {dating} {rest}")
             }
+            Self::RowNumbers => f.write_str(
+                "The table is right, but for a first column of old row numbers. Use `reset_index(drop=True)`.",
+            ),
             Self::Order { first } => {
                 write!(
                     f,

@@ -110,7 +110,7 @@ impl Tolerance {
     /// Whether both are whole and differ by more than the rubric explicitly allows. Defaults do not apply here.
     pub(super) fn whole_numbers_differ(&self, got: Number<'_>, expected: Number<'_>) -> bool {
         let is_estimate = matches!(expected, Number::Float(number) if number.abs() >= LARGEST_WHOLE_FLOAT);
-        if is_estimate || !got.is_whole() || !expected.is_whole() {
+        if is_estimate || got == expected || !got.is_whole() || !expected.is_whole() {
             return false;
         }
         let Some((whole, due)) = got.to_whole().zip(expected.to_whole()) else { return true };

@@ -70,7 +70,11 @@ pub fn prompt(instance: &Instance<'_>) -> Result<Section, Problem> {
 }
 
 pub fn ask(instance: &Instance<'_>, part: &Part) -> Result<Section, Problem> {
-    section(instance, &part.ask)
+    let mut ask = section(instance, &part.ask)?;
+    if ask.markdown.trim().is_empty() {
+        ask.markdown.extend(instance.exercise.lab.as_ref().and_then(|lab| lab.prose_above(part)));
+    }
+    Ok(ask)
 }
 
 pub fn intro(pack: &Pack, student: Option<&str>) -> Section {

@@ -47,6 +47,7 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         location,
         evidence,
         is_unread: false,
+        lacks_hints: part.hint.is_none() && instance.exercise.hints.is_empty(),
         basis: verdict.basis,
         has_remark: verdict.has_remark,
         our_failure: verdict.our_failure,

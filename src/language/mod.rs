@@ -106,6 +106,12 @@ pub trait Language: Debug + Send + Sync {
     /// The global names that the code assigns, and all the names in it.
     fn names<'t>(&self, code: &'t str) -> Names<'t>;
 
+    /// Given a call on a case's `variables`: the function's name, and a statement that makes it return `result`.
+    /// `None` unless each variable is in one argument of its own.
+    fn redefine(&self, _call: &str, _variables: &[&str], _result: &str) -> Option<(String, String)> {
+        None
+    }
+
     /// The top-level statements that only import.
     fn imports(&self, code: &str) -> Vec<String>;
 }

@@ -104,6 +104,9 @@ pub struct PartReport {
     /// Why the part is ungraded, worded for the instructor. `message` words it for the student.
     #[serde(skip)]
     pub our_failure: Option<String>,
+    /// Whether `labcheck hint` has nothing to say about it.
+    #[serde(skip)]
+    pub lacks_hints: bool,
     /// The mistake as a past-tense phrase, such as "divided by n − 1".
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mistake_title: Option<String>,

@@ -204,6 +204,10 @@ pub enum Need {
     /// Another version of this module or language.
     Version(String),
     File(String),
+    /// A file that a shell line, which did nothing, may have been meant to make.
+    FileFromShell(String),
+    /// Such a line, where no file is named.
+    Shell,
     Disk,
     /// Something that the sandbox refuses, such as the network or another process.
     Permission,
@@ -361,6 +365,8 @@ impl Message {
             "module" => Need::Module(name),
             "version" => Need::Version(name),
             "file" => Need::File(name),
+            "shell" if name.is_empty() => Need::Shell,
+            "shell" => Need::FileFromShell(name),
             "disk" => Need::Disk,
             _ => Need::Permission,
         })

@@ -115,6 +115,16 @@ impl Lab {
         self.starter.as_ref().map_or_else(|| self.file.starter.clone(), Notebook::code)
     }
 
+    /// What a part asks if it has no `ask`: the prose that comes last before its cell in the starter.
+    pub fn prose_above(&self, part: &Part) -> Option<&str> {
+        let (cells, tag) = (&self.starter.as_ref()?.cells, part.cell.as_ref()?);
+        let above = &cells[..cells.iter().position(|cell| cell.has_tag(tag))?];
+        above
+            .iter()
+            .rfind(|cell| !cell.is_code && !cell.source.trim().is_empty())
+            .map(|cell| cell.source.trim())
+    }
+
     pub fn solutions_code(&self) -> Option<String> {
         self.master.as_ref().map(Notebook::code).or_else(|| self.solution.clone())
     }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use ruff_python_ast::token::TokenKind;
-use ruff_python_parser::{Mode, parse_unchecked};
+use ruff_python_parser::{Mode, parse_expression, parse_unchecked};
+use ruff_text_size::Ranged;
 
 /// Stack per byte of source: parsing, and dropping the tree, recurse at most once for each byte.
 const STACK_PER_BYTE: usize = 512;
@@ -33,6 +34,17 @@ pub fn tokens(source: &str) -> Option<Vec<(TokenKind, Range<usize>)>> {
 pub fn parses(source: &str) -> bool {
     source.len() <= MAX_SOURCE_BYTES
         && with_stack_for(source, || parse_unchecked(source, Mode::Ipython.into()).has_valid_syntax())
+}
+
+/// The name and the arguments, if the source is a plain function's call with no keywords.
+pub fn call(source: &str) -> Option<(&str, Vec<&str>)> {
+    let read = || {
+        let parsed = parse_expression(source).ok()?;
+        let call = parsed.expr().as_call_expr().filter(|call| call.arguments.keywords.is_empty())?;
+        let arguments = call.arguments.args.iter().map(|argument| &source[argument.range()]);
+        Some((&source[call.func.as_name_expr()?.range()], arguments.collect()))
+    };
+    (source.len() <= MAX_SOURCE_BYTES).then(|| with_stack_for(source, read))?
 }
 
 pub fn without_comments(source: &str) -> String {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::formulas::run_differential;
-use crate::support::Folder;
+use crate::support::{Folder, edited, parts, verdict};
 
 const SECRET: &str = "SECRET";
 
@@ -209,4 +209,90 @@ fn a_notebook_checks_its_own_variables() {
 #[ignore = "needs otter-grader, nbgrader"]
 fn scores_agree_with_otter_and_nbgrader() {
     run_differential("graders.py");
+}
+
+/// A notebook assignment whose cells are tagged `c0`, `c1`, …, and a student for each change to its master.
+fn class_of(cells: &[&str], parts: &str, rule: &str, students: &[(&str, &[(&str, &str)])]) -> Folder {
+    let cell = |(at, source): (usize, &&str)| {
+        let kind = if source.starts_with("**") { "markdown" } else { "code" };
+        json!({ "cell_type": kind, "source": source, "metadata": { "tags": [format!("c{at}")] } })
+    };
+    let master = json!({ "cells": cells.iter().enumerate().map(cell).collect::<Vec<_>>(), "metadata": {} })
+        .to_string();
+    let folder = Folder::with(&[("course/exercises/p/m.ipynb", &master)]);
+    folder
+        .write_spec(&format!("lab = {{ file = 'hw.ipynb', solution = 'm.ipynb' }}\npart = [{parts}]"), rule);
+    for (student, edits) in students {
+        let own =
+            edits.iter().fold(master.replace(" # SOLUTION", ""), |text, (old, new)| edited(&text, old, new));
+        folder.write(&format!("class/{student}/hw.ipynb"), own);
+    }
+    folder
+}
+
+/// A line for each student, with their standing, verdicts and note.
+fn graded(folder: &Folder) -> String {
+    folder.run(&["grade", "class", "--course", "course", "--out", "out"]).exits(0);
+    let line = |row: &std::collections::HashMap<String, String>| {
+        let report =
+            serde_json::from_str(&folder.read(&format!("out/students/{}/report.json", row["student"])))
+                .unwrap();
+        let verdicts: Vec<_> = parts(&report).iter().map(|(_, part)| verdict(part)).collect();
+        format!("{} {}: {} {}", row["student"], row["status"], verdicts.join(" "), row["note"])
+            .trim()
+            .to_owned()
+            + "\n"
+    };
+    folder.table("out/gradebook.csv").iter().map(line).collect()
+}
+
+#[test]
+#[ignore = "needs IPython, pandas"]
+fn a_slip_is_charged_once_and_a_value_in_another_form_goes_to_a_person() {
+    let cells = [
+        "import numpy as np, pandas as pd\nraw = pd.DataFrame({'x': [1, None, 4, 8]})",
+        "clean = raw.dropna() # SOLUTION",
+        "z = clean.x.to_numpy() - clean.x.to_numpy().mean() # SOLUTION",
+        "def size(a, b):\n    return np.sqrt(np.sum((a - b) ** 2)) # SOLUTION",
+        "gap = size(z, 1) # SOLUTION\npass",
+    ];
+    let parts = "{ id = 'clean', kind = 'lab', value = 'clean', ordered = true }, { id = 'z', kind = 'lab', value = 'z' }, \
+        { id = 'size', kind = 'lab', value = 'size(np.array(a), b)', case = [{ a = '[1, 5]', b = '2' }], \
+          mistake = [{ id = 'no-root', value = 'size(np.array(a), b) ** 2', feedback = 'Take the root.' }] }, \
+        { id = 'gap', kind = 'lab', value = 'gap' }";
+    let students: [(&str, &[_]); 7] = [
+        ("column", &[(".mean()", ".mean()\\nz = z.reshape(-1, 1)")]),
+        ("no-root", &[("np.sqrt(", "(")]),
+        ("no-root-twice", &[("np.sqrt(", "("), ("size(z, 1)", "size(z, 2)")]),
+        ("not-a-number", &[(".dropna()", ""), ("- clean", "* 1000 + clean")]),
+        ("numbered", &[(".dropna()", ".dropna().reset_index()")]),
+        ("reused", &[(".dropna()", ".fillna(0)"), ("pass", "z = 7")]),
+        ("right", &[]),
+    ];
+    insta::assert_snapshot!(graded(&class_of(&cells, parts, "", &students)));
+}
+
+#[test]
+#[ignore = "needs IPython, matplotlib"]
+fn a_plot_that_fails_says_why_and_its_mark_lapses_once_it_runs() {
+    let cells = [
+        "**Plot the rides.**",
+        "import matplotlib.pyplot as plt\nplt.subplots()\nplt.plot([1, 2]) # SOLUTION",
+    ];
+    let reads = [("[1, 2]", "list(open('rides.txt'))")];
+    let folder = class_of(
+        &cells,
+        "{ id = 'plot', kind = 'written', cell = 'c1' }",
+        "",
+        &[("ann", &reads), ("bo", &[])],
+    );
+    assert!(graded(&folder).starts_with("ann held: pending needs the file rides.txt"));
+    let row = folder.table("out/marks.csv").into_iter().find(|row| row["student"] == "ann").unwrap();
+    assert!(row["answer"].contains("FileNotFoundError") && row["question"] == cells[0], "{row:?}");
+    folder
+        .write("out/marks-2.csv", format!("student,exercise,part,score,key\nann,e,plot,0,{}\n", row["key"]));
+    folder.write("out/overrides.csv", "student,exercise,part,score,reason\nann,,,accept,\n");
+    assert!(graded(&folder).starts_with("ann final: marked accepted though"));
+    folder.write("class/ann/rides.txt", "1\n2\n");
+    assert!(graded(&folder).starts_with("ann pending: pending\n"));
 }

@@ -41,19 +41,20 @@ pub struct Examiner<'a> {
 }
 
 impl Examiner<'_> {
-    /// Returns the graded student, their `student` line if it was not checked against their ids, and any failure
-    /// of labcheck's. An error ends the run.
-    pub fn examine(&self, handin: &Handin) -> Result<(Student, Option<String>, Option<Failure>)> {
-        let mut student = Student { download: Some(handin.download), ..handin.student.clone() };
-        let files = self.downloads[handin.download]
-            .files(&handin.items)
-            .map(|files| self.with_choices(&student, files));
-        let key = files.as_ref().ok().and_then(|files| self.key(&student, files));
+    /// Gives the student their result and doubts. Returns their `student` line if it was not checked against their
+    /// ids, and any failure of labcheck's. An error ends the run.
+    pub fn examine(
+        &self,
+        Handin { student, download, items, .. }: &mut Handin,
+    ) -> Result<(Option<String>, Option<Failure>)> {
+        student.download = Some(*download);
+        let files = self.downloads[*download].files(items).map(|files| self.with_choices(student, files));
+        let key = files.as_ref().ok().and_then(|files| self.key(student, files));
         let earlier = key.as_ref().filter(|_| !self.fresh).and_then(|key| self.results.get(key));
         let (is_new, mut has_panicked) = (earlier.is_none(), false);
         let result: AutoResult = earlier.unwrap_or_else(|| {
             let graded = match &files {
-                Ok(files) => contained(|| self.grade(&student, files)).inspect_err(|_| has_panicked = true),
+                Ok(files) => contained(|| self.grade(student, files)).inspect_err(|_| has_panicked = true),
                 Err(why) => Err(format!("the submission {why}")),
             };
             let graded = graded.and_then(|graded| graded.map_err(|why| format!("{why:#}")));
@@ -75,7 +76,7 @@ impl Examiner<'_> {
             cause,
             is_total,
         });
-        Ok((student, result.student_line.filter(|_| !self.variants), failure))
+        Ok((result.student_line.filter(|_| !self.variants), failure))
     }
 
     /// The files with each that the instructor chose under the name that it is graded as, in place of its rivals.

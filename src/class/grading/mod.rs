@@ -30,22 +30,27 @@ pub struct Failure {
 /// whole run must stop.
 pub fn grade_all(
     examiner: &Examiner<'_>,
-    handins: &[Handin],
+    mut handins: Vec<Handin>,
     absent: Vec<Student>,
     done: impl Fn() + Sync,
 ) -> Result<(Vec<Student>, Vec<Failure>)> {
     // One at a time, so that nothing waits in line behind a submission that hangs.
     let examined =
-        handins.par_iter().with_max_len(1).map(|handin| examiner.examine(handin).inspect(|_| done()));
-    let (mut class, lines, failures): (Vec<_>, Vec<_>, Vec<_>) =
-        examined.collect::<Result<Vec<_>>>()?.into_iter().multiunzip();
+        handins.par_iter_mut().enumerate().with_max_len(1).filter_map(|(at, handin)| {
+            match examiner.examine(handin).inspect(|_| done()) {
+                Ok((None, None)) => None,
+                remarks => Some(remarks.map(|(line, failure)| (line.map(|line| (at, line)), failure))),
+            }
+        });
+    let (lines, failures): (Vec<_>, Vec<_>) = examined.collect::<Result<_>>()?;
+    let mut class = handins.into_iter().map(|handin| handin.student).collect_vec();
     class.extend(absent);
-    doubt_borrowed_files(&mut class, &lines);
+    doubt_borrowed_files(&mut class, &lines.into_iter().flatten().collect_vec());
     Ok((class, failures.into_iter().flatten().collect()))
 }
 
-/// Holds each submission whose `student` line names a classmate outside its group. `lines[i]` is `class[i]`'s.
-fn doubt_borrowed_files(class: &mut [Student], lines: &[Option<String>]) {
+/// Holds each submission whose `student` line names a classmate outside its group.  Each line has its student's place.
+fn doubt_borrowed_files(class: &mut [Student], lines: &[(usize, String)]) {
     let folders = class.iter().filter(|student| student.origin == Origin::Plain && student.result.is_some());
     let prefix = shared_bytes(folders.map(|student| &*student.download_id)).unwrap_or(0);
     let names = |student: &Student| -> Vec<String> {
@@ -57,10 +62,10 @@ fn doubt_borrowed_files(class: &mut [Student], lines: &[Option<String>]) {
         short.chain([name_key(&student.name), name_key(&reversed)]).filter(|name| !name.is_empty()).collect()
     };
     let mut owners: HashMap<String, Vec<usize>> = HashMap::new();
-    for (at, student) in class.iter().enumerate().filter(|_| lines.iter().any(Option::is_some)) {
+    for (at, student) in class.iter().enumerate().filter(|_| !lines.is_empty()) {
         names(student).into_iter().for_each(|name| owners.entry(name).or_default().push(at));
     }
-    for (at, line) in lines.iter().enumerate().filter_map(|(at, line)| Some((at, line.as_ref()?))) {
+    for &(at, ref line) in lines {
         let Some(named) = owners.get(&normal_id(line)).or(owners.get(&name_key(line))) else { continue };
         let group = |at: usize| class[at].group.as_ref().map(|group| &group.name);
         if !named.iter().any(|owner| *owner == at || (group(at).is_some() && group(*owner) == group(at))) {

@@ -1,11 +1,12 @@
 //! Every mark that was ever given, under a key made from the student, the part and the answer's words. So a
 //! mark outlives regrades and lost rows, and never passes to an answer that the marker has not seen.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::store::Store;
 use crate::class::ids;
@@ -72,10 +73,13 @@ pub struct Entry {
     #[serde(flatten)]
     pub mark: Mark,
     /// Kept once there is a score or comment.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub answer: String,
     /// The mark at each revision before the current one, starting with none at all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub earlier: Vec<Mark>,
     /// The revision to assume for a row from an older sheet, whose keys have no revision suffix.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub unnumbered_revision: Option<usize>,
     /// Whether this run changed the mark.
     #[serde(skip)]
@@ -239,13 +243,24 @@ impl Marks {
         Ok(Self { entries: store.read_json(FILE)?.unwrap_or_default() })
     }
 
-    pub fn stage(&self, store: &mut Store) -> Result<()> {
-        store.stage_json(FILE, &self.entries)
+    /// `unmarked` are the answers that have no entry. A large class has too many to keep in memory.
+    pub fn stage<'a>(
+        &'a self,
+        store: &mut Store,
+        unmarked: impl Iterator<Item = (&'a String, Entry)>,
+    ) -> Result<()> {
+        let marked = self.entries.iter().map(|(key, entry)| (key, Cow::Borrowed(entry)));
+        let all = marked.chain(unmarked.map(|(key, entry)| (key, Cow::Owned(entry))));
+        store.stage(FILE, |file| Ok(serde_json::Serializer::new(file).collect_map(all)?))
     }
 
     /// The key under which an answer was marked, by any id of the student's or their group's, or will be.
     pub fn key_of(&self, student: &Student, part: &str, text: &str) -> String {
-        let mut keys = student.ids_with_group().unique().map(|id| key(id, part, text));
+        let mut keys = student
+            .ids_with_group()
+            .filter(|_| !self.entries.is_empty())
+            .unique()
+            .map(|id| key(id, part, text));
         let marked = keys.find(|key| self.entries.get(key).is_some_and(|entry| entry.revision() > 0));
         let owner =
             student.group.as_ref().and_then(|group| group.ids.first()).unwrap_or(&student.download_id);

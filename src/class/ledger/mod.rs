@@ -63,12 +63,6 @@ impl Ledger {
         })
     }
 
-    /// Stage this before anything that is published: once it is in place, no failure can lose a mark.
-    pub fn stage(&mut self) -> Result<()> {
-        self.marks.stage(&mut self.store)?;
-        self.store.stage_json(DECISIONS, &self.decisions)
-    }
-
     /// Stage this after the published files: an `accept` covers the doubts recorded here, so they must be shown first.
     pub fn stage_class(&mut self) -> Result<()> {
         self.store.stage_json(PUBLISHED, &self.journal.actions.len())?;

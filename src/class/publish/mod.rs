@@ -5,8 +5,8 @@ mod feedback;
 mod settle;
 mod tally;
 
-use std::collections::{HashMap, HashSet};
-use std::io::Write;
+use std::collections::HashMap;
+
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -52,15 +52,6 @@ pub struct Published {
     /// How many rows of the sheet of marks await a score.
     pub unmarked: usize,
     pub exported: Option<Exported>,
-}
-
-/// What stays in memory of a student once their reports are staged.
-struct StagedStudent {
-    row: StudentRow,
-    listed: Vec<Listed>,
-    /// The keys of the listed answers that still await a score.
-    unmarked: Vec<String>,
-    numbers: Numbers,
 }
 
 /// Reads students' results back from the ledger, with all that people have said of them.
@@ -133,17 +124,16 @@ pub fn stage(
         tally: Mutex::new(Tally::new(outline)),
     };
     let students = ledger.class.as_deref().unwrap_or_default();
-    let mut staged: Vec<StagedStudent> =
-        students.par_iter().map(|student| reporter.stage(student)).collect::<Result<_>>()?;
-    let numbers = staged.iter().map(|each| (&*each.row.id, &each.numbers)).collect_vec();
-    let coincidences = classmates::coincidences(outline, &numbers);
-    let unmarked = staged.iter().flat_map(|each| &each.unmarked).collect::<HashSet<_>>().len();
-    let listed = staged.iter_mut().flat_map(|each| std::mem::take(&mut each.listed)).collect_vec();
+    let staged = students.par_iter().map(|student| reporter.stage(student));
+    let (rows, (listed, numbers)): (Vec<_>, (Vec<_>, Vec<_>)) = staged.collect::<Result<_>>()?;
+    let coincidences =
+        classmates::coincidences(outline, &rows.iter().map(|row| &*row.id).zip(&numbers).collect_vec());
+    drop(numbers);
     let class = Class {
         title: outline.pack.title.clone(),
         max_score: outline.pack.max_score(),
         exercises: outline.pack.exercises.iter().map(|exercise| exercise.id.clone()).collect(),
-        rows: staged.into_iter().map(|each| each.row).collect(),
+        rows,
         parts: reporter.tally.into_inner().unwrap_or_else(PoisonError::into_inner).finish(),
         coincidences,
     };
@@ -154,11 +144,21 @@ pub fn stage(
             .push(format!("above the points possible, which an LMS may refuse or cap: {}", some_of(&above)));
     }
 
-    sheets::stage_marks(ledger, outline, &listed, warnings)?;
+    let is_overridden = |row: &&StudentRow| {
+        let own = |decision: &&Decision| decision.student.as_ref() == Some(&row.id);
+        ledger.decisions.iter().filter(own).any(|own| matches!(own.ruling, Ruling::Score { .. }))
+    };
+    let overridden = class.with(Standing::Held).filter(is_overridden).map(|row| &row.id).collect_vec();
+    if !overridden.is_empty() {
+        warnings
+            .push(format!("your scores for these count once you also accept them: {}", some_of(&overridden)));
+    }
+
+    let unmarked = sheets::stage_marks(ledger, outline, listed, warnings)?;
     let Ledger { store, results, class: students, .. } = ledger;
     let (students, reports) = (students.as_deref().unwrap_or_default(), store.reports());
     store.stage(GRADEBOOK, |file| gradebook(&class)?.write(file))?;
-    store.stage(CLASS_PAGE, |file| Ok(file.write_all(render::html::class(&class).as_bytes())?))?;
+    store.stage(CLASS_PAGE, |file| Ok(render::html::class(&class, file)?))?;
     store
         .stage(FEEDBACK, |file| feedback::write(file, students, &class.rows, &reports, results, warnings))?;
     let export = |import: &Import| -> Result<Exported> {
@@ -181,18 +181,10 @@ pub fn stage(
 }
 
 impl Reporter<'_> {
-    fn stage(&self, student: &Student) -> Result<StagedStudent> {
+    /// Returns all that stays in memory of the student.
+    fn stage(&self, student: &Student) -> Result<(StudentRow, (Vec<Listed>, Numbers))> {
         let mut result = self.settler.result(student)?;
         let Settled { mut row, report, listed } = self.settler.settle(student, result.as_mut())?;
-        let open = report
-            .iter()
-            .flat_map(|report| report.parts().positions(|(_, part)| part.status == Status::Pending))
-            .collect_vec();
-        let unmarked = listed
-            .iter()
-            .filter(|answer| open.contains(&answer.part))
-            .map(|answer| answer.key.clone())
-            .collect();
         let who = if row.name.is_empty() { row.id.clone() } else { format!("{} ({})", row.name, row.id) };
         let pages = match report {
             Some(mut report) => {
@@ -219,12 +211,7 @@ impl Reporter<'_> {
         if let Some((json, html)) = pages {
             self.reports.stage(row.folder.insert(folder_name(&student.id)), &(json + "\n"), &html)?;
         }
-        Ok(StagedStudent {
-            row,
-            listed,
-            unmarked,
-            numbers: result.map(|result| result.numbers).unwrap_or_default(),
-        })
+        Ok((row, (listed, result.map(|result| result.numbers).unwrap_or_default())))
     }
 }
 

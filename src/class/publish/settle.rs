@@ -54,10 +54,13 @@ pub fn settle(
         settled.row.notes.push("handed in nothing".to_owned());
         settled.report = Some(outline.blank_report(Status::Missing, "Nothing was handed in."));
     }
-    let Settled { row, report, .. } = &mut settled;
+    let Settled { row, report, listed } = &mut settled;
     if let Some(report) = report {
         overrule(report, row, outline, decisions)?;
         fill_in(row, report, is_accepted);
+        let statuses = report.parts().map(|(_, part)| part.status).collect_vec();
+        listed.iter_mut().for_each(|answer| answer.is_open = statuses[answer.part] == Status::Pending);
+        listed.shrink_to_fit();
     }
     if let Some(cause) = failure.filter(|_| report.as_ref().is_none_or(|report| report.has(Status::Ungraded)))
     {
@@ -78,7 +81,8 @@ fn accept(student: &Student, decisions: &[&Decision], row: &mut StudentRow) -> b
             .extract_if(.., |doubt| covers.contains(&doubt.key(student)))
             .map(|doubt| &doubt.cause)
             .join(", and ");
-        row.notes.extend((!covered.is_empty()).then(|| format!("accepted ({reason}) though {covered}")));
+        let reason = if reason.is_empty() { String::new() } else { format!(" ({reason})") };
+        row.notes.extend((!covered.is_empty()).then(|| format!("accepted{reason} though {covered}")));
     }
     if !open.is_empty()
         && decisions.iter().any(|own| own.student.is_some() && matches!(own.ruling, Ruling::Accept { .. }))
@@ -128,7 +132,7 @@ impl Settled {
                 }
                 None => {}
             }
-            self.listed.push(Listed { key, student: student.id.clone(), part: at, text, guidance });
+            self.listed.push(Listed { key, part: at, text, guidance, is_open: false });
         }
     }
 }

@@ -63,8 +63,9 @@ impl Overrides {
         sheet.each(|line| {
             let [student, exercise, part, score, reason] = columns.map(|column| line.get(column));
             let student = (student != EVERYONE).then(|| ids.find(intact(student)?)).transpose()?;
-            ensure!(!intact(reason)?.is_empty(), "give a reason");
-            let ruling = if score.eq_ignore_ascii_case(ACCEPT) {
+            let is_accept = score.eq_ignore_ascii_case(ACCEPT);
+            ensure!(!intact(reason)?.is_empty() || is_accept, "give a reason; the student will see it");
+            let ruling = if is_accept {
                 ensure!(
                     exercise.is_empty() && part.is_empty(),
                     "`{ACCEPT}` is for a whole submission; leave the exercise and part empty"

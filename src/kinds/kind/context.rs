@@ -84,6 +84,17 @@ pub struct Judged {
     pub printed: String,
     /// By cell: what the notebook drew when it was run.
     pub pictures: HashMap<usize, Vec<Picture>>,
+    /// The notebook's statements that failed, in order.
+    pub skipped: Vec<SkippedInCell>,
+}
+
+pub struct SkippedInCell {
+    /// Counted from 1.
+    pub cell: usize,
+    /// Its place and its error, in words.
+    pub description: String,
+    /// What this machine lacked, if that may be why.
+    pub lack: Option<Cause>,
 }
 
 impl Judged {

@@ -11,7 +11,7 @@ mod verdict;
 
 use include_dir::Dir;
 
-pub use self::context::{Context, Job, Judged, ReferenceError};
+pub use self::context::{Context, Job, Judged, ReferenceError, SkippedInCell};
 pub use self::copy::PartCopy;
 pub use self::field::Field;
 pub(super) use self::keys::keys;

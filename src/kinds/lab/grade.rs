@@ -5,12 +5,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::files::LabFiles;
+use super::holds;
 use super::judge::{self, Source};
 use super::plan::{Plan, Seed};
 use super::reference::Reference;
 use super::spec::{LabPart, is_judged_by_solution};
 use super::values::{self, Values};
-use crate::kinds::kind::{Job, Judged, ReferenceError, Verdict};
+use crate::kinds::kind::{Job, Judged, ReferenceError, SkippedInCell, Verdict};
 use crate::language::Edit;
 use crate::report::{LabSource, Location, Protection, Status};
 use crate::run::Session;
@@ -173,6 +174,7 @@ impl LabJob<'_> {
             values.look_elsewhere(&session, &replies, &source, judged)?;
         }
         judged.pictures = session.take_pictures();
+        judged.skipped = session.skipped().iter().filter_map(|own| in_cell(own, &source)).collect();
         (judged.lab_source, judged.protections) = (Some(LabSource::Code), context.runner.protections());
         judged.notes.extend(
             [run_notes(&judged.protections, &left_out), skipped_notes(&session.skipped(), &source)].concat(),
@@ -225,6 +227,12 @@ fn judge_part(
     let mut verdict = judge::judge(part, &plan.cases[position], replies, &job.instance.shown, source);
     verdict.location.get_or_insert_with(|| Location::new(source.path, None));
     verdict
+}
+
+fn in_cell(skipped: &Skipped, source: &Source<'_>) -> Option<SkippedInCell> {
+    let first = skipped.follows.as_deref().unwrap_or(skipped);
+    let (cell, description) = (skipped.place.cell?, judge::skipped(first, source));
+    Some(SkippedInCell { cell, description, lack: first.need().as_ref().map(holds::cause) })
 }
 
 fn run_notes(protections: &[Protection], left_out: &[&str]) -> Vec<String> {

@@ -54,18 +54,26 @@ fn our_failure(reference: &Reference<'_>, need: &Need) -> Option<String> {
     }
 }
 
-fn cause(need: &Need) -> Cause {
+pub fn cause(need: &Need) -> Cause {
     let (what, remedy) = match need {
         Need::Module(module) => (module.clone(), "install it and run again"),
         Need::Version(module) => {
             (format!("another version of {module}"), "install that and run again, or accept the score")
         }
         Need::File(name) if name.starts_with(['/', '~']) || name.get(1..2) == Some(":") => {
-            (format!("the file {name}"), "correct that path in the submission, or accept the score")
+            (format!("the file {name}"), "correct that path in a copy, and grade the copy as late work")
         }
         Need::File(name) => {
             (format!("the file {name}"), "add it to the submission or to the lab's `support`, and run again")
         }
+        Need::FileFromShell(name) => (
+            format!("the file {name}"),
+            "a shell line may make it, and labcheck runs none, so add it to the lab's `support`, and run again",
+        ),
+        Need::Shell => (
+            "a shell line to run".to_owned(),
+            "labcheck runs none, so add the files that it makes to the lab's `support`, and run again",
+        ),
         Need::Disk => ("more room on the disk".to_owned(), "make room and run again with --fresh"),
         Need::Permission => (
             "something that the sandbox refuses, such as the network or another program".to_owned(),

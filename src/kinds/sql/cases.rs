@@ -227,7 +227,7 @@ impl Cases {
             let results = spare
                 .fill(tables)
                 .ok()
-                .and_then(|()| spare.query(query).ok().zip(spare.query(&sql.query).ok()));
+                .and_then(|()| spare.query_again(query).ok().zip(spare.query_again(&sql.query).ok()));
             let shown = results.filter(|(got, expected)| {
                 differences(&Rules::new(part, sql), got, expected).contains(&failure.difference)
             });

@@ -1,7 +1,7 @@
 //! A query's rows against the reference's.
 
 use super::spec::Sql;
-use crate::compare::{Comparison, paired};
+use crate::compare::{Comparison, Number, paired};
 use crate::run::sql::{Row, Rows};
 use crate::spec::Part;
 use crate::text::count;
@@ -34,6 +34,9 @@ impl<'a> Rules<'a> {
 }
 
 fn same_cell(rules: &Rules<'_>, got: &Value, expected: &Value) -> bool {
+    if let Some((got, expected)) = Number::of(got).zip(Number::of(expected)) {
+        return rules.comparison.tolerance.accepts(got, expected);
+    }
     let or_zero = |cell: &Value| {
         if rules.sql.null_is_zero && *cell == Value::None { Value::Int(0) } else { cell.clone() }
     };

@@ -37,17 +37,16 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
         }
         return missing;
     };
-    // What the code draws now counts. Saved pictures may be old, so they stand in only where it draws none.
+    let failures = judged.skipped.iter().filter(|own| places.contains(&(own.cell - 1))).collect_vec();
+    // What the code draws now counts. Saved pictures may be old, so they are shown only where it draws none or fails.
     let of_cell = |at: &usize| {
-        match judged.pictures.get(&(at + 1)) {
-            Some(drawn) if !drawn.is_empty() => {
-                drawn.iter().map(|picture| (picture, "drawn by")).collect_vec()
-            }
-            _ => cells.own[*at].pictures.iter().map(|picture| (picture, "saved in")).collect(),
-        }
-        .into_iter()
-        .map(|(picture, how)| (picture, format!("a picture {how} {}", cells.own[*at].name(*at))))
-        .collect_vec()
+        let drawn = judged.pictures.get(&(at + 1)).map_or(&[][..], Vec::as_slice);
+        let saved = cells.own[*at].pictures.iter().filter(|_| drawn.is_empty() || !failures.is_empty());
+        let both = saved
+            .map(|picture| (picture, "saved in"))
+            .chain(drawn.iter().map(|picture| (picture, "drawn by")));
+        both.map(|(picture, how)| (picture, format!("a picture {how} {}", cells.own[*at].name(*at))))
+            .collect_vec()
     };
     let all = places.iter().flat_map(of_cell).collect_vec();
     let image = |(Picture { media_type, base64 }, label): &(&Picture, String)| Evidence::Image {
@@ -55,13 +54,25 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
         media_type: (*media_type).to_owned(),
         base64: base64.to_string(),
     };
-    let evidence = all
+    let mut evidence = all
         .iter()
         .filter(|(picture, _)| picture.base64.len() <= MAX_PICTURE_BYTES)
         .take(MAX_PICTURES)
         .map(image)
         .collect_vec();
     let left_out = all.len() - evidence.len();
+    let errors = failures.iter().map(|own| &own.description).unique().join("\n");
+    evidence.splice(
+        ..0,
+        (!errors.is_empty())
+            .then(|| Evidence::Code { label: "not all of it ran, because of".to_owned(), text: errors }),
+    );
+    // With no saved picture, a marker would see nothing of work that may be right.
+    if places.iter().all(|at| cells.own[*at].pictures.is_empty()) {
+        let lacks = failures.iter().filter_map(|own| own.lack.clone()).unique();
+        let new = lacks.filter(|lack| !judged.holds.contains(lack)).collect_vec();
+        judged.holds.extend(new);
+    }
     let detail = match left_out {
         0 => "A person will mark this.".to_owned(),
         _ => format!(
@@ -72,19 +83,23 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
     Verdict {
         answer: Some(places.iter().map(|at| cells.own[*at].source.trim()).join("\n\n")),
         location: Some(Location::in_cell(path, first + 1, &cells.own[first], 1)),
-        basis: (!all.is_empty()).then(|| basis(&cells.own[..=last], &places)),
+        basis: (!all.is_empty() || !failures.is_empty())
+            .then(|| basis(&cells.own[..=last], &places, failures.len())),
         has_remark: left_out > 0,
         evidence,
         ..Verdict::new(Status::Pending, detail)
     }
 }
 
-/// A picture's bytes change with the plotting library, so one that is drawn is known by all the code up to it.
-fn basis(cells: &[Cell], answer: &[usize]) -> String {
+/// A picture's bytes change with the plotting library, so one that is drawn is known by all the code up to it,
+/// and by how many of its own statements failed.
+fn basis(cells: &[Cell], answer: &[usize], failures: usize) -> String {
     let is_drawn = answer.iter().any(|at| cells[*at].is_code);
     let code =
         cells.iter().filter(|cell| cell.runs && is_drawn).flat_map(|cell| cell.source.split_whitespace());
     let pasted =
         answer.iter().map(|at| &cells[*at]).filter(|cell| !cell.is_code).flat_map(|cell| &cell.pictures);
-    hex(&Sha256::digest(code.chain(pasted.map(|picture| &*picture.base64)).join(" "))[..8])
+    let mut facts =
+        code.chain(pasted.map(|picture| &*picture.base64)).chain(std::iter::repeat_n("failed", failures));
+    hex(&Sha256::digest(facts.join(" "))[..8])
 }

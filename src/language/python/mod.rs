@@ -148,6 +148,10 @@ impl Language for Python {
         source::names(code)
     }
 
+    fn redefine(&self, call: &str, variables: &[&str], result: &str) -> Option<(String, String)> {
+        source::redefine(call, variables, result)
+    }
+
     fn imports(&self, code: &str) -> Vec<String> {
         source::imports(code)
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use ruff_python_ast::token::TokenKind;
 
 use crate::language::{Edit, Names};
@@ -152,6 +153,19 @@ pub fn names(source: &str) -> Names<'_> {
 pub fn imports(source: &str) -> Vec<String> {
     let is_import = |line: &&Vec<(Token, usize)>| matches!(line[0].0.0, TokenKind::Import | TokenKind::From);
     logical_lines(source).iter().filter(is_import).map(|line| source[span(line)].to_owned()).collect()
+}
+
+pub fn redefine(call: &str, variables: &[&str], result: &str) -> Option<(String, String)> {
+    let (function, arguments) = python::call(call)?;
+    let mut parameters = Vec::new();
+    for (at, argument) in arguments.into_iter().enumerate() {
+        let used = names(argument).all.into_iter().filter(|name| variables.contains(name));
+        parameters.push(used.dedup().at_most_one().ok()?.map_or(format!("_{at}"), str::to_owned));
+    }
+    // The default keeps the right function within reach of a `result` that uses it.
+    let statement =
+        format!("{function} = lambda {}, {function}={function}: (\n{result}\n)", parameters.join(", "));
+    (!variables.is_empty() && parameters.iter().all_unique()).then(|| (function.to_owned(), statement))
 }
 
 #[cfg(test)]

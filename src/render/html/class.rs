@@ -1,6 +1,7 @@
 //! The instructor's page for a whole class.
 
 use std::cmp::Reverse;
+use std::io::{self, Write};
 
 use maud::{Markup, html};
 
@@ -16,8 +17,18 @@ const MAX_LISTED: usize = 12;
 /// The rows that show before the reader asks for all. Laying out thousands takes seconds.
 const FIRST_ROWS: usize = 300;
 
-/// The class as a page, to be saved beside `students/`.
-pub fn class(class: &Class) -> String {
+/// Writes the class as a page, to be saved beside `students/`. The rows go out one by one, as there may be very many.
+pub fn class(class: &Class, to: &mut impl Write) -> io::Result<()> {
+    let page = without_rows(class);
+    let (top, bottom) = page.split_at(page.rfind("</tbody>").unwrap_or_default());
+    to.write_all(top.as_bytes())?;
+    for (position, row) in class.rows.iter().enumerate() {
+        to.write_all(student(class, row, position < FIRST_ROWS).0.as_bytes())?;
+    }
+    to.write_all(bottom.as_bytes())
+}
+
+fn without_rows(class: &Class) -> String {
     let title = format!("{}: class results", class.title);
     let page = Page {
         title: &title,
@@ -210,7 +221,7 @@ fn students(class: &Class) -> Markup {
             th.number[is_number] scope="col" { button type="button" { (one_line(name)) } }
         }
     };
-    let points = |points: Option<Points>| html! { td.number { @if let Some(points) = points { (points) } } };
+
     html! {
         section {
             h2 #students-heading { "Students" }
@@ -228,21 +239,24 @@ fn students(class: &Class) -> Markup {
                         @for name in &class.exercises { (heading(name, true)) }
                         (heading("Notes", false))
                     } }
-                    tbody {
-                        @for (position, row) in class.rows.iter().enumerate() {
-                            tr hidden[position >= FIRST_ROWS] {
-                                th scope="row" { (link(row)) }
-                                td { (one_line(&row.name)) }
-                                td.(tone(row.standing)) { (row.standing) @if row.late == Some(true) { ", late" } }
-                                (points(row.score))
-                                (points(row.pending))
-                                @for at in 0..class.exercises.len() { (points(row.exercises.get(at).copied().flatten())) }
-                                td { (prose(&row.remarks())) }
-                            }
-                        }
-                    }
+                    tbody {}
                 }
             }
+        }
+    }
+}
+
+fn student(class: &Class, row: &StudentRow, is_shown: bool) -> Markup {
+    let points = |points: Option<Points>| html! { td.number { @if let Some(points) = points { (points) } } };
+    html! {
+        tr hidden[!is_shown] {
+            th scope="row" { (link(row)) }
+            td { (one_line(&row.name)) }
+            td.(tone(row.standing)) { (row.standing) @if row.late == Some(true) { ", late" } }
+            (points(row.score))
+            (points(row.pending))
+            @for at in 0..class.exercises.len() { (points(row.exercises.get(at).copied().flatten())) }
+            td { (prose(&row.remarks())) }
         }
     }
 }

@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::plain::{self, MAX_PROSE};
 use super::words::{self, Finding};
-use crate::report::{Report, Status};
+use crate::report::{Evidence, Report, Status};
 
 /// A report of at most this many parts shows each of them in full.
 const FEW_PARTS: usize = 4;
@@ -29,8 +29,11 @@ pub fn report(report: &Report, width: usize, course: Option<&str>) -> String {
 
 /// The report as plain text to hand back: all the evidence and no commands, since the student cannot rerun it.
 pub fn handed_back(report: &Report, width: usize) -> String {
+    let mut report = report.clone();
+    let is_text = |piece: &Evidence| matches!(piece, Evidence::Code { .. } | Evidence::Table { .. });
+    report.parts_mut().for_each(|part| part.evidence.retain(is_text));
     let findings: Vec<Finding> = report.exercises.iter().flat_map(words::findings).collect();
-    anstream::adapter::strip_str(&describe(report, &findings, width, usize::MAX).text).to_string()
+    anstream::adapter::strip_str(&describe(&report, &findings, width, usize::MAX).text).to_string()
 }
 
 fn describe(report: &Report, findings: &[Finding], width: usize, most_with_evidence: usize) -> Screen {
@@ -87,7 +90,7 @@ fn needs_explaining(finding: &Finding) -> bool {
     let part = finding.part;
     match part.status {
         Status::Carried => true,
-        Status::Marked => !part.message.is_empty(),
+        Status::Marked => !part.message.is_empty() || part.score < Some(part.max_score),
         status => words::is_failure(status) || part.has_remark,
     }
 }

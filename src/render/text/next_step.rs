@@ -34,6 +34,7 @@ pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding]
             )
         }
         Carried => (format!("correct the answers that {id} builds on, then check again."), None),
+        _ if finding.part.lacks_hints => (format!("rework {id}, then check again."), None),
         _ => (format!("rework {id}. For a hint:"), Some(command(report, "hint", &finding.id(), course))),
     };
     let step = format!("{} {step}", paint(BOLD, "Next:"));

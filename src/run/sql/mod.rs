@@ -127,8 +127,13 @@ impl Database {
 
     /// Replaces every row. It fails, and changes nothing, if the rows break the schema's constraints.
     pub fn fill(&mut self, tables: &[Table]) -> rusqlite::Result<()> {
+        // Deferring makes SQLite compile every statement again, and only a row that refers to a later one needs it.
+        self.fill_after("", tables).or_else(|_| self.fill_after("PRAGMA defer_foreign_keys = ON", tables))
+    }
+
+    fn fill_after(&mut self, settings: &str, tables: &[Table]) -> rusqlite::Result<()> {
         let transaction = self.connection.transaction()?;
-        transaction.execute_batch("PRAGMA defer_foreign_keys = ON")?;
+        transaction.execute_batch(settings)?;
         for table in tables.iter().rev() {
             transaction.prepare_cached(&format!("DELETE FROM {}", quoted(&table.name)))?.execute([])?;
         }
@@ -145,6 +150,15 @@ impl Database {
     }
 
     pub fn query(&mut self, sql: &str) -> Result<Rows, QueryError> {
+        self.guarding(|own| read_rows(&mut own.compile(sql)?))
+    }
+
+    /// For a query that [`Self::query`] has accepted, and that will be run many times. It is compiled once.
+    pub fn query_again(&mut self, sql: &str) -> Result<Rows, QueryError> {
+        self.guarding(|own| read_rows(&mut *own.connection.prepare_cached(sql).map_err(failed)?))
+    }
+
+    fn guarding(&mut self, run: impl FnOnce(&Self) -> Result<Rows, QueryError>) -> Result<Rows, QueryError> {
         let (mut stopwatch, mut steps) = (Stopwatch::start(), 0);
         let is_over = move || {
             steps += STEPS_PER_CHECK;
@@ -152,7 +166,7 @@ impl Database {
         };
         self.connection.progress_handler(STEPS_PER_CHECK as i32, Some(is_over)).map_err(failed)?;
         self.guarded.store(true, Ordering::Relaxed);
-        let rows = memory::limited(|| read_rows(&mut self.compile(sql)?));
+        let rows = memory::limited(|| run(self));
         self.guarded.store(false, Ordering::Relaxed);
         self.connection.progress_handler(0, None::<fn() -> bool>).map_err(failed)?;
         rows

@@ -19,13 +19,20 @@ impl View<'_> {
         if self.shows_names {
             one_line(format!("{} {}", own.name, own.id).trim())
         } else {
-            format!("Student {}", student + 1)
+            // A number could be taken for part of an id.
+            format!("Student {}", letters(student))
         }
     }
 
     pub fn link_to(&self, student: usize) -> Markup {
         link(&self.who(student), &Place::student(self.marking, student))
     }
+}
+
+/// A, B, …, Z, AA, AB, ….
+fn letters(number: usize) -> String {
+    let last = char::from(b'A' + (number % 26) as u8);
+    format!("{}{last}", (number / 26).checked_sub(1).map(letters).unwrap_or_default())
 }
 
 pub fn go(place: &Place) -> Json {

@@ -81,6 +81,10 @@ pub fn judge(
         && !expected.also.iter().any(is_given_by)
     {
         let mistake = known_mistake(difference.is_of_shape().then_some(due));
+        // A function's shape is part of what is asked. A variable's is seldom stated.
+        let axes = (spec.cases.is_empty() && difference.is_of_shape())
+            .then(|| comparison(part, spec, is_plain_json).only_axes(&returned.value, due));
+        let difference = axes.flatten().unwrap_or(difference);
         return Err(Fault {
             is_secret: spec.cases.is_empty(),
             ..Fault::of(difference, mistake).expecting(due.clone())
@@ -106,6 +110,17 @@ pub fn judge(
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
 }
 
+fn comparison(part: &Part, spec: &DrawnCalls, is_plain_json: bool) -> Comparison {
+    Comparison {
+        tolerance: part.rule.closeness.tolerance,
+        any_order: spec.ordered == Some(false),
+        extra_keys: spec.extra_keys,
+        is_plain_json,
+        has_only_vectors: spec.has_only_vectors,
+        in_table: false,
+    }
+}
+
 pub fn compare(
     part: &Part,
     spec: &DrawnCalls,
@@ -117,16 +132,8 @@ pub fn compare(
     let named = (spec.has_only_vectors && expected.as_dict().is_some() && is_single(&returned.value))
         .then(|| Value::dict([(returned.name.as_deref().unwrap_or_default(), returned.value.clone())]));
     let Some(labels) = items(expected).filter(|_| spec.grouping) else {
-        let (tolerance, any_order) = (part.rule.closeness.tolerance, spec.ordered == Some(false));
-        return Comparison {
-            tolerance,
-            any_order,
-            extra_keys: spec.extra_keys,
-            is_plain_json,
-            has_only_vectors: spec.has_only_vectors,
-            in_table: false,
-        }
-        .check(named.as_ref().unwrap_or(&returned.value), expected);
+        return comparison(part, spec, is_plain_json)
+            .check(named.as_ref().unwrap_or(&returned.value), expected);
     };
     let own = items(&returned.value).filter(|own| own.len() == labels.len());
     let own = own.ok_or_else(|| Difference::shape(Shape::ListOf(labels.len()), &returned.value))?;

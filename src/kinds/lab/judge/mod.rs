@@ -65,8 +65,8 @@ pub struct Fault {
     table: Option<Box<TableMismatch>>,
     /// Whether what was expected must not be shown, since a student could just copy it.
     is_secret: bool,
-    /// See [`Difference::is_of_dating`].
-    is_of_dating: bool,
+    /// See [`Difference::doubt`].
+    doubt: Option<&'static str>,
 }
 
 impl Fault {
@@ -75,10 +75,10 @@ impl Fault {
         // A known mistake's feedback says more than that the result is not right.
         let message =
             if mistake.is_some() && difference.is_bare() { String::new() } else { difference.describe(None) };
-        let is_of_dating = mistake.is_none() && difference.is_of_dating();
+        let doubt = difference.doubt().filter(|_| mistake.is_none());
         let mistake = mistake.or(difference.is_of_shape().then_some(common::BAD_SHAPE)).map(str::to_owned);
         let table = if let Mismatch::Table(table) = difference.mismatch { Some(table) } else { None };
-        Self { mistake, table, is_of_dating, ..Self::new(message) }
+        Self { mistake, table, doubt, ..Self::new(message) }
     }
 
     fn new(message: impl Into<String>) -> Self {
@@ -89,7 +89,7 @@ impl Fault {
             expected: None,
             table: None,
             is_secret: false,
-            is_of_dating: false,
+            doubt: None,
         }
     }
 

@@ -52,9 +52,8 @@ pub(super) fn passed(cases: &[Case], replies: &Replies, source: &Source<'_>) -> 
 }
 
 pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &Source<'_>) -> Verdict {
-    let doubt =
-        fault.is_of_dating.then_some("may be right, with its dates or periods written in another way");
-    let mut verdict = Verdict { doubt, ..Verdict::wrong(fault.mistake.as_deref(), fault.message) };
+    let mut verdict =
+        Verdict { doubt: fault.doubt, ..Verdict::wrong(fault.mistake.as_deref(), fault.message) };
     let excerpts = match fault.table.as_deref() {
         Some(TableMismatch::Cells { got, expected, .. } | TableMismatch::Rows { got, expected, .. }) => {
             Some([("your rows that differ", got), ("expected rows that differ", expected)])

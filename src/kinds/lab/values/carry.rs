@@ -1,11 +1,13 @@
 //! Follow-through: runs the solution again on the student's own values of earlier variables.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
 use super::solved::{Question, Solved};
 use crate::compare::Comparison;
 use crate::kinds::kind::{ReferenceError, Verdict};
-use crate::kinds::lab::judge::{self, Source};
+use crate::kinds::lab::judge::{self, Case, Source};
 use crate::kinds::lab::reference::Reference;
 use crate::kinds::lab::spec::ValuePart;
 use crate::report::Status;
@@ -39,8 +41,9 @@ impl Attempt<'_> {
 struct Departure<'a> {
     position: usize,
     part: &'a Part,
-    name: &'a str,
-    value: Value,
+    name: String,
+    /// Puts it into the solution. A function is put there as the author's own code for the mistake that it makes.
+    call: Call,
     is_right: bool,
 }
 
@@ -55,13 +58,15 @@ fn is_substantial(value: &Value) -> bool {
         && value.to_plain().leaves().iter().any(counts)
 }
 
+/// Returns, by position, the cases of each wrong part as they are on the student's own earlier values.
 pub fn follow(
     reference: &Reference<'_>,
     solved: &Solved,
     attempts: &mut [Attempt<'_>],
     shown: &Dict,
     source: &Source<'_>,
-) -> Result<(), ReferenceError> {
+) -> Result<HashMap<usize, Vec<Case>>, ReferenceError> {
+    let mut on_own_values = HashMap::new();
     let (mut departures, mut open) = (Vec::new(), Vec::new());
     for attempt in attempts
         .iter_mut()
@@ -78,36 +83,52 @@ pub fn follow(
             .results
             .get(&questions[0].value.id)
             .is_some_and(|due| Comparison::default().matches(value, due));
-        if let Some(name) = own.variable().filter(|_| !is_the_same && is_substantial(value)) {
-            departures.push(Departure { position: *position, part, name, value: (*value).clone(), is_right });
-        }
+        let id = format!("{} assign", part.id);
+        let mistake = part.mistakes.iter().position(|own| Some(&own.id) == attempt.verdict.mistake.as_ref());
+        let departure = match own.variable() {
+            Some(name) => (!is_the_same && is_substantial(value))
+                .then(|| (name.to_owned(), Call::of_code(id, name, Action::Assign((*value).clone())))),
+            None => (mistake.and_then(|at| questions[0].with_mistake(reference, at)))
+                .map(|(name, code)| (name, Call::of_code(id, &code, Action::Test { is_isolated: false }))),
+        };
+        departures.extend(departure.map(|(name, call)| Departure {
+            position: *position,
+            part,
+            name,
+            call,
+            is_right,
+        }));
         open.extend(may_follow.then_some((attempt, questions)));
     }
     if open.is_empty() {
-        return Ok(());
+        return Ok(on_own_values);
     }
     let results =
         reference.lab.solution.as_ref().map(|_| rerun(reference, solved, &departures, &open)).transpose()?;
     for (attempt, questions) in open {
         let wrong = departures.iter().filter(|own| own.position < attempt.position && !own.is_right);
-        let wrong = match &wrong.map(|own| own.name).unique().collect_vec()[..] {
+        let wrong = match &wrong.map(|own| &own.name).unique().collect_vec()[..] {
             [] => None,
             [only] => Some(format!("`{only}`")),
             _ => Some("earlier answers".to_owned()),
         };
         let Some(results) = &results else {
-            if reference.exercise.results.contains_key(&attempt.part.id) {
+            // A function that is tried on drawn cases seldom depends on an earlier answer.
+            let is_remark_due = wrong.is_none() || attempt.own.calls.cases.is_empty();
+            if is_remark_due && reference.exercise.results.contains_key(&attempt.part.id) {
                 attempt.verdict = awaiting_grade(attempt.verdict.clone(), wrong.is_some());
             }
             continue;
         };
-        if !questions.iter().all(|question| results.contains_key(&question.value.id)) {
+        if !questions
+            .iter()
+            .all(|question| results.get(&question.value.id).is_some_and(|due| !is_all_missing(due)))
+        {
             continue;
         }
         let cases = questions.iter().map(|question| question.case(results)).collect_vec();
-        let Verdict { status, mistake, .. } =
-            judge::judge(attempt.part, &cases, &attempt.replies, shown, source);
-        match status {
+        let verdict = judge::judge(attempt.part, &cases, &attempt.replies, shown, source);
+        match verdict.status {
             Status::Correct if wrong.is_none() => {
                 attempt.verdict = Verdict::correct();
                 departures
@@ -120,14 +141,24 @@ pub fn follow(
                     Verdict::new(Status::Carried, format!("This follows correctly from your {wrong}."))
             }
             _ if attempt.verdict.mistake.as_deref().is_none_or(|own| own == common::BAD_SHAPE)
-                && attempt.part.mistakes.iter().any(|own| Some(&own.id) == mistake.as_ref()) =>
+                && (verdict.doubt.is_some()
+                    || attempt.part.mistakes.iter().any(|own| Some(&own.id) == verdict.mistake.as_ref())) =>
             {
-                attempt.verdict.mistake = mistake
+                attempt.verdict = Verdict { answer: attempt.verdict.answer.take(), ..verdict }
             }
             _ => {}
         }
+        on_own_values.insert(attempt.position, cases);
     }
-    Ok(())
+    Ok(on_own_values)
+}
+
+/// Any calculation at all gives this from a missing value, so it shows nothing of the student's.
+fn is_all_missing(value: &Value) -> bool {
+    let plain = value.to_plain();
+    let leaves = plain.leaves();
+    !leaves.is_empty()
+        && leaves.iter().all(|leaf| **leaf == Value::None || leaf.as_f64().is_some_and(f64::is_nan))
 }
 
 /// A students' copy has no solution to run.
@@ -162,17 +193,16 @@ fn rerun(
     let set_by = |part: &Part| solved.set_by.get(&part.id).cloned();
     let asked = open.iter().flat_map(|(attempt, questions)| {
         // A variable is asked for before it is replaced, or it would match whatever it is.
-        let is_replaced = departures
-            .iter()
-            .any(|own| Some(own.name) == attempt.own.variable() && set_by(own.part) == set_by(attempt.part));
+        let is_replaced = departures.iter().any(|own| {
+            let is_subject = own.position == attempt.position || Some(&*own.name) == attempt.own.variable();
+            is_subject && set_by(own.part) == set_by(attempt.part)
+        });
         let pause = set_by(attempt.part).filter(|_| is_replaced);
         let calls = questions.iter().flat_map(Question::calls);
         calls.map(move |call| call.clone().paused_at(pause.clone().or(call.pause.clone())))
     });
-    let assignments = departures.iter().filter_map(|Departure { part, name, value, .. }| {
-        let call = Call::of_code(format!("{} assign", part.id), name, Action::Assign(value.clone()));
-        Some(call.paused_at(Some(set_by(part)?)))
-    });
+    let assignments =
+        departures.iter().filter_map(|own| Some(own.call.clone().paused_at(Some(set_by(own.part)?))));
     let calls = asked.chain(assignments).collect_vec();
     let replies = reference.run_solution(&calls.iter().collect_vec(), 0)?.replies;
     let sound = replies.into_iter().filter_map(|(id, reply)| match reply.outcome {

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::{Asked, Values, at, hold};
-use crate::kinds::kind::{Judged, ReferenceError};
+use crate::kinds::kind::{Judged, ReferenceError, Verdict};
 use crate::kinds::lab::judge::{self, Source};
 use crate::language::Language;
 use crate::report::Status;
@@ -100,13 +100,24 @@ impl Values<'_> {
             return Ok(());
         }
         let again = session.call_again(&calls.iter().map(|(_, call)| call).collect_vec())?;
-        let is_right = |(asked, after): &(&Asked<'_>, &Statement<'_>)| {
+        let is_better = |(asked, after): &(&Asked<'_>, &Statement<'_>)| {
             let own = calls_after(asked, after).into_iter();
             let own = own.filter_map(|(id, call)| Some((id, again.get(&call.id)?.clone()))).collect();
-            judge::judge(asked.part, &asked.cases, &own, &self.job.instance.shown, source).status
-                == Status::Correct
+            let credit = |verdict: &Verdict| {
+                verdict.mistake.as_ref().and_then(|id| asked.part.rule.credit.get(id)).copied().unwrap_or(0.0)
+            };
+            let now = judged.verdicts[asked.position].as_ref().map_or(0.0, credit);
+            [&asked.cases].into_iter().chain(&asked.own_cases).find_map(|cases| {
+                let there = judge::judge(asked.part, cases, &own, &self.job.instance.shown, source);
+                if there.status == Status::Correct {
+                    Some("is right")
+                } else {
+                    (credit(&there) > now).then_some("earns more")
+                }
+            })
         };
-        for (asked, after) in tries.into_iter().filter(is_right).unique_by(|(asked, _)| asked.position) {
+        let better = tries.into_iter().filter_map(|tried| Some((is_better(&tried)?, tried)));
+        for (how, (asked, after)) in better.unique_by(|(_, (asked, _))| asked.position).collect_vec() {
             let place = (source.locate)(after.place).map(|(place, _)| place);
             let (cell, line) = place.map_or((None, None), |place| (place.cell, place.line));
             let cell = cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();
@@ -118,7 +129,7 @@ impl Values<'_> {
             hold(
                 judged,
                 source,
-                format!("`{id}` is right after {cell}line {line}, but not {taken}, where it is checked"),
+                format!("`{id}` {how} after {cell}line {line}, but not {taken}, where it is checked"),
             );
         }
         Ok(())

@@ -46,6 +46,8 @@ struct Asked<'a> {
     /// Once it is judged, the place at which it was comes first.
     places: Places,
     cases: Vec<Case>,
+    /// The cases as they are on the student's own earlier values, if any of those differ.
+    own_cases: Option<Vec<Case>>,
     /// Whether it has held the submission.
     is_held: bool,
 }
@@ -98,6 +100,7 @@ impl<'a> Values<'a> {
             own,
             places: Places::new(cells, part, own),
             cases: Vec::new(),
+            own_cases: None,
             is_held: false,
         });
         Self { job, reference, asked: asked.collect(), layout, solved: Arc::default() }
@@ -155,11 +158,13 @@ impl<'a> Values<'a> {
             attempts.push(attempt);
             doubts.push(doubt);
         }
-        carry::follow(self.reference, &self.solved, &mut attempts, &self.job.instance.shown, source)?;
+        let mut followed =
+            carry::follow(self.reference, &self.solved, &mut attempts, &self.job.instance.shown, source)?;
         for (asked, Attempt { position, place, mut verdict, .. }, doubt) in
             itertools::izip!(&mut self.asked, attempts, doubts)
         {
             asked.places.cells = vec![place];
+            asked.own_cases = followed.remove(&position);
             if let Some(doubt) = doubt.filter(|_| {
                 self.job.wanted[position] && matches!(verdict.status, Status::Wrong | Status::Missing)
             }) {

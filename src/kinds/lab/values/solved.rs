@@ -20,7 +20,7 @@ use crate::value::Dict;
 pub struct Solved {
     /// By the id of the call.
     pub results: Dict,
-    /// By a part's id: the key of the statement that gives its variable its value.
+    /// By a part's id: the key of the statement that gives its variable, or the function that it calls, its value.
     pub set_by: HashMap<String, String>,
     /// Mistakes that cannot be evaluated. They fail `verify`, and do not stop grading.
     pub faults: Vec<Problem>,
@@ -37,6 +37,14 @@ pub struct Question {
 impl Question {
     pub fn calls(&self) -> impl Iterator<Item = &Call> {
         [&self.value].into_iter().chain(&self.also).chain(self.mistakes.iter().flatten())
+    }
+
+    /// The function that the value calls, and a statement that gives it the mistake at this position.
+    pub fn with_mistake(&self, reference: &Reference<'_>, mistake: usize) -> Option<(String, String)> {
+        let Action::Evaluate(variables) = &self.value.action else { return None };
+        let (variables, result) =
+            (variables.keys().map(String::as_str).collect_vec(), self.mistakes[mistake].as_ref()?);
+        reference.lab.language.redefine(&self.value.function, &variables, &result.function)
     }
 
     /// The case, with the solution's `results` as what is expected.
@@ -136,11 +144,26 @@ impl Reference<'_> {
         if asked.is_empty() || self.lab.solution.is_none() {
             return Ok(solved);
         }
+        let firsts = asked.iter().unique_by(|(part, _)| &part.id);
+        let functions = firsts.filter_map(|(part, question)| {
+            let (name, _) =
+                question.with_mistake(self, question.mistakes.iter().position(Option::is_some)?)?;
+            let call = Call::of_code(format!("{} function", part.id), &name, Action::Evaluate(Dict::new()));
+            Some((part, call.paused_at(question.value.pause.clone())))
+        });
+        let functions = functions.collect_vec();
         // Values come first, in case a mistake's expression changes a variable.
         let others = asked.iter().flat_map(|(_, question)| question.calls().skip(1));
-        let run =
-            self.run_solution(&asked.iter().map(|(_, own)| &own.value).chain(others).collect_vec(), process)?;
+        let calls = asked
+            .iter()
+            .map(|(_, own)| &own.value)
+            .chain(others)
+            .chain(functions.iter().map(|(_, call)| call));
+        let run = self.run_solution(&calls.collect_vec(), process)?;
         self.ensure_whole(&run)?;
+        for (part, call) in &functions {
+            solved.set_by.extend(run.replies[&call.id].set_by.clone().map(|key| (part.id.clone(), key)));
+        }
         for (part, Question { value, also, mistakes }) in &asked {
             for call in [value].into_iter().chain(also) {
                 solved.results.insert(call.id.clone(), self.result(part, call, &run)?);

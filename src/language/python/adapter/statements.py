@@ -112,8 +112,12 @@ class Loader:
 
         reply = describe(error, self)
         caught_needs = (need(earlier, self) for earlier in self.caught.errors)
-        shell = ("sandbox", "") if self.has_skipped_shell_line and isinstance(error, ABOUT_DATA) else None
-        return {**reply, "need": reply["need"] or next(caught_needs, shell)}
+        lacked = reply["need"] or next(caught_needs, None)
+        if self.has_skipped_shell_line and lacked and lacked[0] == "file":
+            lacked = "shell", lacked[1]
+        elif self.has_skipped_shell_line and not lacked and isinstance(error, ABOUT_DATA):
+            lacked = "shell", ""
+        return {**reply, "need": lacked}
 
     def run_script(self, file: str) -> dict[str, Any] | None:
         """Runs a file as an import would. Returns the error if it does not parse."""

@@ -26,6 +26,9 @@ type Amount = Result<f64, Unreadable>;
 pub fn number(text: &str) -> Result<Value, Unreadable> {
     let forms = without_name(text).split(['=', '≈']).map(unbracketed).filter(|form| !form.is_empty());
     let values: Vec<Value> = forms.map(value).collect::<Result<_, _>>()?;
+    if let [only] = &values[..] {
+        return Ok(only.clone());
+    }
     // One form may be a rounding of another, as in `2/3 = 0.67`. The most precise one is the answer.
     let rounding = Closeness { digits: 2, ..Closeness::default() };
     let is_fullest = |fullest: &&Value| {

@@ -32,6 +32,12 @@ const REPLACED: [(&str, &str); 17] = [
 ];
 
 pub fn tidied(text: &str) -> String {
+    // Most answers are a plain number, or a list of them.
+    if text.bytes().all(|byte| byte.is_ascii_digit() || b" \n,-./[]".contains(&byte))
+        && !text.contains("[1] ")
+    {
+        return text.trim().to_owned();
+    }
     let text = REPLACED.iter().fold(plain_characters(text), |text, (from, to)| text.replace(from, to));
     let text = text.lines().filter(|line| !is_fence(line)).collect::<Vec<_>>().join("\n");
     let mut text = text.trim();
