@@ -111,10 +111,7 @@ impl Shared {
     /// A submission's files, without the course if that lies among them.
     pub fn files(&self, folder: &Path) -> Result<Files> {
         ensure!(!folder.is_file(), "{} is a file; give the folder that holds it", folder.display());
-        let mut files = Files::from_folder(folder)
-            .with_context(|| format!("cannot open the folder {}", folder.display()))?;
-        self.course()?.private_folders().iter().for_each(|private| files.exclude(private));
-        Ok(files)
+        Files::of_workspace(folder, &self.course()?.private_folders())
     }
 
     /// The options win over the submission's own lines. With neither, an exercise `id` picks its pack.

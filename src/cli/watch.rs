@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use notify::{Event, RecursiveMode, Watcher};
 
 use super::output;
-use crate::submission::files::is_clutter;
+use crate::submission::files::{is_clutter, is_unwatched};
 
 /// How long events must pause before a check, since one save raises several.
 const QUIET: Duration = Duration::from_millis(60);
@@ -46,10 +46,7 @@ pub fn forever(
     }
 }
 
-/// Not an editor's swap file, or Git's own work.
 fn is_work(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    !name.starts_with('.')
-        && !name.ends_with('~')
+    !is_unwatched(&path.file_name().unwrap_or_default().to_string_lossy())
         && !path.iter().any(|name| is_clutter(&name.to_string_lossy()))
 }

@@ -8,6 +8,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use anyhow::Context;
+
 use crate::language::file_types;
 use crate::text::{decode, extension};
 
@@ -148,6 +150,14 @@ impl Files {
         self.entries.retain(|entry| is_kept(&entry.path));
     }
 
+    /// One's own folder, without the `private` ones that may lie in it.
+    pub fn of_workspace(folder: &Path, private: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut files = Self::from_folder(folder)
+            .with_context(|| format!("cannot open the folder {}", folder.display()))?;
+        private.iter().for_each(|private| files.exclude(private));
+        Ok(files)
+    }
+
     /// Drops the files under `folder`, when that lies inside the submission.
     pub fn exclude(&mut self, folder: &Path) {
         let Some(Ok(root)) = self.root.as_ref().map(fs::canonicalize) else { return };
@@ -221,6 +231,11 @@ pub fn read_bounded(source: impl Read, size: u64, limit: u64) -> Result<Vec<u8>,
 /// Whether a file or folder of this name was made by a tool.
 pub fn is_clutter(name: &str) -> bool {
     name.starts_with("._") || CLUTTER.contains(&name)
+}
+
+/// Whether a change to a file of this name is no change to the work, as with an editor's swap file or Git's own.
+pub fn is_unwatched(name: &str) -> bool {
+    name.starts_with('.') || name.ends_with('~') || is_clutter(name)
 }
 
 /// A Python environment's folder is passed over, unless the student also keeps such a file in it.

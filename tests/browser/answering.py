@@ -1,7 +1,10 @@
 """`labcheck open`, end to end."""
 
 import http.client
+import os
 import signal
+import subprocess
+import time
 import tomllib
 import zipfile
 from urllib.parse import urlsplit
@@ -173,3 +176,22 @@ class Answering(PageTest):
             status(address.path + "page.js", "GET", Sec_Fetch_Site="cross-site"),
         ]
         self.assertEqual(set(refused), {403})
+
+    def test_the_browser_is_started_with_an_address_that_works_once(self):
+        self.labcheck("init hw")
+        self.write("bin/xdg-open", '#!/bin/sh\necho "$1" > told.part\nmv told.part told\n')
+        (self.folder / "bin/xdg-open").chmod(0o755)
+        environment = {**os.environ, "PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}"}
+        server = subprocess.Popen(
+            [os.environ["LABCHECK"], "open", "hw"], cwd=self.folder, env=environment, stdout=subprocess.PIPE
+        )
+        self.addCleanup(server.communicate)
+        self.addCleanup(server.kill)
+        address = server.stdout.readline().decode().strip()
+        for _ in range(200):
+            time.sleep(0 if (self.folder / "told").exists() else 0.05)
+        self.address = self.read("told").strip()
+        self.assertNotEqual(self.address, address)
+        page = self.tab()
+        self.assertTrue(page.url.startswith(address))
+        self.assertEqual(page.goto(self.address).status, 403)

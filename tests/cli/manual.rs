@@ -38,7 +38,7 @@ fn the_students_commands_run() {
 #[test]
 #[ignore = "needs IPython, pandas"]
 fn the_notebook_guide_leads_to_a_gradebook() {
-    let (guide, folder) = (page("docs/notebooks.md"), Folder::new());
+    let (guide, folder) = (page("docs/notebooks.md"), Folder::with(&[("class.csv", "id\nann\n")]));
     for line in blocks(&guide, "sh")[0].lines() {
         folder.run(&line.split_whitespace().skip(1).collect::<Vec<_>>()).exits(0);
     }

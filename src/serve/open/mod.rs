@@ -26,7 +26,7 @@ use crate::spec::instance::Instance;
 use crate::spec::{Course, Pack};
 use crate::submission::Submission;
 use crate::submission::answers::{JSON_FILE, TOML_FILE};
-use crate::submission::files::{Files, MAX_ENTRIES, is_clutter};
+use crate::submission::files::{Files, MAX_ENTRIES, is_unwatched};
 use crate::submission::find::Found;
 use crate::text::digest;
 use crate::text::{printable, sentence};
@@ -89,9 +89,7 @@ impl WorkspaceSite {
 
     fn with_work<T>(&self, only: &[String], then: impl FnOnce(&Grader, &Work<'_>) -> Result<T>) -> Result<T> {
         let grader = locked(&self.grader).reporting_on(only);
-        let mut files = Files::from_folder(&self.folder)
-            .with_context(|| format!("cannot open {}", self.folder.display()))?;
-        self.course.private_folders().iter().for_each(|private| files.exclude(private));
+        let files = Files::of_workspace(&self.folder, &self.settings.private)?;
         let submission = grader.read(&files);
         let is_there = [TOML_FILE, JSON_FILE].iter().any(|name| *submission.file(name) != Found::Absent);
         ensure!(
@@ -197,13 +195,12 @@ impl Site for WorkspaceSite {
 
     /// One stamp for the files that the page writes, and one for the rest, which a lab may use.
     fn stamp(&self) -> Json {
-        let is_work = |name: &str| !name.starts_with('.') && !name.ends_with('~') && !is_clutter(name);
         let walk =
             walkdir::WalkDir::new(&self.folder).min_depth(1).max_depth(WATCHED_DEPTH).follow_links(true);
         let entries = walk
             .sort_by_file_name()
             .into_iter()
-            .filter_entry(|own| is_work(&own.file_name().to_string_lossy()));
+            .filter_entry(|own| !is_unwatched(&own.file_name().to_string_lossy()));
         let files = entries.flatten().filter(|own| own.file_type().is_file()).take(MAX_ENTRIES);
         let (mut all, mut code) = (String::new(), String::new());
         for file in files {

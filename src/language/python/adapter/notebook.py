@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 PROGRAMS = ("script", "bash", "sh", "cmd", "perl", "ruby", "python", "python2", "python3", "pypy")
 # Shell lines that make or change a file, on which a later statement may depend.
-WRITES_FILES = r"\b(7z|cp|curl|gdown|git|gunzip|gzip|kaggle|mkdir|mv|sed|tar|unzip|wget|python\S* \S+\.py)\b| >"
+WRITES_FILES = (
+    r"\b(7z|cp|curl|gdown|git|gunzip|gzip|kaggle|mkdir|mv|sed|tar|unzip|wget|python\S* \S+\.py)\b| >"
+)
 
 
 def contents(path: str) -> bytes | None:
