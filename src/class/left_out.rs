@@ -1,9 +1,9 @@
-//! Stops a run that would lose work because a download of the last run was not named again.
+//! Notices when a run's downloads would take a student's work away, or put earlier work in its place.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 
 use super::intake::Handin;
@@ -14,33 +14,43 @@ use super::{ids, some_of};
 pub fn ensure_none(
     (earlier, last_class): (&[PathBuf], &[Student]),
     (given, handins): (&[PathBuf], &[Handin]),
+    warnings: &mut Vec<String>,
 ) -> Result<()> {
-    let is_left_out = |at: &usize| earlier.get(*at).is_some_and(|path| !given.contains(path));
-    let affected = last_class.iter().filter_map(|own| Some((own, own.download.filter(is_left_out)?)));
-    let affected = affected.sorted_by_key(|(_, download)| *download).collect_vec();
-    if affected.is_empty() {
+    if earlier == given {
         return Ok(());
     }
     let sources: HashMap<String, &PathBuf> = handins
         .iter()
         .flat_map(|handin| handin.student.ids().map(|id| (ids::key(id), &given[handin.download])))
         .collect();
+    let graded =
+        last_class.iter().filter_map(|own| Some((own, own.download.filter(|at| *at < earlier.len())?)));
     // A new download may be a fresh copy of one earlier download, but not of that and of the late work too.
     let mut replaced: HashMap<&PathBuf, usize> = HashMap::new();
-    let is_lost = |(student, download): &(&Student, usize)| {
-        let source = student.ids().find_map(|id| sources.get(&ids::key(id)));
-        source
-            .is_none_or(|now| earlier.contains(now) || *replaced.entry(now).or_insert(*download) != *download)
-    };
-    let (students, downloads): (Vec<_>, Vec<_>) =
-        affected.into_iter().filter(is_lost).map(|(student, download)| (&student.id, download)).unzip();
-    if students.is_empty() {
-        return Ok(());
+    let (mut lost, mut set_back) = (Vec::new(), Vec::new());
+    for (student, at) in graded.sorted_by_key(|(_, at)| *at) {
+        let source = student.ids().find_map(|id| sources.get(&ids::key(id)).copied());
+        let is_old = source.is_some_and(|now| earlier.contains(now));
+        let is_copy = source.is_some_and(|now| !is_old && *replaced.entry(now).or_insert(at) == at);
+        match given.contains(&earlier[at]) {
+            false if !is_copy => lost.push((&student.id, &earlier[at])),
+            true if is_old && source != Some(&earlier[at]) => set_back.push(&student.id),
+            _ => {}
+        }
     }
-    bail!(
+    if !set_back.is_empty() {
+        warnings.push(format!(
+            "the downloads are in another order now, so other work counts for {}; name later work last",
+            some_of(&set_back)
+        ));
+    }
+    let (students, downloads): (Vec<_>, Vec<_>) = lost.into_iter().unzip();
+    ensure!(
+        students.is_empty(),
         "the last run graded work by {} from {}, which this run does not name, so nothing was changed\n\
-         Name it too, with later work last. To grade only what you named, add --forget-downloads",
+         Name it too, with later work last. If that work is in another download now, or should no longer count, add --forget-downloads",
         some_of(&students),
-        downloads.into_iter().dedup().map(|at| earlier[at].display()).join(" and ")
-    )
+        downloads.iter().dedup().map(|path| path.display()).join(" and ")
+    );
+    Ok(())
 }

@@ -95,7 +95,7 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     let given = job.downloads.iter().map(fs::canonicalize).try_collect()?;
     let earlier = std::mem::replace(&mut setup.downloads, given);
     if let Some(last_class) = ledger.class.as_ref().filter(|_| !job.forgets_downloads) {
-        left_out::ensure_none((&earlier, last_class), (&setup.downloads, &handins))?;
+        left_out::ensure_none((&earlier, last_class), (&setup.downloads, &handins), &mut warnings)?;
     }
     settings.private.extend(
         job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups).map(PathBuf::from),
@@ -108,17 +108,24 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
     if ledger.class.is_none() {
         sheets::give_marks_revisions(&mut ledger)?;
     }
+    let ids = Ids::new(&people);
     let (mark_sheets, overrides) =
-        sheets::read(&mut ledger, &outline, &Ids::new(&people), last_run.as_ref(), &mut warnings)?;
+        sheets::read(&mut ledger, &outline, &ids, last_run.as_ref(), &mut warnings)?;
     mark_sheets.ensure_agreed()?;
     ledger.follow_points(&outline, job.changed_points)?;
-    drop(people);
 
     let shown: Option<HashSet<String>> =
         ledger.class.as_ref().map(|last| last.iter().flat_map(Student::doubt_keys).collect());
     // A new override is about the results that the instructor has seen, and not about this run's.
+    for student in ledger.class.iter_mut().flatten().filter(|_| !ledger.decisions.is_empty()) {
+        // A roster may have given them another id, which is the one that the overrides now go by.
+        if let Ok(now) = ids.find(&student.id) {
+            student.id.clone_from(&now.id);
+        }
+    }
     ledger.review_overrides();
     ledger.class = None;
+    drop(people);
 
     let (fingerprint, submissions) = (digest([this_build(), grader.fingerprint()]), handins.len());
     let examiner = Examiner {

@@ -45,6 +45,9 @@ pub struct Student {
     /// Their place among the rows of the roster.
     pub roster_row: Option<usize>,
     pub late: Option<bool>,
+    /// Whether an earlier attempt of theirs was set aside.
+    #[serde(default)]
+    pub has_earlier_attempt: bool,
     pub feedback: Option<Feedback>,
     pub doubts: Vec<Doubt>,
     pub notes: Vec<String>,

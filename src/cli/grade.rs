@@ -147,7 +147,8 @@ fn summary(outcome: &Summary, out: &Path) -> Result<String> {
             path(class::OVERRIDES)
         )
     } else {
-        format!("Next: hand back {}", path(class::FEEDBACK))
+        let import = exported.iter().map(|own| format!("import {} into your LMS, and ", path(own.file)));
+        format!("Next: {}hand back {}", import.collect::<String>(), path(class::FEEDBACK))
     });
     lines.iter().try_for_each(|line| writeln!(text, "{}", wrapped(line, 0)))?;
     Ok(text)

@@ -80,8 +80,9 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     write_new(&args.out, &all)?;
     writeln!(
         text,
-        "\nWrote {} to {out}. Students run `labcheck init hw --course {out}`.",
-        count(all.len(), "file")
+        "\nWrote {} to {out}. Students run `labcheck init hw --course {out}{}`.",
+        count(all.len(), "file"),
+        if students.is_empty() { "" } else { " --student ID" }
     )?;
     output::print(&printable(&text))?;
     Ok(ExitCode::SUCCESS)

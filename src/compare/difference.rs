@@ -4,6 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use super::forms::Form;
 use super::{Dating, TableMismatch};
 use crate::text::{clip, count};
 use crate::value::{Object, Value};
@@ -77,7 +78,11 @@ impl Difference {
                 true
             }
             Mismatch::Table(table) => {
-                matches!(**table, TableMismatch::Columns { .. } | TableMismatch::RowNumbers)
+                matches!(
+                    **table,
+                    TableMismatch::Columns { .. }
+                        | TableMismatch::Form(Form::RowNumbers | Form::OuterHeading)
+                )
             }
             _ => false,
         }
@@ -91,7 +96,7 @@ impl Difference {
             Mismatch::Axes { .. } => Some("has the right values in another shape"),
             Mismatch::Table(table) => match **table {
                 TableMismatch::Dating { is_all: true, .. } => Some(DATING),
-                TableMismatch::RowNumbers => Some("is right but for a column of row numbers"),
+                TableMismatch::Form(form) => Some(form.doubt()),
                 _ => None,
             },
             _ => None,

@@ -3,6 +3,7 @@
 mod axes;
 mod closeness;
 mod difference;
+mod forms;
 mod pairing;
 mod periods;
 mod tables;

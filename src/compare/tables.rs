@@ -5,9 +5,10 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::difference::brief;
+use super::forms::Form;
 use super::{Checked, Comparison, Dating, Difference, Mismatch, Shape, pairing, periods};
 use crate::text::count;
-use crate::value::{Column, Object, Table, Value};
+use crate::value::{Column, Table, Value};
 
 /// The most differing rows or columns that are shown.
 const MAX_SHOWN: usize = 5;
@@ -18,8 +19,8 @@ pub enum TableMismatch {
     Columns { missing: [Vec<Value>; 2], extra: [Vec<Value>; 2] },
     /// A column, or with `None` the index, writes its periods in another way. `is_all` says that nothing else differs.
     Dating { column: Option<Value>, dating: Dating, is_all: bool },
-    /// Nothing differs but for the column that `reset_index` makes of leftover row numbers.
-    RowNumbers,
+    /// Nothing differs but for its form.
+    Form(Form),
     /// The rows are all there. `first` is the first that is out of place.
     Order { first: usize },
     /// Rows at the same positions differ in these columns.
@@ -97,21 +98,20 @@ impl Comparison {
                 }
             };
         };
-        let outcome = pair_columns(table, expected).and_then(|pairs| {
-            let rows = [table.rows(), expected.rows()];
-            self.rows(&pairs, rows[0], rows[1])
-                .map_err(|mismatch| self.dating(&pairs, rows).map_or(mismatch, Box::new))
-        });
-        let is_right_without_numbers = || {
-            without_row_numbers(table)
-                .is_some_and(|own| self.table(&Object::Table(own).into(), expected).is_ok())
-        };
-        outcome.map_err(|mismatch| match *mismatch {
-            TableMismatch::Columns { .. } if is_right_without_numbers() => {
-                Mismatch::Table(Box::new(TableMismatch::RowNumbers)).into()
-            }
-            _ => Mismatch::Table(mismatch).into(),
-        })
+        let Err(mismatch) = self.tables(table, expected) else { return Ok(()) };
+        let explains =
+            |form: &Form| form.undone(table, expected).is_some_and(|own| self.tables(&own, expected).is_ok());
+        let form = Form::ALL
+            .into_iter()
+            .filter(|_| !matches!(*mismatch, TableMismatch::Dating { .. }))
+            .find(explains);
+        Err(Mismatch::Table(form.map_or(mismatch, |form| Box::new(TableMismatch::Form(form)))).into())
+    }
+
+    fn tables(&self, got: &Table, expected: &Table) -> Result<(), Box<TableMismatch>> {
+        let (pairs, rows) = (pair_columns(got, expected)?, [got.rows(), expected.rows()]);
+        self.rows(&pairs, rows[0], rows[1])
+            .map_err(|mismatch| self.dating(&pairs, rows).map_or(mismatch, Box::new))
     }
 
     /// The first column that writes its periods in another way, which makes every row differ.
@@ -216,13 +216,6 @@ fn numbering(table: &Table) -> Option<&Column> {
         .then_some(level)
 }
 
-fn without_row_numbers(table: &Table) -> Option<Table> {
-    let (first, rest) = table.columns.split_first()?;
-    let is_numbers = matches!(first.name.as_str(), Some("index" | "level_0"))
-        && first.cells.iter().all(|cell| matches!(cell, Value::Int(_)));
-    (is_numbers && !table.is_series).then(|| Table { columns: rest.to_vec(), ..table.clone() })
-}
-
 fn counts_from_zero(table: &Table) -> bool {
     let is_position = |(at, cell): (usize, &Value)| *cell == Value::from(at);
     table.index.is_empty()
@@ -313,9 +306,10 @@ impl fmt::Display for TableMismatch {
                 let rest = if *is_all { "The rest is right." } else { "Something else differs too." };
                 write!(f, "{place}, you have {dating} {rest}")
             }
-            Self::RowNumbers => f.write_str(
-                "The table is right, but for a first column of old row numbers. Use `reset_index(drop=True)`.",
-            ),
+            Self::Form(Form::RowNumbers) => {
+                write!(f, "The table {}. Use `reset_index(drop=True)`.", Form::RowNumbers.doubt())
+            }
+            Self::Form(form) => write!(f, "The table {}.", form.doubt()),
             Self::Order { first } => {
                 write!(
                     f,

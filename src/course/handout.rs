@@ -8,8 +8,9 @@ use crate::kinds::{self, kind::Solution};
 use crate::render::sheet::{self, Section, Sheet};
 use crate::report::Kind;
 use crate::spec::instance::Instance;
-use crate::spec::{Pack, Part, Problem, Template};
+use crate::spec::{Pack, Part, Problem, Template, WorkFile};
 use crate::submission::answers::TOML_FILE;
+use crate::text::notebook::{is_notebook, with_owner};
 use crate::text::single_spaced;
 use crate::value::{Dict, Value};
 
@@ -179,7 +180,10 @@ pub fn workspace(pack: &Pack, student: Option<&str>) -> Result<Vec<(String, Vec<
         (TOML_FILE.to_owned(), blank_answers(pack, student, &instances)?),
     ];
     let starters = pack.exercises.iter().flat_map(|exercise| exercise.work_files());
-    files.extend(starters.map(|file| (file.name.clone(), file.starter.clone())));
+    files.extend(starters.map(|WorkFile { name, starter }| {
+        let own = student.filter(|_| is_notebook(name)).and_then(|student| with_owner(starter, student));
+        (name.clone(), own.unwrap_or_else(|| starter.clone()))
+    }));
     let support = instances.iter().flat_map(Instance::support).cloned();
     Ok(files
         .into_iter()

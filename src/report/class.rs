@@ -90,6 +90,9 @@ pub struct StudentRow {
     pub causes: Vec<Cause>,
     /// What else the instructor should know.
     pub notes: Vec<String>,
+    /// What the run's summary names the student under.
+    #[serde(skip)]
+    pub alerts: Vec<&'static str>,
     /// The student's folder of reports, if there are any.
     pub folder: Option<String>,
 }

@@ -64,4 +64,6 @@ pub struct Load {
     pub before_each_cell: Option<String>,
     /// The starter's imports, for an expression that uses a name which the student has not imported.
     pub imports: Vec<String>,
+    /// The starter's shell lines, without which the solution is known to work.
+    pub shell_lines: Vec<String>,
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use regex::Regex;
-use similar::{Algorithm, DiffOp, capture_diff_slices};
+use similar::{Algorithm, DiffOp, TextDiff, capture_diff_slices};
 
 use crate::text::notebook::{Cell, Notebook};
 use crate::text::single_spaced;
@@ -29,6 +29,10 @@ static FROM_OTTER: LazyLock<Regex> = LazyLock::new(|| {
     ];
     Regex::new(&format!("(?m){}", cells.join("|"))).expect("it is valid")
 });
+
+/// The share of its words and spaces that a question keeps when it is reworded.
+const REWORDED: f32 = 0.85;
+const MAX_QUESTION_BYTES: usize = 10_000;
 
 /// A student's notebook, lined up with the starter.
 pub struct Cells<'a> {
@@ -159,9 +163,21 @@ impl<'a> Cells<'a> {
             // Merging cells keeps the first one's tag, and the question between the two answers.
             let is_merged = is_lost && !question.is_empty() && words(cell).contains(&question);
             self.is_written_in(cell)
+                && !self.is_reworded(cell)
                 && words(cell).contains(char::is_alphanumeric)
                 && (is_merged || (is_of_its_sort && !claimed.contains(at)))
         })
+    }
+
+    /// Whether the cell is one of the starter's questions, as it was before the author reworded it.
+    fn is_reworded(&self, cell: &Cell) -> bool {
+        let own = words(cell);
+        let mut questions =
+            self.starter.iter().filter(|given| !given.is_code && given.tags.is_empty()).map(words);
+        // A question with an answer typed below it still holds the whole question.
+        let is_alike =
+            |given: String| !own.contains(&given) && TextDiff::from_words(&given, &own).ratio() >= REWORDED;
+        !cell.is_code && own.len() <= MAX_QUESTION_BYTES && questions.any(is_alike)
     }
 
     /// The cells that surely hold this written part's answer, and no other's.

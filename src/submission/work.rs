@@ -19,7 +19,7 @@ pub type Kernel<'a> = dyn Fn(&[&Call], &[String]) -> Result<Replies, String> + S
 
 /// A student's files, read against a pack.
 pub struct Submission<'a> {
-    /// The `student` line of the answers.
+    /// The `student` line of the answers, or else the id in a notebook.
     pub student: Option<String>,
     /// Files that may be work under a name that is not looked for.
     pub(crate) strays: Vec<String>,
@@ -140,8 +140,12 @@ impl<'a> Submission<'a> {
         let strays = found.iter().map(|(name, _)| (name, strays(files, name, &claimed)));
         let strays = strays.filter(|(name, paths)| !paths.is_empty() && is_lost(name));
         let strays = strays.flat_map(|(_, paths)| paths).unique().collect();
+        let owner = |(_, found): &(_, Found)| match found {
+            Found::File { notebook: Some(notebook), .. } => notebook.student.clone(),
+            _ => None,
+        };
         Self {
-            student: answers.student.clone(),
+            student: answers.student.clone().or_else(|| found.iter().find_map(owner)),
             strays,
             later_copies,
             troubles: found.iter().filter_map(|(_, found)| trouble(found)).collect(),

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use regex::Regex;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value as Json, json};
 
 use super::r_markdown::{Block, Document};
@@ -18,6 +18,23 @@ const PICTURE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 pub struct Notebook {
     pub cells: Vec<Cell>,
+    /// Whom `labcheck init` made it for.
+    #[serde(default, rename = "metadata", deserialize_with = "owner")]
+    pub student: Option<String>,
+}
+
+fn owner<'de, D: Deserializer<'de>>(metadata: D) -> Result<Option<String>, D::Error> {
+    Ok(Json::deserialize(metadata)?["labcheck"]["student"].as_str().map(str::to_owned))
+}
+
+/// The notebook's text with its student's id, since it may be handed in with no other file.
+pub fn with_owner(text: &str, student: &str) -> Option<String> {
+    let mut notebook: Json = serde_json::from_str(text).ok()?;
+    notebook
+        .get_mut("metadata")?
+        .as_object_mut()?
+        .insert("labcheck".to_owned(), json!({ "student": student }));
+    Some(format!("{notebook:#}\n"))
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -228,7 +245,7 @@ impl Notebook {
             ..Cell::default()
         });
         let own = document.blocks.iter().flat_map(|block| cells_of(&document, block));
-        Ok(Self { cells: parameters.into_iter().chain(own).collect() })
+        Ok(Self { cells: parameters.into_iter().chain(own).collect(), student: None })
     }
 
     /// Whether its kernel is R's.

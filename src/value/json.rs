@@ -1,7 +1,12 @@
 //! JSON as Python writes it, `NaN` and `Infinity` included, read straight into a [`Value`].
 //! A value that JSON lacks is written as an object with a `$type`; `docs/protocol.md` lists them.
 
+use std::io::Read;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::{DateTime, NaiveDate, NaiveTime};
+use flate2::Compression;
+use flate2::read::{DeflateDecoder, DeflateEncoder};
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, NumberAny, NumberInt, Peek};
 use num_bigint::BigInt;
 
@@ -99,6 +104,19 @@ fn typed(kind: &str, fields: &Dict) -> Option<Value> {
 /// The text that [`read`] turns back into this value.
 pub fn write(value: &Value) -> String {
     serde_json::to_string(&tagged(value)).unwrap_or_default()
+}
+
+/// The value compressed into one text, which costs little to store and to pass over.
+pub fn pack(value: &Value) -> Value {
+    let mut packed = Vec::new();
+    DeflateEncoder::new(write(value).as_bytes(), Compression::default()).read_to_end(&mut packed).ok();
+    BASE64_STANDARD.encode(packed).as_str().into()
+}
+
+pub fn unpack(packed: &Value) -> Option<Value> {
+    let mut json = Vec::new();
+    DeflateDecoder::new(&*BASE64_STANDARD.decode(packed.as_str()?).ok()?).read_to_end(&mut json).ok()?;
+    read(&json).ok()
 }
 
 /// The value with each thing that JSON lacks as a dict with a `$type`.

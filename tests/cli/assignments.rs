@@ -260,7 +260,13 @@ fn a_slip_is_charged_once_and_a_value_in_another_form_goes_to_a_person() {
         { id = 'size', kind = 'lab', value = 'size(np.array(a), b)', case = [{ a = '[1, 5]', b = '2' }], \
           mistake = [{ id = 'no-root', value = 'size(np.array(a), b) ** 2', feedback = 'Take the root.' }] }, \
         { id = 'gap', kind = 'lab', value = 'gap' }";
-    let students: [(&str, &[_]); 7] = [
+    let students: [(&str, &[_]); 10] = [
+        (
+            "no-root-unused",
+            &[("np.sqrt(", "("), (".dropna()", ".fillna(0)"), ("size(z, 1)", "np.linalg.norm(z - 1)")],
+        ),
+        ("plot-fails", &[("z = clean.x.to_numpy() -", "z = clean.x +"), ("pass", "z.plot(colour=1)")]),
+        ("rounded", &[("size(z, 1)", "round(size(z, 1), 2)")]),
         ("column", &[(".mean()", ".mean()\\nz = z.reshape(-1, 1)")]),
         ("no-root", &[("np.sqrt(", "(")]),
         ("no-root-twice", &[("np.sqrt(", "("), ("size(z, 1)", "size(z, 2)")]),
@@ -295,4 +301,87 @@ fn a_plot_that_fails_says_why_and_its_mark_lapses_once_it_runs() {
     assert!(graded(&folder).starts_with("ann final: marked accepted though"));
     folder.write("class/ann/rides.txt", "1\n2\n");
     assert!(graded(&folder).starts_with("ann pending: pending\n"));
+}
+
+#[test]
+#[ignore = "needs IPython, pandas"]
+fn a_table_with_the_right_values_in_another_layout_is_held() {
+    let cells = [
+        "import pandas as pd\nraw = pd.DataFrame({'a': list('xyz'), 'b': list('ppq'), 'n': [1, 2, 4]})",
+        "wide = raw.pivot_table(index='a', columns='b', values='n') # SOLUTION",
+        "sums = raw.groupby('a').n.sum() # SOLUTION",
+    ];
+    let parts = "{ id = 'wide', kind = 'lab', value = 'wide', ordered = true }, { id = 'sums', kind = 'lab', value = 'sums', ordered = true }";
+    let students: [(&str, &[_]); 3] = [
+        ("heading", &[("values='n'", "values=['n']")]),
+        ("labels", &[(".sum()", ".sum().rename(str.upper)")]),
+        ("swapped", &[(".sum()", ".sum().set_axis(list('yxz'))")]),
+    ];
+    insta::assert_snapshot!(graded(&class_of(&cells, parts, "", &students)));
+}
+
+#[test]
+#[ignore = "needs IPython"]
+fn the_authors_own_shell_line_or_rewording_holds_nobody() {
+    let cells = [
+        "!wget http://example.test/rides.csv",
+        "x = {'a': 1}['a'] # SOLUTION",
+        "**Say** in a sentence or two why the mean is above the median.",
+        "y = 1",
+        "**My answer.**",
+    ];
+    let parts = "{ id = 'x', kind = 'lab', value = 'x' }, { id = 'why', kind = 'written', cell = 'c4' }";
+    let blank = ("**My answer.**", "");
+    let students: [(&str, &[_]); 2] = [
+        ("answered-above", &[blank, ("median.", "median. Skew.")]),
+        ("old-wording", &[blank, ("['a']", "['b']"), ("is above", "exceeds")]),
+    ];
+    let folder = class_of(&cells, parts, "", &students);
+    folder.edit("course/exercises/p/m.ipynb", "[\"c2\"]", "[]");
+    let said = graded(&folder);
+    assert!(
+        said.starts_with("answered-above held") && said.ends_with("old-wording final: wrong:crash missing\n"),
+        "{said}"
+    );
+}
+
+#[test]
+#[ignore = "needs IPython, pandas"]
+fn a_notebook_that_comes_alone_is_graded_on_its_students_data() {
+    let folder = Folder::with(&[("roster.csv", "id,email\nann,a@example.edu\nbo,b@example.edu\n")]);
+    folder.run(&["new", "course", "--kind", "notebook"]).exits(0);
+    for (student, id) in [("ann", "a@example.edu"), ("bo", "b@example.edu")] {
+        folder.run(&["init", student, "--course", "course", "--student", id]).exits(0);
+        let rides = folder.table(&format!("{student}/hw1_1_rides.csv"));
+        let minutes = rides.iter().map(|row| &*row["minutes"]).collect::<Vec<_>>().join(", ");
+        let own = edited(
+            &folder.read(&format!("{student}/lab_hw1_1.ipynb")),
+            "spread = ...",
+            &format!("spread = pd.Series([{minutes}]).std(ddof=0)"),
+        );
+        // Some editors drop the metadata that they do not know.
+        folder.write(
+            &format!("class/{student}/lab_hw1_1.ipynb"),
+            own.replace("\"student\": \"b@", "\"gone\": \""),
+        );
+    }
+    folder
+        .run(&[
+            "grade",
+            "class",
+            "--course",
+            "course",
+            "--out",
+            "out",
+            "--variants",
+            "--roster",
+            "roster.csv",
+        ])
+        .exits(0);
+    let rows: Vec<_> = folder
+        .table("out/gradebook.csv")
+        .iter()
+        .map(|row| format!("{} {}", row["score"], row["note"]))
+        .collect();
+    assert_eq!(rows, ["2 ", "2 no student line, so graded on the numbers for b@example.edu"]);
 }

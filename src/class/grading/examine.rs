@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::{Failure, classmates, unread};
@@ -11,12 +11,13 @@ use crate::class::intake::{Download, Handin};
 use crate::class::ledger::decisions::{Decision, Ruling};
 use crate::class::ledger::results::{AutoResult, Results};
 use crate::class::outline::Outline;
-use crate::class::student::{Doubt, Feedback, Student};
+use crate::class::student::{Doubt, Feedback, IdKind, Student};
 use crate::grade::{Graded, Grader};
 use crate::kinds::{self, kind::Solution};
 use crate::report::class::Cause;
 use crate::report::{Kind, Report, Status};
 use crate::spec::instance::{Instance, normal_id};
+use crate::submission::Submission;
 use crate::submission::archive::{MAX_UNPACKED_BYTES, is_zip};
 use crate::submission::files::{Files, MAX_FILE_BYTES};
 use crate::submission::find::{self, file_name};
@@ -137,14 +138,17 @@ impl Examiner<'_> {
                 result.disputes_numbers = true;
                 Some(own)
             }
-            None => {
-                result.notes.push(format!("no student line, so graded on the numbers for {own}"));
-                Some(own)
-            }
+            None => None,
         };
-        let Graded { report, holds } = self.grader.grade_for_class(&submission, whose)?;
+        let Graded { report, holds } = if self.variants && whose.is_none() {
+            let (id, graded) = self.on_likeliest_id(student, &submission)?;
+            result.notes.push(format!("no student line, so graded on the numbers for {id}"));
+            graded
+        } else {
+            self.grader.grade_for_class(&submission, whose)?
+        };
         if self.variants && !result.disputes_numbers {
-            result.numbers = classmates::numbers(self.outline, whose, &report)?;
+            result.numbers = classmates::numbers(self.outline, report.student.as_deref(), &report)?;
         }
         causes.extend(submission.troubles.iter().cloned().map(Cause::from).chain(holds));
         causes.extend(unread::doubts(&submission, self.outline.pack, &report).into_iter().map(Cause::from));
@@ -152,6 +156,28 @@ impl Examiner<'_> {
         result.unread_answers = self.unread_answers(&report)?;
         let failure = report.parts().find_map(|(_, part)| part.our_failure.clone());
         Ok(AutoResult { report: Some(report), failure, ..result })
+    }
+
+    /// Grades work that does not say whose numbers it used, on whichever of the student's ids suits it best.
+    fn on_likeliest_id<'s>(
+        &self,
+        student: &'s Student,
+        submission: &Submission<'_>,
+    ) -> Result<(&'s str, Graded)> {
+        // Students are never shown their Moodle participant number, so it comes last.
+        let ids = student
+            .ids()
+            .unique_by(|id| normal_id(id))
+            .sorted_by_key(|id| Some(*id) == student.alias(IdKind::Participant));
+        let mut best: Option<(&str, Graded)> = None;
+        for id in ids {
+            if best.as_ref().is_some_and(|(_, own)| !own.report.has(Status::Wrong)) {
+                break;
+            }
+            let graded = self.grader.grade_for_class(submission, Some(id))?;
+            best = best.filter(|(_, own)| own.report.score >= graded.report.score).or(Some((id, graded)));
+        }
+        best.context("the student has no id")
     }
 
     /// The unreadable answers and queries that go to a marker, each as its part's position and the right answer.

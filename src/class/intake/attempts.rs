@@ -51,6 +51,7 @@ pub fn latest(mut uploads: Vec<(Label, Item)>, download: usize, is_work: &dyn Fn
         Some(0) => {}
         Some(start) => {
             student.notes.push(format!("an earlier attempt was not graded: {}", names(&uploads[..start])));
+            student.has_earlier_attempt = true;
             uploads.drain(..start);
         }
         None => {
@@ -126,6 +127,7 @@ fn later(mut first: Handin, second: Handin) -> Handin {
     };
     if earlier.time.is_none() || earlier.time != later.time {
         later.student.notes.push(format!("an earlier attempt was not graded: {}", earlier.source()));
+        later.student.has_earlier_attempt = true;
     }
     // Work that came by email still belongs to the student's record in the LMS.
     let (student, earlier) = (&mut later.student, earlier.student);

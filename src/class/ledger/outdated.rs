@@ -6,8 +6,8 @@ use super::Ledger;
 use super::decisions::Ruling;
 use super::results::AutoResult;
 use crate::class::student::Doubt;
-use crate::report::Status;
 use crate::report::points::Points;
+use crate::report::{PartReport, Status};
 use crate::text::digest;
 
 impl Ledger {
@@ -25,10 +25,19 @@ impl Ledger {
                 let Ruling::Score { exercise, part, score, replaces, .. } = ruling else { continue };
                 let parts = report.parts().filter(|(own, _)| own.id == *exercise).map(|(_, own)| own);
                 let parts = parts.filter(|own| part.is_empty() || own.id == *part).collect_vec();
-                let facts = parts.iter().map(|own| (own.status, &own.mistake, &own.answer, &own.basis));
+                // A share, so that a change of points alone changes nothing.
+                let share = |own: &PartReport| {
+                    format!("{:.3}", own.score.unwrap_or_default().as_f64() / own.max_score.as_f64())
+                };
+                let facts = parts.iter().map(|own| (own.status, share(own), &own.answer, &own.basis));
                 let now = digest(facts.map(|facts| serde_json::json!(facts).to_string()));
                 let most = parts.iter().filter_map(|own| {
-                    if own.status == Status::Pending { Some(own.max_score) } else { own.score }
+                    // A marker may give full points to these.
+                    if matches!(own.status, Status::Pending | Status::Invalid) {
+                        Some(own.max_score)
+                    } else {
+                        own.score
+                    }
                 });
                 if *replaces.get_or_insert_with(|| now.clone()) != now && most.sum::<Points>() > *score {
                     let name = format!("{exercise}.{part}");

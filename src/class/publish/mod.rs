@@ -144,15 +144,9 @@ pub fn stage(
             .push(format!("above the points possible, which an LMS may refuse or cap: {}", some_of(&above)));
     }
 
-    let is_overridden = |row: &&StudentRow| {
-        let own = |decision: &&Decision| decision.student.as_ref() == Some(&row.id);
-        ledger.decisions.iter().filter(own).any(|own| matches!(own.ruling, Ruling::Score { .. }))
-    };
-    let overridden = class.with(Standing::Held).filter(is_overridden).map(|row| &row.id).collect_vec();
-    if !overridden.is_empty() {
-        warnings
-            .push(format!("your scores for these count once you also accept them: {}", some_of(&overridden)));
-    }
+    let alerts = class.rows.iter().flat_map(|row| row.alerts.iter().unique().map(|alert| (*alert, &row.id)));
+    let alerts = alerts.into_group_map().into_iter().sorted();
+    warnings.extend(alerts.map(|(alert, ids)| format!("{alert}: {}", some_of(&ids))));
 
     let unmarked = sheets::stage_marks(ledger, outline, listed, warnings)?;
     let Ledger { store, results, class: students, .. } = ledger;

@@ -58,6 +58,14 @@ pub fn settle(
     if let Some(report) = report {
         overrule(report, row, outline, decisions)?;
         fill_in(row, report, is_accepted);
+        let is_scored =
+            decisions.iter().any(|own| own.student.is_some() && matches!(own.ruling, Ruling::Score { .. }));
+        row.alerts.extend(
+            (is_scored && !is_accepted).then_some("your scores for these count once you also accept them"),
+        );
+        if student.has_earlier_attempt && report.has(Status::Missing) {
+            row.alerts.push("handed in again with some work missing, and only the latest attempt counts");
+        }
         let statuses = report.parts().map(|(_, part)| part.status).collect_vec();
         listed.iter_mut().for_each(|answer| answer.is_open = statuses[answer.part] == Status::Pending);
         listed.shrink_to_fit();
@@ -168,10 +176,12 @@ fn overrule(
                 let mut parts = report.parts_mut().take(span.end).skip(span.start).collect_vec();
                 let open =
                     parts.iter().find(|part| matches!(part.status, Status::Pending | Status::Ungraded));
-                let was = open
-                    .map_or(parts.iter().filter_map(|part| part.score).sum::<Points>().to_string(), |part| {
-                        part.status.to_string()
-                    });
+                let earned: Points = parts.iter().filter_map(|part| part.score).sum();
+                let was = open.map_or(earned.to_string(), |part| part.status.to_string());
+                row.alerts.extend(
+                    (student.is_none() && earned > *score)
+                        .then_some("an override for everyone lowers the score of"),
+                );
                 row.notes.push(format!("{name} overridden from {was} to {score}"));
                 // Split the score by the parts' points. The last part takes the remainder, so rounding loses nothing.
                 let (mut left, mut left_out_of) = (*score, *out_of);

@@ -13,7 +13,7 @@ use crate::class::outline::Outline;
 use crate::class::student::{Doubt, Student};
 use crate::class::{OVERRIDES, some_of};
 use crate::report::points::Points;
-use crate::text::clip;
+use crate::text::{clip, count};
 
 const HEADINGS: [&str; 5] = ["student", "exercise", "part", "score", "reason"];
 /// In place of a score: grade this held submission as it is.
@@ -44,10 +44,19 @@ impl Overrides {
         ids: &Ids,
         last_run: Option<&LastRun>,
     ) -> Result<Self> {
-        let (path, earlier) =
-            (ledger.store.path(OVERRIDES), ledger.decisions.extract_if(.., |own| own.id.is_none()).collect());
+        let (path, earlier) = (
+            ledger.store.path(OVERRIDES),
+            ledger.decisions.extract_if(.., |own| own.id.is_none()).collect_vec(),
+        );
         let mut new_accepts = Vec::new();
         let Some(bytes) = csv_file::read_file(&path)? else {
+            ensure!(
+                earlier.is_empty(),
+                "{} is gone, and it had {}; put it back, or to drop them make a new one with the line {}",
+                path.display(),
+                count(earlier.len(), "override"),
+                HEADINGS.join(",")
+            );
             ledger.store.stage(OVERRIDES, |file| CsvFile::new(HEADINGS)?.write(file))?;
             return Ok(Self { new_accepts });
         };

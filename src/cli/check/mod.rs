@@ -117,7 +117,8 @@ fn grade(
     let mut report = report?;
     // Work that another pack asks for would otherwise be shown as a score of 0.
     let is_blank = report.parts().all(|(_, part)| part.status == Status::Missing);
-    if let Some(note) = chosen.note.as_ref().filter(|_| is_blank && files.list().count() > 1) {
+    let has_other_work = !submission.strays.is_empty() || !submission.answers.strays.is_empty();
+    if let Some(note) = chosen.note.as_ref().filter(|_| is_blank && has_other_work) {
         bail!("{note}");
     }
     report.notes.extend(chosen.note.map(|note| format!("{note} This is pack {}.", report.pack)));

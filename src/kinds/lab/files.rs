@@ -100,11 +100,14 @@ impl<'a> LabFiles<'a> {
                 .collect()
         });
         let imports_ahead = language.imports_ahead(&all_code, cells.is_some());
+        let starter = self.lab.starters_code();
+        let shell_lines = starter.lines().filter_map(|line| line.trim().strip_prefix('!'));
         let load = Load {
             file: file.name.clone(),
             cells,
             before_each_cell: self.lab.before_each_cell.clone(),
-            imports: language.imports(&self.lab.starters_code()),
+            imports: language.imports(&starter),
+            shell_lines: shell_lines.map(|line| line.trim().to_owned()).collect(),
             ..Load::default()
         };
         Ok((Program { runtime, files, load, imports_ahead }, left_out))

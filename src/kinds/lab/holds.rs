@@ -60,7 +60,9 @@ pub fn cause(need: &Need) -> Cause {
         Need::Version(module) => {
             (format!("another version of {module}"), "install that and run again, or accept the score")
         }
-        Need::File(name) if name.starts_with(['/', '~']) || name.get(1..2) == Some(":") => {
+        Need::File(name) | Need::FileFromShell(name)
+            if name.starts_with(['/', '~']) || name.get(1..2) == Some(":") =>
+        {
             (format!("the file {name}"), "correct that path in a copy, and grade the copy as late work")
         }
         Need::File(name) => {

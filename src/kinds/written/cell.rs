@@ -67,8 +67,8 @@ pub fn judge(job: &Job<'_>, part: &Part, judged: &mut Judged) -> Verdict {
         (!errors.is_empty())
             .then(|| Evidence::Code { label: "not all of it ran, because of".to_owned(), text: errors }),
     );
-    // With no saved picture, a marker would see nothing of work that may be right.
-    if places.iter().all(|at| cells.own[*at].pictures.is_empty()) {
+    // With no picture, a marker would see nothing of work that may be right.
+    if all.is_empty() {
         let lacks = failures.iter().filter_map(|own| own.lack.clone()).unique();
         let new = lacks.filter(|lack| !judged.holds.contains(lack)).collect_vec();
         judged.holds.extend(new);

@@ -51,7 +51,7 @@ pub fn draw(view: &View<'_>, key: &str) -> Result<Markup> {
             div {
                 div.ask { (body(&handout::ask(&instance, part)?)) }
                 (written(view, answer, reported))
-                (alike(view, question, at))
+                (alike(view, question, at, reported.is_some_and(|part| part.basis.is_some())))
             }
             div {
                 (marks(view, question, answer))
@@ -159,10 +159,12 @@ fn item_forms(view: &View<'_>, part: usize, items: &[Item], most: Points) -> Mar
 }
 
 /// The others of this answer's group, the unmarked ones first.
-fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
+fn alike(view: &View<'_>, question: &Question, at: usize, has_pictures: bool) -> Markup {
     let (marking, answer) = (view.marking, &question.answers[at]);
-    let others =
-        question.answers.iter().enumerate().filter(|(place, own)| *place != at && own.group == answer.group);
+    // Like code that draws another picture is another answer.
+    let others = question.answers.iter().enumerate().filter(|(place, own)| {
+        *place != at && own.group == answer.group && (!has_pictures || own.setting == answer.setting)
+    });
     let others = others.map(|(_, own)| own).sorted_by_key(|own| !marking.is_open(own)).collect_vec();
     let shown = &others[..others.len().min(MAX_ALIKE)];
     // Pictures, and figures from other numbers, can make the same words right for one student and wrong for another.
@@ -203,7 +205,7 @@ fn alike(view: &View<'_>, question: &Question, at: usize) -> Markup {
                                     (button("Take its mark", "t", edit(own, json!({ "edit": "share", "with": [answer.keys[0]], "version": marking.version(own) })))) " · "
                                 }
                             }
-                            @else if own.setting != answer.setting { "other numbers or pictures, so mark it by itself · " }
+                            @else if own.setting != answer.setting { "other numbers, so mark it by itself · " }
                             (super::controls::link("open", &Place::answer(own)))
                         }
                     }

@@ -36,49 +36,50 @@ pub fn draw(view: &View<'_>, key: &str, lists_files: bool, file: Option<&str>) -
     let parts: Vec<&PartReport> = report.iter().flat_map(|own| own.parts()).map(|(_, part)| part).collect();
     let versions = versions(report.as_ref());
     Ok(html! {
-        div.row {
-            h1.wide tabindex="-1" { (view.who(at)) " " span.muted { (row.standing.meaning()) } }
-            @if let Some(report) = &report { b #total { (report.score) " of " (report.max_score) @if row.standing != Standing::Final { " so far" } } }
+            div.row {
+                h1.wide tabindex="-1" { (view.who(at)) " " span.muted { (row.standing.meaning()) } }
+                @if let Some(report) = &report { b #total { (report.score) " of " (report.max_score) @if row.standing != Standing::Final { " so far" } } }
 
-        }
-        @if !row.causes.is_empty() {
-            section.card aria-label="Why it has no score" {
-                @for cause in &row.causes { p.note { (prose(&sentence(&cause.to_string()))) } }
-                @if row.standing == Standing::Held {
-                    form.row data-do=(json!({ "do": "accept", "student": key, "shown": shown }).to_string()) {
-                        (field(key, "reason", "Reason, if you want to keep one", "r", ""))
-                        button #key-a data-key="a" aria-keyshortcuts="a" { (super::controls::key_cap("a")) "Accept as graded" }
-                    }
-                } @else { p { "Put that right and run " code { "labcheck grade" } " again, or override the parts below." } }
             }
-        }
-        @for note in &row.notes { p.muted { (prose(&sentence(note))) } }
-        @for each in decisions { (decision(each)) }
-        @if row.standing != Standing::Absent {
-            @if lists_files {
-                @match marking.submitted(at) {
-                    Ok(submitted) => (files(&submitted, key, &row.files, file)),
-                    Err(error) => p.alert { "The files cannot be shown: " (prose(&format!("{error:#}"))) },
+            @if !row.causes.is_empty() {
+                section.card aria-label="Why it has no score" {
+                    @for cause in &row.causes { p.note { (prose(&sentence(&cause.to_string()))) } }
+                    @if row.standing == Standing::Held {
+                        form.row data-do=(json!({ "do": "accept", "student": key, "shown": shown }).to_string()) {
+                            (field(key, "reason", "Reason, if you want to keep one", "r", ""))
+                            button #key-a data-key="a" aria-keyshortcuts="a" { (super::controls::key_cap("a")) "Accept as graded" }
+    }
+    p.muted { "Accepting keeps the scores below as they are. If a part deserves more, override it first." }
+     } @else { p { "Put that right and run " code { "labcheck grade" } " again, or override the parts below." } }
                 }
-            } @else { div.row { (button("Show the files", "o", go(&Place::Student { key: key.to_owned(), files: true, file: None }))) } }
-        }
-        section.card aria-label="The parts" {
-            @for part in 0..outline.parts.len() {
-                @let (form, name) = (format!("{key}-{part}"), outline.name(part));
-                div.overridable {
-                    @if let Some(own) = parts.get(part) { (part_line(&name, own)) } @else { b { (name) } }
-                    details id=(form) {
-                        summary { "Override" span.unseen { " " (name) } }
-                        form.row data-do=(json!({ "do": "overrule", "student": key, "part": part, "version": versions.get(part).map_or("", String::as_str) }).to_string()) {
-                            (field(&form, "score", &format!("Score out of {}", outline.points(part)), "", ""))
-                            (field(&form, "reason", "Reason, which the student sees", "", ""))
-                            button { "Save" }
+            }
+            @for note in &row.notes { p.muted { (prose(&sentence(note))) } }
+            @for each in decisions { (decision(each)) }
+            @if row.standing != Standing::Absent {
+                @if lists_files {
+                    @match marking.submitted(at) {
+                        Ok(submitted) => (files(&submitted, key, &row.files, file)),
+                        Err(error) => p.alert { "The files cannot be shown: " (prose(&format!("{error:#}"))) },
+                    }
+                } @else { div.row { (button("Show the files", "o", go(&Place::Student { key: key.to_owned(), files: true, file: None }))) } }
+            }
+            section.card aria-label="The parts" {
+                @for part in 0..outline.parts.len() {
+                    @let (form, name) = (format!("{key}-{part}"), outline.name(part));
+                    div.overridable {
+                        @if let Some(own) = parts.get(part) { (part_line(&name, own)) } @else { b { (name) } }
+                        details id=(form) {
+                            summary { "Override" span.unseen { " " (name) } }
+                            form.row data-do=(json!({ "do": "overrule", "student": key, "part": part, "version": versions.get(part).map_or("", String::as_str) }).to_string()) {
+                                (field(&form, "score", &format!("Score out of {}", outline.points(part)), "", ""))
+                                (field(&form, "reason", "Reason, which the student sees", "", ""))
+                                button { "Save" }
+                            }
                         }
                     }
                 }
             }
-        }
-    })
+        })
 }
 
 fn decision(Decision { reason, ruling, id, row, .. }: &Decision) -> Markup {

@@ -204,6 +204,9 @@ fn a_download_that_is_left_out_loses_no_work() {
     assert!(grade(&["late"]).exits(2).stderr.contains("work by ana from"));
     assert!(grade(&["again"]).exits(2).stderr.contains("work by bo from"));
     assert!(workspace.results() == before);
+    assert!(grade(&["class", "again"]).exits(2).stderr.contains("work by bo from"));
+    assert!(grade(&["late", "class"]).exits(0).stdout.contains("other work counts for bo"));
+    assert!(grade(&["class", "late"]).exits(0).stdout.contains("handed in again with some work missing"));
     grade(&["again", "late"]).exits(0);
     assert_eq!(workspace.scores(), ["ana|final|6", "bo|final|4"]);
     workspace.grade(&["--forget-downloads"]);
@@ -234,6 +237,14 @@ fn an_override_does_not_silently_outlive_the_work_that_it_was_for() {
     workspace.overrule(&(overrides(&["ana", "cy", "di"]) + "ana,,,accept,Too late"));
     workspace.grade(&[]);
     assert_eq!(workspace.scores(), ["ana|final|4.5", "bo|final|6", "cy|final|4.5", "di|final|4.5"]);
+
+    workspace.overrule(&(overrides(&["cy"]) + "*,A,,1,Half"));
+    workspace.write("class/cy/answers.toml", SUMS.replace("20", "four fives"));
+    workspace.write("roster.csv", "id,login\n1,ana\n2,bo\n3,cy\n4,di\n");
+    assert!(workspace.grade(&["--roster", "roster.csv"]).contains("for everyone lowers the score of"));
+    assert_eq!(workspace.scores()[2], "3|held|");
+    std::fs::remove_file(workspace.path("out/overrides.csv")).unwrap();
+    assert!(workspace.exits(2, &[]).contains("is gone, and it had 2 overrides"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Lab parts written wholly in a spec: drawn calls, judged by a formula, conditions or a solution.
 
 use super::{Case, Fault, Test, shape, unchanged};
-use crate::compare::{Comparison, Difference, Mismatch, Shape, is_single, items};
+use crate::compare::{Comparison, Difference, Mismatch, Shape, Tolerance, is_single, items};
 use crate::kinds::lab::spec::{DrawnCalls, LabPart, RESULT};
 use crate::run::call::{Call, Returned};
 use crate::spec::{CaseSpec, Part, Problem, Symptom};
@@ -85,10 +85,15 @@ pub fn judge(
         let axes = (spec.cases.is_empty() && difference.is_of_shape())
             .then(|| comparison(part, spec, is_plain_json).only_axes(&returned.value, due));
         let difference = axes.flatten().unwrap_or(difference);
-        return Err(Fault {
-            is_secret: spec.cases.is_empty(),
-            ..Fault::of(difference, mistake).expecting(due.clone())
-        });
+        let mut fault = Fault::of(difference, mistake).expecting(due.clone());
+        fault.is_secret = spec.cases.is_empty();
+        if fault.is_secret
+            && fault.mistake.is_none()
+            && may_be_rounded(comparison(part, spec, is_plain_json), &returned.value, due)
+        {
+            fault.message += " It is close, so if you rounded, do not.";
+        }
+        return Err(fault);
     }
     for condition in &part.conditions {
         let mut holds = condition.holds.holds(&[&result(), values, shown]);
@@ -108,6 +113,18 @@ pub fn judge(
         });
     }
     if spec.unchanged { unchanged(&call.args, returned) } else { Ok(()) }
+}
+
+/// Whether the result is near, and has fewer decimals than are due.
+fn may_be_rounded(comparison: Comparison, got: &Value, due: &Value) -> bool {
+    let is_short = |value: &Value| {
+        let plain = value.to_plain();
+        let mut numbers =
+            plain.leaves().into_iter().filter_map(Value::as_f64).filter(|number| number.is_finite());
+        numbers.all(|number| (number * 1e4).round() / 1e4 == number)
+    };
+    let tolerance = Tolerance { absolute: Some(0.05), ..comparison.tolerance };
+    is_short(got) && !is_short(due) && Comparison { tolerance, ..comparison }.matches(got, due)
 }
 
 fn comparison(part: &Part, spec: &DrawnCalls, is_plain_json: bool) -> Comparison {

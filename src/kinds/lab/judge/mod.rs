@@ -60,7 +60,7 @@ pub struct Fault {
     mistake: Option<String>,
     message: String,
     /// The positions of the case's calls that show it.
-    calls: Vec<usize>,
+    calls: Box<[usize]>,
     expected: Option<Value>,
     table: Option<Box<TableMismatch>>,
     /// Whether what was expected must not be shown, since a student could just copy it.
@@ -85,7 +85,7 @@ impl Fault {
         Self {
             mistake: None,
             message: message.into(),
-            calls: vec![0],
+            calls: [0].into(),
             expected: None,
             table: None,
             is_secret: false,
@@ -106,7 +106,7 @@ impl Fault {
     }
 
     fn in_calls(self, calls: &[usize]) -> Self {
-        Self { calls: calls.to_vec(), ..self }
+        Self { calls: calls.into(), ..self }
     }
 
     fn expecting(self, expected: Value) -> Self {

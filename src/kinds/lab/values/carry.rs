@@ -45,6 +45,7 @@ struct Departure<'a> {
     /// Puts it into the solution. A function is put there as the author's own code for the mistake that it makes.
     call: Call,
     is_right: bool,
+    is_function: bool,
 }
 
 /// Whether there is something in a value that is not zero, missing or unreadable.
@@ -66,7 +67,6 @@ pub fn follow(
     shown: &Dict,
     source: &Source<'_>,
 ) -> Result<HashMap<usize, Vec<Case>>, ReferenceError> {
-    let mut on_own_values = HashMap::new();
     let (mut departures, mut open) = (Vec::new(), Vec::new());
     for attempt in attempts
         .iter_mut()
@@ -88,8 +88,10 @@ pub fn follow(
         let departure = match own.variable() {
             Some(name) => (!is_the_same && is_substantial(value))
                 .then(|| (name.to_owned(), Call::of_code(id, name, Action::Assign((*value).clone())))),
-            None => (mistake.and_then(|at| questions[0].with_mistake(reference, at)))
-                .map(|(name, code)| (name, Call::of_code(id, &code, Action::Test { is_isolated: false }))),
+            None => (mistake
+                .filter(|_| values.iter().copied().any(is_substantial))
+                .and_then(|at| questions[0].with_mistake(reference, at)))
+            .map(|(name, code)| (name, Call::of_code(id, &code, Action::Test { is_isolated: false }))),
         };
         departures.extend(departure.map(|(name, call)| Departure {
             position: *position,
@@ -97,29 +99,56 @@ pub fn follow(
             name,
             call,
             is_right,
+            is_function: own.variable().is_none(),
         }));
         open.extend(may_follow.then_some((attempt, questions)));
     }
-    if open.is_empty() {
+    if reference.lab.solution.is_none() {
+        // A function that is tried on drawn cases seldom depends on an earlier answer.
+        for (attempt, _) in open.into_iter().filter(|(own, _)| own.own.calls.cases.is_empty()) {
+            if reference.exercise.results.contains_key(&attempt.part.id) {
+                let follows_a_slip = slips_before(attempt.position, &departures).is_some();
+                attempt.verdict = awaiting_grade(attempt.verdict.clone(), follows_a_slip);
+            }
+        }
+        return Ok(HashMap::new());
+    }
+    let mut on_own_values = judge_again(reference, solved, &mut departures, &mut open, shown, source)?;
+    // The student may not have used their faulty function where the solution does.
+    if departures.iter().any(|own| own.is_function) {
+        departures.retain(|own| !own.is_function);
+        open.retain(|(attempt, _)| attempt.verdict.status == Status::Wrong);
+        on_own_values.extend(judge_again(reference, solved, &mut departures, &mut open, shown, source)?);
+    }
+    Ok(on_own_values)
+}
+
+/// The wrong answers that come before a position, in words.
+fn slips_before(position: usize, departures: &[Departure<'_>]) -> Option<String> {
+    let wrong = departures.iter().filter(|own| own.position < position && !own.is_right);
+    match &wrong.map(|own| &own.name).unique().collect_vec()[..] {
+        [] => None,
+        [only] => Some(format!("`{only}`")),
+        _ => Some("earlier answers".to_owned()),
+    }
+}
+
+/// Judges the open parts on what the solution gives with these departures, and returns those cases.
+fn judge_again(
+    reference: &Reference<'_>,
+    solved: &Solved,
+    departures: &mut [Departure<'_>],
+    open: &mut [(&mut Attempt<'_>, Vec<Question>)],
+    shown: &Dict,
+    source: &Source<'_>,
+) -> Result<HashMap<usize, Vec<Case>>, ReferenceError> {
+    let mut on_own_values = HashMap::new();
+    if !open.iter().any(|(attempt, _)| departures.iter().any(|own| own.position < attempt.position)) {
         return Ok(on_own_values);
     }
-    let results =
-        reference.lab.solution.as_ref().map(|_| rerun(reference, solved, &departures, &open)).transpose()?;
+    let results = &rerun(reference, solved, departures, open)?;
     for (attempt, questions) in open {
-        let wrong = departures.iter().filter(|own| own.position < attempt.position && !own.is_right);
-        let wrong = match &wrong.map(|own| &own.name).unique().collect_vec()[..] {
-            [] => None,
-            [only] => Some(format!("`{only}`")),
-            _ => Some("earlier answers".to_owned()),
-        };
-        let Some(results) = &results else {
-            // A function that is tried on drawn cases seldom depends on an earlier answer.
-            let is_remark_due = wrong.is_none() || attempt.own.calls.cases.is_empty();
-            if is_remark_due && reference.exercise.results.contains_key(&attempt.part.id) {
-                attempt.verdict = awaiting_grade(attempt.verdict.clone(), wrong.is_some());
-            }
-            continue;
-        };
+        let wrong = slips_before(attempt.position, departures);
         if !questions
             .iter()
             .all(|question| results.get(&question.value.id).is_some_and(|due| !is_all_missing(due)))
@@ -166,7 +195,7 @@ fn awaiting_grade(verdict: Verdict, follows_a_slip: bool) -> Verdict {
     let (status, remark) = match follows_a_slip {
         true => (
             Status::Wrong,
-            "If it is wrong only because an earlier answer is, it gets credit after you hand in.",
+            "If it is wrong only because an earlier answer is, it may get credit after you hand in.",
         ),
         false => (
             Status::Pending,

@@ -177,6 +177,10 @@ impl<'a> Values<'a> {
             });
             judged.verdicts[position] = Some(verdict);
         }
+        let lacks_results = self.asked.iter().any(|asked| !asked.part.withheld && !asked.can_be_judged());
+        if let Some(student) = self.job.student.filter(|_| lacks_results) {
+            judged.notes.push(format!("This copy of the course has no results for the data of `{student}`. Check that this is the id that your instructor has for you."));
+        }
         judged.notes = judged.notes.drain(..).unique().collect();
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::kinds::kind::{PartCopy, ReferenceError};
 use crate::kinds::lab::reference::Reference;
 use crate::kinds::lab::spec::ValuePart;
 use crate::spec::instance::{Instance, normal_id};
-use crate::value::{Dict, Value};
+use crate::value::{Dict, Value, json};
 
 pub fn release(own: &ValuePart, copy: &mut PartCopy<'_>) -> Result<(), ReferenceError> {
     let kept = ["cell", "test", "value"];
@@ -34,7 +34,8 @@ pub fn release(own: &ValuePart, copy: &mut PartCopy<'_>) -> Result<(), Reference
         let ids = questions.iter().flat_map(|question| question.calls()).map(|call| &call.id);
         Ok(Some((
             reference.data_key(),
-            Value::dict(ids.filter_map(|id| Some((id, solved.results.get(id)?.clone())))),
+            // Tables for a whole class are large, and a student needs only their own.
+            json::pack(&Value::dict(ids.filter_map(|id| Some((id, solved.results.get(id)?.clone()))))),
         )))
     };
     let all: Vec<_> =

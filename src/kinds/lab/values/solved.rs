@@ -14,7 +14,7 @@ use crate::run::call::{Action, Call, Outcome, after_cell};
 use crate::spec::instance::Instance;
 use crate::spec::{CaseSpec, Exercise, Part, Problem, Symptom};
 use crate::text::hex;
-use crate::value::Dict;
+use crate::value::{Dict, Value, json};
 
 #[derive(Default)]
 pub struct Solved {
@@ -136,8 +136,8 @@ impl Reference<'_> {
         let mut asked = Vec::new();
         for (_, part, own) in value_parts(self.exercise) {
             let stored =
-                self.exercise.results.get(&part.id).and_then(|all| all.get(&self.data_key())?.as_dict());
-            solved.results.extend(stored.cloned().unwrap_or_default());
+                self.exercise.results.get(&part.id).and_then(|all| json::unpack(all.get(&self.data_key())?));
+            solved.results.extend(stored.iter().filter_map(Value::as_dict).flat_map(Dict::clone));
             let both = [self.questions((part, own), false)?, self.questions((part, own), true)?];
             asked.extend(both.into_iter().flatten().map(|question| (part, question)));
         }

@@ -17,7 +17,8 @@ def show(*arguments: object, **options: object) -> None:
 
     for number in pyplot.get_fignums():
         figure = pyplot.figure(number)
-        if pictures is not None and len(pictures) < MAX_PICTURES and figure.axes:
+        is_blank = not any(axes.has_data() or axes.texts or axes.tables for axes in figure.axes)
+        if pictures is not None and len(pictures) < MAX_PICTURES and not is_blank:
             png, dpi = io.BytesIO(), min(DOTS_PER_INCH, MAX_DOTS / max(figure.get_size_inches()))
             figure.savefig(png, format="png", dpi=dpi, bbox_inches="tight")
             pictures.append(base64.b64encode(png.getvalue()).decode())

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 # What `from module import *` assigns: any name.
 ANY_NAME = "*"
+# Methods that are called for what they show or save, and leave their table as it is.
+SHOWS = {"boxplot", "describe", "head", "hist", "info", "plot", "tail", "to_csv", "value_counts"}
 ASSIGNED_IN_TEXT = (
     r"(?m)^(?:async +)?(?:(?:def|class) +(\w+)|([\w, ]+?) *=(?!=)|(?:from +\S+ +)?import +(.+))"
 )
@@ -138,7 +140,10 @@ def changed_name(node: ast.AST) -> str | None:
         and isinstance(node.value, ast.Call)
         and isinstance(node.value.func, ast.Attribute)
     ):
-        target = node.value.func.value
+        called = node.value.func
+        if SHOWS & {called.attr, getattr(called.value, "attr", "")}:
+            return None
+        target = called.value
     else:
         return None
     while isinstance(target, (ast.Subscript, ast.Attribute)):

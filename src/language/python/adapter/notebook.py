@@ -29,9 +29,7 @@ if TYPE_CHECKING:
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 PROGRAMS = ("script", "bash", "sh", "cmd", "perl", "ruby", "python", "python2", "python3", "pypy")
 # Shell lines that make or change a file, on which a later statement may depend.
-WRITES_FILES = (
-    r"\b(7z|cp|curl|gdown|git|gunzip|gzip|kaggle|mkdir|mv|sed|tar|unzip|wget|python\S* \S+\.py)\b| >"
-)
+WRITES_FILES = r"\b(7z|cp|curl|gdown|git|gunzip|gzip|kaggle|mv|sed|tar|unzip|wget|python\S* \S+\.py)\b| >"
 
 
 def contents(path: str) -> bytes | None:
@@ -71,7 +69,10 @@ class Shell(InteractiveShell):  # type: ignore[misc, unused-ignore]
         return shell
 
     def system(self, line: str) -> None:  # type: ignore[override, unused-ignore]
-        if re.search(WRITES_FILES, line) and not re.search(r"\b(pip3?|conda|apt)\b", line):
+        is_harmless = line.strip() in self.loader.starters_shell_lines or re.search(
+            r"\b(pip3?|conda|apt)\b", line
+        )
+        if re.search(WRITES_FILES, line) and not is_harmless:
             self.loader.has_skipped_shell_line = True
 
     def getoutput(self, *arguments: Any, **options: Any) -> SList:

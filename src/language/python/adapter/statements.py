@@ -46,6 +46,7 @@ class Loader:
         # The keys of the statements that stopped an earlier process.
         self.skip: list[str] = program["skip"]
         self.starters_imports: list[str] = program["imports"]
+        self.starters_shell_lines: list[str] = program["shell_lines"]
         # Turns a notebook's magics into Python.
         self.to_python: Callable[[str], str] = str
         # Whether a shell line that makes files has done nothing, which may explain any later error.
