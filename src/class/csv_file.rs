@@ -14,8 +14,8 @@ use crate::text;
 use crate::text::spreadsheet::is_formula;
 pub use crate::text::spreadsheet::{Line, Spreadsheet, decimal, intact, plain};
 
-/// The largest roster or sheet of marks, in bytes.
-const MAX_SHEET_BYTES: u64 = 256 << 20;
+/// The largest roster or sheet of marks, in bytes. It has to be above the sheet that a very large class is given.
+const MAX_SHEET_BYTES: u64 = 1024 << 20;
 
 /// A larger table waits in a temporary file until it is written.
 const MAX_BYTES_IN_MEMORY: usize = 1 << 20;

@@ -6,7 +6,6 @@ mod settle;
 mod tally;
 
 use std::collections::HashMap;
-
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
@@ -124,8 +123,12 @@ pub fn stage(
         tally: Mutex::new(Tally::new(outline)),
     };
     let students = ledger.class.as_deref().unwrap_or_default();
-    let staged = students.par_iter().map(|student| reporter.stage(student));
-    let (rows, (listed, numbers)): (Vec<_>, (Vec<_>, Vec<_>)) = staged.collect::<Result<_>>()?;
+    // Filled in place, since collecting would hold a large class twice.
+    let mut rows = vec![StudentRow::default(); students.len()];
+    let (mut listed, mut numbers) = (vec![Vec::new(); rows.len()], vec![Numbers::default(); rows.len()]);
+    (students, &mut rows, &mut listed, &mut numbers).into_par_iter().try_for_each(
+        |(student, row, listed, numbers)| reporter.stage(student).map(|own| (*row, *listed, *numbers) = own),
+    )?;
     let coincidences =
         classmates::coincidences(outline, &rows.iter().map(|row| &*row.id).zip(&numbers).collect_vec());
     drop(numbers);
@@ -176,7 +179,7 @@ pub fn stage(
 
 impl Reporter<'_> {
     /// Returns all that stays in memory of the student.
-    fn stage(&self, student: &Student) -> Result<(StudentRow, (Vec<Listed>, Numbers))> {
+    fn stage(&self, student: &Student) -> Result<(StudentRow, Vec<Listed>, Numbers)> {
         let mut result = self.settler.result(student)?;
         let Settled { mut row, report, listed } = self.settler.settle(student, result.as_mut())?;
         let who = if row.name.is_empty() { row.id.clone() } else { format!("{} ({})", row.name, row.id) };
@@ -205,7 +208,7 @@ impl Reporter<'_> {
         if let Some((json, html)) = pages {
             self.reports.stage(row.folder.insert(folder_name(&student.id)), &(json + "\n"), &html)?;
         }
-        Ok((row, (listed, result.map(|result| result.numbers).unwrap_or_default())))
+        Ok((row, listed, result.map(|result| result.numbers).unwrap_or_default()))
     }
 }
 
