@@ -3,9 +3,11 @@
 use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::render::sheet::{self, Sheet};
@@ -29,6 +31,15 @@ pub fn print_json(value: &impl Serialize) -> Result<()> {
 
 pub fn print_sheet(sheet: &Sheet) -> Result<()> {
     print(&sheet::terminal(sheet, width()))
+}
+
+/// Shows in a terminal what is going on, and for how long, until the work is done.
+pub fn while_busy<T>(doing: String, work: impl FnOnce() -> T) -> Result<T> {
+    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})")?;
+    let line = ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear);
+    line.set_message(printable(&doing).into_owned());
+    line.enable_steady_tick(Duration::from_millis(200));
+    Ok(work())
 }
 
 /// Writes a file, and makes its folder.

@@ -50,8 +50,9 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
             !taken.iter().any(|path| path.exists()),
             "{out} holds the pack {name} already, and was left as it is; give a new folder, or another --pack"
         );
+        let copy = || pool.install(|| release::pack(&grader, &students));
         let Release { files, withheld, parts, refuses_outputs } =
-            pool.install(|| release::pack(&grader, &students))?;
+            output::while_busy(format!("Copying {name}"), copy)??;
         all.extend(files);
         let solutions = match grader.pack().ships_solutions {
             true => "The copy has the solutions of exercises with no hidden part.",

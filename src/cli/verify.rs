@@ -38,7 +38,8 @@ pub fn run(args: &Args, shared: &Shared) -> Result<ExitCode> {
     let variants = args.variants as usize;
     let mut notes = 0;
     for name in shared.pack_names(&course) {
-        let outcome = pool.install(|| verify::pack(&course, &name, settings.clone(), variants));
+        let test = || pool.install(|| verify::pack(&course, &name, settings.clone(), variants));
+        let outcome = output::while_busy(format!("Testing {name}"), test)?;
         if !outcome.exercises.is_empty() {
             output::print(&printable(&summary(&name, variants, &outcome)?))?;
         }
