@@ -101,6 +101,11 @@ pub fn run(pack: Pack, mut setup: Setup, mut settings: Settings, job: &Job) -> R
         job.downloads.iter().map(PathBuf::as_path).chain(job.roster).chain(job.groups).map(PathBuf::from),
     );
     let variants = setup.variants || pack.variants;
+    if variants && job.variants == Some(false) {
+        warnings.push(
+            "own numbers are still required; to stop that, set `variants = false` in the rubric".to_owned(),
+        );
+    }
     let grader =
         Grader::new(pack, Settings { hidden_seed: Some(ledger.store.seed()?), many: true, ..settings });
     let outline = Outline::new(grader.pack());

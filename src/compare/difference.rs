@@ -81,7 +81,7 @@ impl Difference {
                 matches!(
                     **table,
                     TableMismatch::Columns { .. }
-                        | TableMismatch::Form(Form::RowNumbers | Form::OuterHeading)
+                        | TableMismatch::Form(Form::RowNumbers | Form::OuterHeading | Form::OtherHeadings, _)
                 )
             }
             _ => false,
@@ -96,7 +96,7 @@ impl Difference {
             Mismatch::Axes { .. } => Some("has the right values in another shape"),
             Mismatch::Table(table) => match **table {
                 TableMismatch::Dating { is_all: true, .. } => Some(DATING),
-                TableMismatch::Form(form) => Some(form.doubt()),
+                TableMismatch::Form(form, _) => Some(form.doubt()),
                 _ => None,
             },
             _ => None,

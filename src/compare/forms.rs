@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::value::{Table, Value};
+use crate::value::{Column, Table, Value};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
@@ -12,10 +12,12 @@ pub enum Form {
     OuterHeading,
     /// It is a series, and has none of the expected labels.
     OtherLabels,
+    /// It has none of the expected headings.
+    OtherHeadings,
 }
 
 impl Form {
-    pub const ALL: [Self; 3] = [Self::RowNumbers, Self::OuterHeading, Self::OtherLabels];
+    pub const ALL: [Self; 4] = [Self::RowNumbers, Self::OuterHeading, Self::OtherLabels, Self::OtherHeadings];
 
     /// The table without this peculiarity, if it has it.
     pub fn undone(self, table: &Table, expected: &Table) -> Option<Table> {
@@ -42,6 +44,12 @@ impl Form {
                 (table.is_series && expected.is_series && own.len() > 2 && are_other)
                     .then(|| index = expected.index.clone())?;
             }
+            Self::OtherHeadings => {
+                let is_new = |own: &Column| expected.columns.iter().all(|due| due.name != own.name);
+                let is_as_wide = columns.len() > 1 && columns.len() == expected.columns.len();
+                (is_as_wide && columns.iter().all(is_new)).then_some(())?;
+                columns.iter_mut().zip(&expected.columns).for_each(|(own, due)| own.name = due.name.clone());
+            }
         }
         Table::new(table.is_series, index, columns)
     }
@@ -52,6 +60,7 @@ impl Form {
             Self::RowNumbers => "is right but for a column of row numbers",
             Self::OuterHeading => "is right but for an extra heading above its columns",
             Self::OtherLabels => "has the right values under other labels",
+            Self::OtherHeadings => "has the right values under other headings",
         }
     }
 }

@@ -19,8 +19,8 @@ pub enum TableMismatch {
     Columns { missing: [Vec<Value>; 2], extra: [Vec<Value>; 2] },
     /// A column, or with `None` the index, writes its periods in another way. `is_all` says that nothing else differs.
     Dating { column: Option<Value>, dating: Dating, is_all: bool },
-    /// Nothing differs but for its form.
-    Form(Form),
+    /// Nothing differs but for its form. It keeps the mismatch that the form explains.
+    Form(Form, Box<Self>),
     /// The rows are all there. `first` is the first that is out of place.
     Order { first: usize },
     /// Rows at the same positions differ in these columns.
@@ -105,7 +105,11 @@ impl Comparison {
             .into_iter()
             .filter(|_| !matches!(*mismatch, TableMismatch::Dating { .. }))
             .find(explains);
-        Err(Mismatch::Table(form.map_or(mismatch, |form| Box::new(TableMismatch::Form(form)))).into())
+        Err(Mismatch::Table(match form {
+            Some(form) => Box::new(TableMismatch::Form(form, mismatch)),
+            None => mismatch,
+        })
+        .into())
     }
 
     fn tables(&self, got: &Table, expected: &Table) -> Result<(), Box<TableMismatch>> {
@@ -306,10 +310,11 @@ impl fmt::Display for TableMismatch {
                 let rest = if *is_all { "The rest is right." } else { "Something else differs too." };
                 write!(f, "{place}, you have {dating} {rest}")
             }
-            Self::Form(Form::RowNumbers) => {
+            Self::Form(Form::RowNumbers, _) => {
                 write!(f, "The table {}. Use `reset_index(drop=True)`.", Form::RowNumbers.doubt())
             }
-            Self::Form(form) => write!(f, "The table {}.", form.doubt()),
+            Self::Form(Form::OtherHeadings, columns) => write!(f, "{columns} Its values are right."),
+            Self::Form(form, _) => write!(f, "The table {}.", form.doubt()),
             Self::Order { first } => {
                 write!(
                     f,

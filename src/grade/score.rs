@@ -51,5 +51,6 @@ pub fn part(instance: &Instance<'_>, part: &Part, verdict: Verdict) -> Result<Pa
         basis: verdict.basis,
         has_remark: verdict.has_remark,
         our_failure: verdict.our_failure,
+        carried_answer: verdict.carried_answer,
     })
 }

@@ -55,6 +55,10 @@ impl Language for Command {
         super::python::pip_install(image, modules)
     }
 
+    fn has_variables(&self) -> bool {
+        false
+    }
+
     fn has_only_vectors(&self) -> bool {
         false
     }

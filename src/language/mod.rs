@@ -61,6 +61,9 @@ pub trait Language: Debug + Send + Sync {
     /// Whether results come as plain JSON, with no sets and only texts for keys.
     fn has_plain_results(&self) -> bool;
 
+    /// Whether a program's variables can be asked for, as a `value` does.
+    fn has_variables(&self) -> bool;
+
     /// Whether a single value is a vector of one item, so that a result cannot tell which it is.
     fn has_only_vectors(&self) -> bool;
 

@@ -104,6 +104,9 @@ pub struct PartReport {
     /// Why the part is ungraded, worded for the instructor. `message` words it for the student.
     #[serde(skip)]
     pub our_failure: Option<String>,
+    /// For the marker of an unreadable answer: what would follow from the student's earlier wrong ones.
+    #[serde(skip)]
+    pub carried_answer: Option<String>,
     /// Whether `labcheck hint` has nothing to say about it.
     #[serde(skip)]
     pub lacks_hints: bool,

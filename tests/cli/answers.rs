@@ -289,6 +289,30 @@ fn huge_or_deep_answers_cost_their_own_part() {
     }
 }
 
+#[test]
+fn a_slip_carries_across_a_part_that_is_blank_or_unreadable() {
+    let folder = Folder::new();
+    folder.write_spec(
+        "part = [{ id = 'a', ask = 'A', answer = '10' }, { id = 'b', ask = 'B', answer = 'a - 4' }, \
+         { id = 'c', ask = 'C', answer = 'b * 2' }, { id = 'd', ask = 'D', answer = 'c + 1' }, \
+         { id = 'e', ask = 'E', kind = 'choice', options = ['yes', 'no'], answer = '\"yes\" if b > 5 else \"no\"' }]",
+        "",
+    );
+    for (lines, due) in [
+        ("a = 8 | d = 9", "wrong carried"),
+        ("a = 7 | d = 13", "wrong correct"),
+        ("a = 7 | d = 8", "wrong wrong"),
+        ("a = 4 | d = 1", "wrong wrong"),
+        ("a = 7 | e = 'no'", "wrong wrong"),
+        ("a = 7 | b = 'seven less four' | c = 6", "wrong invalid carried"),
+    ] {
+        folder.write("class/ann/answers.toml", format!("[e]\n{}\n", lines.replace(" | ", "\n")));
+        assert_eq!(answered(&folder.check(&["class/ann", "--course", "course"])), due, "{lines}");
+    }
+    folder.run(&["grade", "class", "--course", "course", "--out", "out"]).exits(0);
+    assert!(folder.table("out/marks.csv")[0]["criteria"].ends_with("Right answer: 6 (or 3, from their a)"));
+}
+
 proptest! {
     #![proptest_config(Config { cases: 150, rng_seed: RngSeed::Fixed(15), failure_persistence: None, ..Config::default() })]
 

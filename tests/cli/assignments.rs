@@ -312,12 +312,31 @@ fn a_table_with_the_right_values_in_another_layout_is_held() {
         "sums = raw.groupby('a').n.sum() # SOLUTION",
     ];
     let parts = "{ id = 'wide', kind = 'lab', value = 'wide', ordered = true }, { id = 'sums', kind = 'lab', value = 'sums', ordered = true }";
-    let students: [(&str, &[_]); 3] = [
+    let students: [(&str, &[_]); 4] = [
+        ("prefix", &[("values='n')", "values='n').add_prefix('b_')")]),
         ("heading", &[("values='n'", "values=['n']")]),
         ("labels", &[(".sum()", ".sum().rename(str.upper)")]),
         ("swapped", &[(".sum()", ".sum().set_axis(list('yxz'))")]),
     ];
     insta::assert_snapshot!(graded(&class_of(&cells, parts, "", &students)));
+}
+
+#[test]
+#[ignore = "needs IPython"]
+fn a_slip_carries_from_a_variable_that_a_later_cell_changes() {
+    let cells = ["rides = [3, 4, 9] # SOLUTION", "total = sum(rides) # SOLUTION", "pass"];
+    let parts =
+        "{ id = 'rides', kind = 'lab', value = 'rides' }, { id = 'total', kind = 'lab', value = 'total' }";
+    let (slip, scratch) = (("4, 9", "4, 8"), ("pass", "rides = rides[:2]"));
+    let students: [(&str, &[_]); 3] = [
+        ("appends", &[slip, ("pass", "rides.append(1)")]),
+        ("scratch", &[slip, scratch]),
+        ("two-slips", &[slip, scratch, ("sum(", "max(")]),
+    ];
+    assert_eq!(
+        graded(&class_of(&cells, parts, "", &students)),
+        "appends final: wrong:bad-shape carried\nscratch final: wrong:bad-shape carried\ntwo-slips final: wrong:bad-shape wrong\n"
+    );
 }
 
 #[test]

@@ -451,3 +451,20 @@ def fixture(seed=7, n_groups=30):
     }
     assert!(["split_disjoint", "kmeans_update", "fixture"].iter().all(|part| failed("").contains(part)));
 }
+
+#[test]
+fn a_result_that_differs_in_a_late_digit_is_shown_in_full() {
+    let folder = Folder::with(&[("work.py", "def f(x):\n    return 19.46728\n")]);
+    let solution = "def f(x):\n    return 19.46732\n";
+    folder.write_course("kind = 'lab'\ncall = 'f(x)'\ncase = [{ x = 1 }]", "", Some(solution));
+    let evidence = &folder.check(&["--course", "course"]).part("e.p")["evidence"];
+    assert_eq!([&evidence[1]["text"], &evidence[2]["text"]], ["19.46728", "19.46732"]);
+}
+
+#[test]
+fn a_querys_column_in_another_place_is_named() {
+    let folder = Folder::with(&[("answers.toml", "[e]\np = 'SELECT b, a FROM t'\n")]);
+    let part = "kind = 'sql'\nschema = 'CREATE TABLE t (a, b)'\nquery = 'SELECT a, b FROM t'\ncase = [{ t = [[1, 2]] }]";
+    folder.write_course(part, "", None);
+    assert!(folder.check(&["--course", "course"]).message("e.p").ends_with("`b` should be column 2."));
+}

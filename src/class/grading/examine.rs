@@ -186,17 +186,17 @@ impl Examiner<'_> {
         for (at, (_, part)) in report.parts().enumerate().filter(|_| self.outline.pack.marks_invalid) {
             let is_there = part.answer.is_some() || part.location.is_some();
             if part.status == Status::Invalid && part.kind != Kind::Lab && is_there {
+                let carried =
+                    part.carried_answer.as_ref().map(|own| format!(" (or {own})")).unwrap_or_default();
                 let (exercise, part) = self.outline.parts[at];
                 let instance = Instance::new(self.outline.pack, exercise, report.student.as_deref())?;
-                unread.push((
-                    at,
-                    match kinds::of(part).solution(part, &instance) {
-                        Some(
-                            Solution::Typed(text) | Solution::Code { text, .. } | Solution::Markdown(text),
-                        ) => text,
-                        None => String::new(),
-                    },
-                ));
+                let right = match kinds::of(part).solution(part, &instance) {
+                    Some(Solution::Typed(text) | Solution::Code { text, .. } | Solution::Markdown(text)) => {
+                        text
+                    }
+                    None => String::new(),
+                };
+                unread.push((at, right + &carried));
             }
         }
         Ok(unread)

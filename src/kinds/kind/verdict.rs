@@ -32,6 +32,8 @@ pub struct Verdict {
     pub doubt: Option<&'static str>,
     /// Why the part is ungraded, for the instructor.
     pub our_failure: Option<String>,
+    /// See [`PartReport::carried_answer`](crate::report::PartReport::carried_answer).
+    pub carried_answer: Option<String>,
 }
 
 impl Verdict {

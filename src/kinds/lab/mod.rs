@@ -13,6 +13,7 @@ mod spec;
 mod values;
 
 use include_dir::{Dir, include_dir};
+use itertools::Itertools;
 
 use self::judge::{Case, Expectation, Test};
 use self::plan::Seed;
@@ -75,7 +76,15 @@ impl PartKind for LabPart {
         if let Self::Value(own) = self {
             return values::release(own, copy);
         }
-        let needs_results = !copy.hide_all_but(&[]) && spec::is_judged_by_solution(copy.part) && copy.is_kept;
+        if copy.hide_all_but(&[]) {
+            // Asking for the function's name as a value tells a student whether they have written it.
+            let lab = copy.exercise.lab.as_ref().filter(|lab| lab.language.has_variables());
+            let is_known = |name: &&str| lab.is_some_and(|lab| lab.file.starter.contains(name));
+            let function = self.names().into_iter().all_equal_value().ok().filter(is_known);
+            copy.table.extend(function.map(|name| ("value".to_owned(), name.into())));
+            return Ok(());
+        }
+        let needs_results = spec::is_judged_by_solution(copy.part) && copy.is_kept;
         let Some(lab) = copy.exercise.lab.as_ref().filter(|_| needs_results) else { return Ok(()) };
         if copy.exercise.draws_files() {
             return Err(copy.part.at.problem("a copy cannot store results of calls for each student's own data; give this part a `value` in place of its `call`, or hide it").into());

@@ -60,6 +60,7 @@ fn wrong_rows(failure: &Failure) -> Verdict {
     if let Some(Example { tables, got, expected }) = &failure.example {
         verdict.detail = describe(failure.difference, got, expected);
         if failure.difference != Difference::ColumnCount {
+            verdict.detail.extend(misplaced_column(&got.columns, &expected.columns));
             verdict
                 .evidence
                 .extend(tables.iter().map(|table| shown_table(&table.name, &table.columns, &table.rows)));
@@ -73,6 +74,13 @@ fn wrong_rows(failure: &Failure) -> Verdict {
                            to DECIMAL or NUMERIC. Write `1.0 * a / b`.";
     }
     Verdict { forfeits_credit: failure.has_other_faults, ..verdict }
+}
+
+fn misplaced_column(got: &[String], expected: &[String]) -> Option<String> {
+    let place = |name: &String| expected.iter().position(|due| due.eq_ignore_ascii_case(name));
+    let mut moved = got.iter().zip(expected).filter(|(own, due)| !own.eq_ignore_ascii_case(due));
+    let at = moved.find_map(|(own, _)| place(own))?;
+    Some(format!(" Columns count by their position, and `{}` should be column {}.", expected[at], at + 1))
 }
 
 /// The line at which SQLite refused a query, and what to tell the student.

@@ -1,7 +1,8 @@
-//! Numbers, lists, choices and groupings: closeness, follow-through and named mistakes.
+//! Numbers, lists, choices and groupings: whether one is right, carried, or a named mistake.
 
 use itertools::Itertools;
 
+use super::earlier::{EarlierAnswers, is_share};
 use super::reading::{Asked, Misread};
 use super::spec::{Form, Typed};
 use crate::compare::{Number, paired};
@@ -14,30 +15,13 @@ use crate::submission::answers::matching::{NumberRule, flattened, renumbered, sa
 use crate::submission::answers::spelling;
 use crate::value::{Dict, Value};
 
-/// Each earlier answer has a few readings, and their combinations multiply.
-const MAX_COMBINATIONS: usize = 256;
 /// About as far as rounding the steps to three digits can move a result.
 const NEAR: f64 = 0.005;
 
 /// Judges an exercise's typed parts in order, remembering what each can pass on to later ones.
 pub struct TypedJudge<'a> {
     instance: &'a Instance<'a>,
-    /// The student typed the same number everywhere, which earns no follow-through or partial credit.
-    has_one_number_throughout: bool,
-    earlier: Vec<Earlier<'a>>,
-}
-
-struct Earlier<'a> {
-    id: &'a str,
-    is_right: bool,
-    /// The answer as typed, and the unrounded value that it matched. Empty if nothing carries from it.
-    values: Vec<Value>,
-}
-
-/// The student's own earlier answers, to stand in a formula for the reference ones.
-struct OwnWork {
-    values: Dict,
-    wrong_parts: Vec<String>,
+    earlier: EarlierAnswers<'a>,
 }
 
 /// One typed answer, ready to be compared.
@@ -97,11 +81,7 @@ impl<'a> TypedJudge<'a> {
             answered += usize::from(!typed.is_empty());
             numbers.extend(typed);
         }
-        Self {
-            instance,
-            has_one_number_throughout: answered > 1 && numbers.iter().all_equal(),
-            earlier: Vec::new(),
-        }
+        Self { instance, earlier: EarlierAnswers::new(instance, answered > 1 && numbers.iter().all_equal()) }
     }
 
     pub fn judge(&mut self, part: &'a Part, typed: &Typed, answer: &Answer) -> Result<Verdict, Problem> {
@@ -119,7 +99,7 @@ impl<'a> TypedJudge<'a> {
             // A mistake, or an earlier wrong answer, may give a list of another length.
             Err(Misread::Misshapen(cause)) => match asked.read_in_any_shape(&answer.text()) {
                 Some(list) => (vec![list], Some(cause)),
-                None => return Ok(self.misshapen(part, cause)),
+                None => return Ok(self.misshapen(part, typed, cause)),
             },
         };
         let (Some(formula), Some(reference)) = (&part.answer, reference) else {
@@ -133,7 +113,7 @@ impl<'a> TypedJudge<'a> {
         if let Some(cause) = misfit.filter(|_| verdict.status == Status::Wrong && verdict.mistake.is_none()) {
             // Where the order is free the list is a selection, and later parts can follow from one of any size.
             if !matches!(attempt.asked, Asked::List { any_order: true, .. }) {
-                return Ok(self.misshapen(part, cause));
+                return Ok(self.misshapen(part, typed, cause));
             }
             verdict.detail = cause;
         }
@@ -151,7 +131,7 @@ impl<'a> TypedJudge<'a> {
                 "the point may mark decimals or thousands; write thousands with no mark",
             ));
         }
-        verdict.forfeits_credit = self.has_one_number_throughout;
+        verdict.forfeits_credit = self.earlier.has_one_number_throughout;
         if verdict.status == Status::Wrong {
             verdict.evidence = self.figures(&attempt, typed);
         }
@@ -159,8 +139,15 @@ impl<'a> TypedJudge<'a> {
         Ok(verdict)
     }
 
-    fn misshapen(&mut self, part: &'a Part, cause: String) -> Verdict {
-        self.earlier.push(Earlier { id: &part.id, is_right: false, values: Vec::new() });
+    /// What the part comes to on the student's wrong earlier answers, for a marker to go by.
+    pub fn carried_answer(&self, part: &Part, typed: &Typed) -> Option<String> {
+        let own = self.earlier.own_values(part.answer.as_ref()?, typed);
+        let (value, wrong_parts) = own.into_iter().find(|(_, wrong_parts)| !wrong_parts.is_empty())?;
+        Some(format!("{}, from their {}", spelling::accepted(&value, part), wrong_parts.join(" and ")))
+    }
+
+    fn misshapen(&mut self, part: &'a Part, typed: &Typed, cause: String) -> Verdict {
+        self.earlier.add(part, typed, false, Vec::new());
         Verdict::wrong(None, cause)
     }
 
@@ -180,11 +167,14 @@ impl<'a> TypedJudge<'a> {
         if let Some(value) = alternatives.find(|value| attempt.matches(value)) {
             return (Verdict::correct(), Some(value));
         }
-        let by_other_routes = typed.routes.iter().flat_map(|route| self.own_values(route));
+        let by_other_routes = typed.routes.iter().flat_map(|route| self.earlier.own_values(route, typed));
         let own: Vec<_> = by_other_routes
             .filter(|(_, wrong_parts)| wrong_parts.is_empty())
             .chain(
-                [formula].into_iter().chain(&attempt.part.also).flat_map(|formula| self.own_values(formula)),
+                [formula]
+                    .into_iter()
+                    .chain(&attempt.part.also)
+                    .flat_map(|formula| self.earlier.own_values(formula, typed)),
             )
             .sorted_by_key(|(_, wrong_parts)| !wrong_parts.is_empty())
             .collect();
@@ -197,7 +187,7 @@ impl<'a> TypedJudge<'a> {
             };
             return (verdict, Some(value.clone()));
         }
-        if let Some((mistake, value)) = self.named_mistake(attempt) {
+        if let Some((mistake, value)) = self.named_mistake(attempt, typed) {
             return (Verdict::wrong(Some(mistake), ""), value);
         }
 
@@ -223,7 +213,7 @@ impl<'a> TypedJudge<'a> {
     }
 
     /// A mistake made on the reference values is likelier than one made on the student's own.
-    fn named_mistake<'p>(&self, attempt: &Attempt<'p>) -> Option<(&'p str, Option<Value>)> {
+    fn named_mistake<'p>(&self, attempt: &Attempt<'p>, typed: &Typed) -> Option<(&'p str, Option<Value>)> {
         let Instance { answers, shown, .. } = self.instance;
         let as_typed = Dict::from([(attempt.part.id.clone(), attempt.readings[0].clone())]);
         let on_reference = attempt.part.mistakes.iter().find_map(|mistake| {
@@ -239,55 +229,18 @@ impl<'a> TypedJudge<'a> {
         on_reference.or_else(|| {
             attempt.part.mistakes.iter().find_map(|mistake| {
                 let Symptom::Answer(formula) = &mistake.symptom else { return None };
-                let (value, _) =
-                    self.own_values(formula).into_iter().find(|(value, _)| attempt.matches(value))?;
+                let (value, _) = self
+                    .earlier
+                    .own_values(formula, typed)
+                    .into_iter()
+                    .find(|(value, _)| attempt.matches(value))?;
                 Some((mistake.id.as_str(), Some(value)))
             })
         })
     }
 
-    /// Each value that a formula gives from the student's earlier answers, with the ids of the wrong parts used.
-    fn own_values(&self, formula: &Expr) -> Vec<(Value, Vec<String>)> {
-        let Instance { answers, shown, .. } = self.instance;
-        let value =
-            |own: OwnWork| Some((formula.eval(&[&own.values, answers, shown]).ok()?, own.wrong_parts));
-        self.own_work(formula).into_iter().filter_map(value).collect()
-    }
-
-    /// The sets of earlier answers to try in a formula, right ones alone first. A blank part keeps its reference value.
-    fn own_work(&self, formula: &Expr) -> Vec<OwnWork> {
-        let used: Vec<&Earlier<'_>> =
-            self.earlier.iter().filter(|part| formula.names().any(|n| n == part.id)).collect();
-        let right: Vec<&Earlier<'_>> = used.iter().copied().filter(|part| part.is_right).collect();
-        let carries = right.len() < used.len() && !self.has_one_number_throughout;
-        let mut work = Vec::new();
-        for parts in
-            [Some(right), carries.then_some(used)].into_iter().flatten().filter(|parts| !parts.is_empty())
-        {
-            let wrong_parts: Vec<String> =
-                parts.iter().filter(|p| !p.is_right).map(|p| p.id.to_owned()).collect();
-            // Try all-as-typed and all-unrounded first, so that the cap on combinations cannot drop the likeliest.
-            let extremes = [<[Value]>::first, <[Value]>::last]
-                .map(|pick| parts.iter().map(|part| pick(&part.values)).collect::<Option<Vec<_>>>());
-            let mixtures =
-                parts.iter().map(|part| &part.values).multi_cartesian_product().take(MAX_COMBINATIONS);
-            work.extend(extremes.into_iter().flatten().chain(mixtures).map(|values| {
-                OwnWork {
-                    values: parts
-                        .iter()
-                        .zip(values)
-                        .map(|(part, value)| (part.id.to_owned(), value.clone()))
-                        .collect(),
-                    wrong_parts: wrong_parts.clone(),
-                }
-            }));
-        }
-        work
-    }
-
     fn remember(&mut self, attempt: Attempt<'a>, typed: &Typed, is_right: bool, matched: Option<Value>) {
-        let id = attempt.part.id.as_str();
-        let reference = &self.instance.answers[id];
+        let reference = &self.instance.answers[&attempt.part.id];
         let mut values = match (&attempt.asked, &matched) {
             // These have no rounding, and only the match shows which order or numbering was meant.
             (
@@ -298,18 +251,7 @@ impl<'a> TypedJudge<'a> {
         };
         values.extend(matched);
         values.dedup();
-        let is_measure = matches!(attempt.asked, Asked::Number | Asked::List { .. });
-        let is_possible = |value: &Value| {
-            let own = Dict::from([(id.to_owned(), value.clone())]);
-            !(is_measure && value.leaves().iter().all(|leaf| leaf.as_f64() == Some(0.0)))
-                && (!typed.share || is_share(value))
-                && typed
-                    .possible
-                    .iter()
-                    .all(|possible| possible.holds(&[&own, &self.instance.shown]) == Ok(true))
-        };
-        values.retain(|value| is_right || is_possible(value));
-        self.earlier.push(Earlier { id, is_right, values });
+        self.earlier.add(attempt.part, typed, is_right, values);
     }
 
     /// A figure that cannot be drawn from a wrong answer is left out.
@@ -319,10 +261,6 @@ impl<'a> TypedJudge<'a> {
             typed.figures.iter().filter_map(|name| Some((name, self.instance.figure(name, &own).ok()??)));
         drawn.map(|(name, figure)| Evidence::Figure { label: name.replace('_', " "), figure }).collect()
     }
-}
-
-fn is_share(value: &Value) -> bool {
-    value.leaves().iter().filter_map(|leaf| leaf.as_f64()).all(|share| (0.0..=1.0).contains(&share))
 }
 
 /// Gives one-dimensional points back their brackets if the formulas expect them.

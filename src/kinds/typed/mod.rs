@@ -1,5 +1,6 @@
 //! Numbers, lists, choices and groupings that are typed in the answers file.
 
+mod earlier;
 mod judge;
 mod reading;
 mod self_test;
@@ -14,7 +15,7 @@ use self::spec::{Form, TypedKeys};
 use super::kind::{
     Field, Job, Judged, PartCopy, PartKind, PartSource, Recognition, ReferenceError, Solution, Trial, Uses,
 };
-use crate::report::Kind;
+use crate::report::{Kind, Status};
 use crate::spec::instance::Instance;
 use crate::spec::{Part, Problem};
 use crate::submission::answers::spelling::accepted;
@@ -36,7 +37,11 @@ impl PartKind for Typed {
         // Judge unwanted parts too, since a wanted one may follow from them.
         for (position, part, typed) in job.instance.exercise.parts_of() {
             let answer = job.answer(part);
-            judged.verdicts[position] = Some(judge.judge(part, typed, answer)?.about(answer));
+            let mut verdict = judge.judge(part, typed, answer)?.about(answer);
+            if verdict.status == Status::Invalid {
+                verdict.carried_answer = judge.carried_answer(part, typed);
+            }
+            judged.verdicts[position] = Some(verdict);
         }
         Ok(())
     }

@@ -75,6 +75,10 @@ impl Language for Python {
         pip_install(image, &[modules, &["ipython", "matplotlib"]].concat())
     }
 
+    fn has_variables(&self) -> bool {
+        true
+    }
+
     fn has_only_vectors(&self) -> bool {
         false
     }

@@ -115,6 +115,10 @@ impl Language for R {
         true
     }
 
+    fn has_variables(&self) -> bool {
+        true
+    }
+
     fn has_only_vectors(&self) -> bool {
         true
     }

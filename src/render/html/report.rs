@@ -131,7 +131,7 @@ pub fn evidence(evidence: &Evidence) -> Markup {
             html! { figure { figcaption { (one_line(label)) } (picture(figure)) } }
         }
         Evidence::Image { label, media_type, base64 } => html! {
-            figure { img src={ "data:" (media_type) ";base64," (base64) } alt=(one_line(label)); }
+            figure { figcaption { (one_line(label)) } img src={ "data:" (media_type) ";base64," (base64) } alt=(one_line(label)); }
         },
         Evidence::Table { label, columns, rows, wrong } => html! {
             div.scroll {

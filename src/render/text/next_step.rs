@@ -2,7 +2,7 @@
 
 use super::{BOLD, Screen, paint};
 use crate::render::plain::{MAX_PROSE, bounded, one_line};
-use crate::render::words::Finding;
+use crate::render::words::{Finding, is_withheld};
 use crate::report::{DEFAULT_PACK, Kind, Report, Status};
 
 pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding], course: Option<&str>) {
@@ -11,14 +11,25 @@ pub(super) fn suggest(screen: &mut Screen, report: &Report, findings: &[Finding]
         .into_iter()
         .find_map(|status| findings.iter().find(|finding| finding.part.status == status));
     let Some(finding) = most_urgent else {
-        return screen.prose("Nothing is left to fix here.", "", "");
+        let is_partial = report.parts().any(|(_, part)| is_withheld(part));
+        let all_clear = if is_partial {
+            "Nothing that this copy can check is left to fix."
+        } else {
+            "Nothing is left to fix here."
+        };
+        return screen.prose(all_clear, "", "");
     };
     let id = one_line(&finding.id());
     let (step, command) = match finding.part.status {
         Ungraded => (format!("deal with the cause given for {id}, then check again."), None),
         Invalid => {
             let place = finding.part.location.as_ref().map_or(id, |location| one_line(&location.to_string()));
-            (format!("make {place} readable, then check again."), None)
+            let step = if finding.part.kind == Kind::Typed {
+                format!("make {place} readable")
+            } else {
+                format!("fix {place}")
+            };
+            (format!("{step}, then check again."), None)
         }
         Missing => {
             // Code under the wrong name also counts as missing, and only the part's message says so.

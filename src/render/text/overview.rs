@@ -1,11 +1,12 @@
 //! A line for each exercise, and the names of the parts still to do.
 
+use itertools::Itertools;
 use textwrap::core::display_width;
 
 use super::{Screen, colour, paint};
 use crate::render::plain::{self, one_line};
 use crate::render::words;
-use crate::report::{ExerciseReport, Report, Status};
+use crate::report::{ExerciseReport, PartReport, Report, Status};
 
 pub(super) fn exercises(screen: &mut Screen, report: &Report) {
     let widest =
@@ -42,12 +43,10 @@ fn tally(exercise: &ExerciseReport) -> String {
     }
     let not_right = number(&[Status::Wrong, Status::Invalid, Status::Missing]);
     let right = number(&[Status::Correct, Status::Carried]);
-    let unjudged =
-        [Status::Ungraded, Status::Pending, Status::Marked].map(|status| (number(&[status]), status));
-    let unjudged = unjudged
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, status)| format!("{number} {status}"));
+    let is_unjudged =
+        |part: &&PartReport| matches!(part.status, Status::Ungraded | Status::Pending | Status::Marked);
+    let unjudged = exercise.parts.iter().filter(is_unjudged).map(words::verdict).sorted().dedup_with_count();
+    let unjudged = unjudged.map(|(number, verdict)| format!("{number} {verdict}"));
     let right = (right + not_right > 0).then(|| format!("{right} of {} right", right + not_right));
     right.into_iter().chain(unjudged).collect::<Vec<_>>().join(", ")
 }

@@ -74,7 +74,7 @@ fn the_example_course_works_from_its_copy() {
     let query = "SELECT model, SUM(label != predicted) n FROM review GROUP BY 1 ORDER BY 2 DESC, 1";
     let right = check("0.667", query, &folder.read(&format!("{EXAMPLE}/solution.py")));
     assert!(right.iter().all(|(verdict, _)| verdict == "pending"));
-    assert_eq!(right, check("0.1", "SELECT 1", "x = 1"));
+    assert_eq!(right, check("0.1", "SELECT 1", "def best_threshold(*_):\n    return 0\n"));
     assert!(
         check("high", "SELECT modle FROM review", "def (").iter().all(|(verdict, _)| verdict == "invalid")
     );
@@ -246,5 +246,24 @@ fn outputs_for_the_copys_calls_count_in_the_course() {
         let calls = folder.run(&["cases", "--course", source, "--student", "ann"]).exits(0).stdout;
         folder.write("hw/outputs.jsonl", calls.replace("\"args\":[", "\"value\":").replace("]}", "}"));
         assert_eq!(folder.check(&["hw", "--course", "course", "--student", "ann"]).verdict("e.a"), "correct");
+    }
+}
+
+#[test]
+fn a_hidden_function_that_is_not_there_is_missing_in_the_copy() {
+    let folder = Folder::new();
+    let part = "kind = 'lab'\ncall = 'modes(x)'\ncase = [{ x = [1, 2] }]";
+    folder.write_course(part, "hidden = true", Some("def modes(x):\n    return x\n"));
+    folder.write("course/exercises/p/starter.py", "def modes(x):\n    raise NotImplementedError\n");
+    release(&folder).exits(0);
+    for (code, due) in [
+        ("def mode(x):\n    return x\n", "missing"),
+        ("def modes(x):\n    raise NotImplementedError('later')\ndef other():\n    return 1\n", "missing"),
+        ("def modes(x):\n    return 0\n", "pending"),
+        ("from statistics import multimode as modes\n", "pending"),
+        ("def modes(x:\n", "invalid"),
+    ] {
+        folder.write("hw/work.py", code);
+        assert_eq!(folder.check(&["hw", "--course", "copy"]).verdict("e.p"), due, "{code}");
     }
 }

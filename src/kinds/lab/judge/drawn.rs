@@ -6,7 +6,7 @@ use crate::kinds::lab::spec::{DrawnCalls, LabPart, RESULT};
 use crate::run::call::{Call, Returned};
 use crate::spec::{CaseSpec, Part, Problem, Symptom};
 use crate::submission::answers::matching::renumbered;
-use crate::value::{Dict, Value};
+use crate::value::{Dict, Value, format_number};
 
 /// What is expected of one case drawn from the spec.
 #[derive(Clone, Default)]
@@ -121,7 +121,9 @@ fn may_be_rounded(comparison: Comparison, got: &Value, due: &Value) -> bool {
         let plain = value.to_plain();
         let mut numbers =
             plain.leaves().into_iter().filter_map(Value::as_f64).filter(|number| number.is_finite());
-        numbers.all(|number| (number * 1e4).round() / 1e4 == number)
+        numbers.all(|number| {
+            (number * 1e4).round() / 1e4 == number || format_number(number).parse() == Ok(number)
+        })
     };
     let tolerance = Tolerance { absolute: Some(0.05), ..comparison.tolerance };
     is_short(got) && !is_short(due) && Comparison { tolerance, ..comparison }.matches(got, due)

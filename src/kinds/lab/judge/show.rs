@@ -60,6 +60,12 @@ pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &S
         }
         _ => None,
     };
+    let looks_right = |position: &usize| {
+        matches!((&replies[*position].outcome, &fault.expected),
+        (Outcome::Returned(own), Some(due)) if own.value.to_rounded() == due.to_rounded())
+    };
+    // The difference may lie in digits that rounding would hide.
+    let spell = if fault.calls.iter().any(looks_right) { Value::to_python } else { Value::to_rounded };
     for &position in &fault.calls {
         verdict
             .evidence
@@ -67,9 +73,11 @@ pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &S
         verdict.evidence.extend(printed(replies[position]));
         verdict.needs.extend(replies[position].need.clone());
         if let (Outcome::Returned(returned), None) = (&replies[position].outcome, excerpts) {
-            verdict
-                .evidence
-                .push(shown_value(if fault.is_secret { "yours" } else { "returned" }, &returned.value));
+            verdict.evidence.push(shown_value(
+                if fault.is_secret { "yours" } else { "returned" },
+                &returned.value,
+                spell,
+            ));
         }
     }
     match excerpts {
@@ -81,7 +89,10 @@ pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &S
             verdict.evidence.extend(filled.map(|(label, excerpt)| shown_rows(label, excerpt)));
         }
         None => verdict.evidence.extend(
-            fault.expected.filter(|_| !fault.is_secret).map(|expected| shown_value("expected", &expected)),
+            fault
+                .expected
+                .filter(|_| !fault.is_secret)
+                .map(|expected| shown_value("expected", &expected, spell)),
         ),
     }
     if let Some(skipped) = fault.calls.iter().find_map(|position| replies[*position].follows.as_deref()) {
@@ -90,13 +101,13 @@ pub(super) fn fault(fault: Fault, calls: &[Call], replies: &[&Reply], source: &S
     verdict
 }
 
-fn shown_value(label: &str, value: &Value) -> Evidence {
+fn shown_value(label: &str, value: &Value, spell: fn(&Value) -> String) -> Evidence {
     match value.as_object() {
         Some(Object::Table(table)) => {
             let label = format!("{label}, {}", crate::text::count(table.rows(), "row"));
             shown_rows(&label, &Excerpt::head(table, MAX_ROWS_SHOWN))
         }
-        _ => code(label, clip(&value.to_rounded(), MAX_SHOWN)),
+        _ => code(label, clip(&spell(value), MAX_SHOWN)),
     }
 }
 

@@ -3,64 +3,18 @@
 
 use itertools::Itertools;
 
+use super::overwritten::Snapshot;
+use super::statements::{Statement, statements};
 use super::{Asked, Values, at, hold};
 use crate::kinds::kind::{Judged, ReferenceError, Verdict};
 use crate::kinds::lab::judge::{self, Source};
-use crate::language::Language;
 use crate::report::Status;
 use crate::run::Session;
-use crate::run::call::{Call, Frame, Outcome, Replies};
+use crate::run::call::{Call, Outcome, Replies};
 use crate::value::Value;
 
 /// The most statements after which one part is tried.
 const MAX_TRIED: usize = 24;
-
-/// A top-level statement that ran to its end.
-struct Statement<'a> {
-    key: &'a str,
-    place: &'a Frame,
-    code: String,
-}
-
-impl Statement<'_> {
-    /// A table or a list may also be changed by a call, or under another name.
-    fn may_change(&self, name: &str, is_mutable: bool, language: &dyn Language) -> bool {
-        if !self.code.contains(name) {
-            return false;
-        }
-        let names = language.names(&self.code);
-        let is_call = names.assigned.is_empty() && self.code.contains('(');
-        let is_alias =
-            names.all.len() == 2 && names.assigned.len() == 1 && self.code.trim_end().ends_with(name);
-        names.assigned.contains(&name) || (is_mutable && names.all.contains(&name) && (is_call || is_alias))
-    }
-
-    fn is_blank(&self, language: &dyn Language) -> bool {
-        self.code.lines().next().is_some_and(|line| line.trim_end().ends_with(language.blank()))
-    }
-
-    /// Whether it has run by the end of this cell, counted from 0. `None` is the program's end.
-    fn is_before(&self, cell: Option<usize>) -> bool {
-        self.place.cell.zip(cell).is_none_or(|(own, cell)| own <= cell + 1)
-    }
-}
-
-fn statements<'a>(session: &'a Session<'_>, source: &Source<'_>) -> Vec<Statement<'a>> {
-    let begun = session.statements();
-    let mut all = Vec::new();
-    for (_, cell) in &begun.iter().chunk_by(|(_, place)| place.cell) {
-        let cell = cell.collect_vec();
-        let Some((_, text)) = (source.locate)(cell[0].1) else { continue };
-        let lines = text.lines().collect_vec();
-        let ends = cell.iter().skip(1).map(|(_, next)| next.line).chain([usize::MAX]);
-        // A cell is announced before its statements are, and so has no lines of its own here.
-        for ((key, place), end) in cell.iter().zip(ends) {
-            let own = lines.iter().take(end.saturating_sub(1)).skip(place.line.saturating_sub(1));
-            all.extend(key.map(|key| Statement { key, place, code: own.format("\n").to_string() }));
-        }
-    }
-    all
-}
 
 impl Values<'_> {
     /// Runs the program again if a failed value may have been right somewhere, and holds the submission if it was.
@@ -100,15 +54,21 @@ impl Values<'_> {
             return Ok(());
         }
         let again = session.call_again(&calls.iter().map(|(_, call)| call).collect_vec())?;
-        let is_better = |(asked, after): &(&Asked<'_>, &Statement<'_>)| {
+        let snapshot = |(asked, after)| {
             let own = calls_after(asked, after).into_iter();
-            let own = own.filter_map(|(id, call)| Some((id, again.get(&call.id)?.clone()))).collect();
+            let replies = own.filter_map(|(id, call)| Some((id, again.get(&call.id)?.clone()))).collect();
+            Snapshot { asked, after, replies }
+        };
+        let snapshots = tries.into_iter().map(snapshot).collect_vec();
+        self.follow_overwritten(&snapshots, &all, replies, source, judged)?;
+        let is_better = |Snapshot { asked, replies: own, .. }: &Snapshot<'_>| {
             let credit = |verdict: &Verdict| {
                 verdict.mistake.as_ref().and_then(|id| asked.part.rule.credit.get(id)).copied().unwrap_or(0.0)
             };
-            let now = judged.verdicts[asked.position].as_ref().map_or(0.0, credit);
+            let now =
+                credit(judged.verdicts[asked.position].as_ref().filter(|own| own.status != Status::Carried)?);
             [&asked.cases].into_iter().chain(&asked.own_cases).find_map(|cases| {
-                let there = judge::judge(asked.part, cases, &own, &self.job.instance.shown, source);
+                let there = judge::judge(asked.part, cases, own, &self.job.instance.shown, source);
                 if there.status == Status::Correct {
                     Some("is right")
                 } else {
@@ -116,8 +76,10 @@ impl Values<'_> {
                 }
             })
         };
-        let better = tries.into_iter().filter_map(|tried| Some((is_better(&tried)?, tried)));
-        for (how, (asked, after)) in better.unique_by(|(_, (asked, _))| asked.position).collect_vec() {
+        let better = snapshots.iter().filter_map(|own| Some((is_better(own)?, own)));
+        for (how, Snapshot { asked, after, .. }) in
+            better.unique_by(|(_, own)| own.asked.position).collect_vec()
+        {
             let place = (source.locate)(after.place).map(|(place, _)| place);
             let (cell, line) = place.map_or((None, None), |place| (place.cell, place.line));
             let cell = cell.map(|cell| format!("cell {cell}, ")).unwrap_or_default();

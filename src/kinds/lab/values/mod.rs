@@ -2,10 +2,12 @@
 
 mod carry;
 mod elsewhere;
+mod overwritten;
 mod places;
 mod release;
 mod scripted;
 mod solved;
+mod statements;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -45,7 +45,7 @@ def changes(statement: ast.AST, name: str) -> bool:
 
 
 def is_stub(statement: ast.AST) -> bool:
-    """Whether it defines a function that has only blanks in it."""
+    """Whether it defines a function that has only blanks in it, or raises NotImplementedError."""
 
     def is_blank(inner: ast.stmt) -> bool:
         value = getattr(inner, "value", None)
@@ -62,7 +62,8 @@ def is_stub(statement: ast.AST) -> bool:
     gives_blank = getattr(returned, "value", None) is ... or (
         isinstance(returned, ast.Name) and any(changes(inner, returned.id) for inner in before)
     )
-    return all(map(is_blank, before)) and (is_blank(last) or gives_blank)
+    refuses = isinstance(last, ast.Raise) and "NotImplementedError" in ast.dump(last)
+    return all(map(is_blank, before)) and (is_blank(last) or gives_blank or refuses)
 
 
 def decode(data: Any) -> Any:
