@@ -150,8 +150,13 @@ class Bench:
 
         quick = ["--version", "check", "check --student s1042", "check --format html", "init new", "show"]
         quick += ["init new --pack clustering --student s1042", "hint G15.01", "solution G15.03", "cases"]
-        quick += ["eval 1+1", "eval sum(range(1000000))", "schema exercise", "new new"]
+        quick += ["eval 1+1", "eval sum(range(1000000))", "schema exercise", "new new", "completions bash"]
         slow = ["verify --pack g15 --variants 1000", "verify --pack clustering --variants 1000"]
+        slow += [
+            "release --pack g15 --out new",
+            "export github --out new",
+            "export gradescope --out new/a.zip",
+        ]
         times = medians({line: timed(line) for line in quick}, 20) | medians(
             {line: timed(line) for line in slow}, 1
         )

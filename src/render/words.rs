@@ -94,9 +94,12 @@ pub fn is_withheld(part: &PartReport) -> bool {
 pub fn verdict(part: &PartReport) -> String {
     match &part.mistake {
         Some(mistake) => format!("{}: {mistake}", part.status),
-        None if is_withheld(part) => "withheld".to_owned(),
-        None => part.status.to_string(),
+        None => status(part),
     }
+}
+
+pub fn status(part: &PartReport) -> String {
+    if is_withheld(part) { "withheld".to_owned() } else { part.status.to_string() }
 }
 
 /// "2/3", or "–/3" while the part is pending or ungraded.

@@ -142,7 +142,9 @@ impl<'a> TypedJudge<'a> {
     /// What the part comes to on the student's wrong earlier answers, for a marker to go by.
     pub fn carried_answer(&self, part: &Part, typed: &Typed) -> Option<String> {
         let own = self.earlier.own_values(part.answer.as_ref()?, typed);
-        let (value, wrong_parts) = own.into_iter().find(|(_, wrong_parts)| !wrong_parts.is_empty())?;
+        let is_other = |value: &Value| self.instance.answers.get(&part.id) != Some(value);
+        let (value, wrong_parts) =
+            own.into_iter().find(|(value, wrong)| !wrong.is_empty() && is_other(value))?;
         Some(format!("{}, from their {}", spelling::accepted(&value, part), wrong_parts.join(" and ")))
     }
 

@@ -45,8 +45,8 @@ fn tally(exercise: &ExerciseReport) -> String {
     let right = number(&[Status::Correct, Status::Carried]);
     let is_unjudged =
         |part: &&PartReport| matches!(part.status, Status::Ungraded | Status::Pending | Status::Marked);
-    let unjudged = exercise.parts.iter().filter(is_unjudged).map(words::verdict).sorted().dedup_with_count();
-    let unjudged = unjudged.map(|(number, verdict)| format!("{number} {verdict}"));
+    let unjudged = exercise.parts.iter().filter(is_unjudged).map(words::status).sorted().dedup_with_count();
+    let unjudged = unjudged.map(|(number, status)| format!("{number} {status}"));
     let right = (right + not_right > 0).then(|| format!("{right} of {} right", right + not_right));
     right.into_iter().chain(unjudged).collect::<Vec<_>>().join(", ")
 }

@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 def answer(loader: Loader, request: dict[str, Any]) -> dict[str, Any]:
     # A notebook may have written the lab's file, whose names are in a namespace of their own.
-    namespace = next((own for own in loader.namespaces if request.get("evaluate") in own), loader.namespaces[0])
+    namespace = next(
+        (own for own in loader.namespaces if request.get("evaluate") in own), loader.namespaces[0]
+    )
     losses = loader.losses
     loader.caught.errors.clear()
     names: list[str] = []
