@@ -290,6 +290,15 @@ fn huge_or_deep_answers_cost_their_own_part() {
 }
 
 #[test]
+fn a_marker_is_told_what_follows_from_the_students_own_work() {
+    let answers = "[G15.03]\nassignments = [0, 1, 1, 1]\nobjective = 'about thirty'\n";
+    let folder = Folder::with(&[("class/ann/answers.toml", answers)]);
+    folder.run(&["grade", "class", "--out", "out"]).exits(0);
+    let criteria = &folder.table("out/marks.csv")[0]["criteria"];
+    assert!(criteria.ends_with("4 (or 34.6667, from their assignments)"), "{criteria}");
+}
+
+#[test]
 fn a_slip_carries_across_a_part_that_is_blank_or_unreadable() {
     let folder = Folder::new();
     folder.write_spec(

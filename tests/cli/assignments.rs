@@ -325,18 +325,24 @@ fn a_table_with_the_right_values_in_another_layout_is_held() {
 #[ignore = "needs IPython"]
 fn a_slip_carries_from_a_variable_that_a_later_cell_changes() {
     let cells = ["rides = [3, 4, 9] # SOLUTION", "total = sum(rides) # SOLUTION", "pass"];
-    let parts =
-        "{ id = 'rides', kind = 'lab', value = 'rides' }, { id = 'total', kind = 'lab', value = 'total' }";
+    let parts = "{ id = 'rides', kind = 'lab', value = 'rides' }, { id = 'total', kind = 'lab', value = 'total', \
+        mistake = [{ id = 'largest', value = 'max(rides)', feedback = 'Add them up.' }] }";
     let (slip, scratch) = (("4, 9", "4, 8"), ("pass", "rides = rides[:2]"));
-    let students: [(&str, &[_]); 3] = [
+    let students: [(&str, &[_]); 4] = [
+        ("unnamed", &[slip, scratch, ("sum(", "len(")]),
         ("appends", &[slip, ("pass", "rides.append(1)")]),
         ("scratch", &[slip, scratch]),
         ("two-slips", &[slip, scratch, ("sum(", "max(")]),
     ];
-    assert_eq!(
-        graded(&class_of(&cells, parts, "", &students)),
-        "appends final: wrong:bad-shape carried\nscratch final: wrong:bad-shape carried\ntwo-slips final: wrong:bad-shape wrong\n"
-    );
+    let folder = class_of(&cells, parts, "", &students);
+    insta::assert_snapshot!(graded(&folder), @r"
+    appends final: wrong:bad-shape carried
+    scratch final: wrong:bad-shape carried
+    two-slips final: wrong:bad-shape wrong:largest
+    unnamed final: wrong:bad-shape wrong
+    ");
+    let alone = folder.check(&["class/scratch", "--course", "course", "--only", "e.total"]);
+    assert_eq!(alone.verdict("e.total"), "carried");
 }
 
 #[test]

@@ -57,7 +57,7 @@ impl LabJob<'_> {
         let (Job { context, submission, .. }, lab) = (self.job, self.reference.lab);
         let (name, takes_outputs) = (&lab.file.name, context.pack.lab_rules.outputs);
         let (code, outputs) = (submission.file(name), submission.file(outputs::FILE));
-        let has_calls = self.job.parts().any(|(.., part)| !matches!(part, LabPart::Value(_)));
+        let has_calls = self.job.parts().any(|(.., part)| LabPart::has_calls(part));
         if let Some(kernel) =
             submission.kernel.filter(|_| !has_calls && self.job.parts::<LabPart>().next().is_some())
         {

@@ -77,11 +77,11 @@ impl PartKind for LabPart {
             return values::release(own, copy);
         }
         if copy.hide_all_but(&[]) {
-            // Asking for the function's name as a value tells a student whether they have written it.
+            // The name lets the copy tell a student whether they have written the function.
             let lab = copy.exercise.lab.as_ref().filter(|lab| lab.language.has_variables());
             let is_known = |name: &&str| lab.is_some_and(|lab| lab.file.starter.contains(name));
             let function = self.names().into_iter().all_equal_value().ok().filter(is_known);
-            copy.table.extend(function.map(|name| ("value".to_owned(), name.into())));
+            copy.table.extend(function.map(|name| ("function".to_owned(), name.into())));
             return Ok(());
         }
         let needs_results = spec::is_judged_by_solution(copy.part) && copy.is_kept;

@@ -17,7 +17,7 @@ keys! {
     pub struct LabKeys {
         /// lab: a built-in property check.
         pub check: Option<At<Check>>,
-        /// lab: the function that `check` calls.
+        /// lab: the function that `check` calls, or that a withheld part asks for.
         pub function: Option<Text>,
         /// lab: the call that each case makes, such as `f(X, k)`.
         pub call: Option<Text>,
@@ -54,6 +54,11 @@ impl LabPart {
             Self::Checked { .. } => None,
             Self::Drawn(calls) | Self::Value(ValuePart { calls, .. }) => Some(calls),
         }
+    }
+
+    /// Whether it is about a function in the saved file, and not about the variables of a running notebook.
+    pub fn has_calls(&self) -> bool {
+        !matches!(self, Self::Value(ValuePart { is_function: false, .. }))
     }
 
     pub fn is_scored_by_tests(&self) -> bool {
@@ -142,10 +147,14 @@ pub fn read<'a>(source: &PartSource<'a>, keys: &LabKeys) -> (LabPart, Formulas<'
         let part = LabPart::Checked { check: **check, function: function.unwrap_or_default(), settings };
         return (part, source.formulas(Recognition::Check(check.mistakes())));
     }
-    let is_value =
-        keys.value.is_some() || !keys.test.is_empty() || reader.was_reported(&source.at, &["value", "test"]);
+    let is_withheld_function = is_set(&source.keys.withheld) && keys.function.is_some();
+    let is_value = is_withheld_function
+        || keys.value.is_some()
+        || !keys.test.is_empty()
+        || reader.was_reported(&source.at, &["value", "test"]);
     let shared = ["grouping", "extra_keys", "answer", "also", "condition", "ordered", "case", "mistake"];
     match (is_value, &keys.value) {
+        _ if is_withheld_function => source.allow_only(&[&["function"]]),
         (false, _) => source.allow_only(&[&["call", "raises", "unchanged"], &shared]),
         (true, Some(_)) => source.allow_only(&[&["value", "cell", "test"], &shared]),
         (true, None) => source.allow_only(&[&["test", "cell", "all_or_nothing"]]),
@@ -256,6 +265,8 @@ pub struct ValuePart {
     /// Whether `value` is a name alone.
     is_name: bool,
     pub all_or_nothing: bool,
+    /// Whether it stands for a part with withheld calls. Its `value` is then the function's name.
+    is_function: bool,
 }
 
 impl ValuePart {
@@ -275,7 +286,8 @@ impl ValuePart {
             })
         };
         Self {
-            value: keys.value.as_ref().map(|code| code.trim().to_owned()),
+            value: keys.value.as_ref().or(keys.function.as_ref()).map(|code| code.trim().to_owned()),
+            is_function: keys.function.is_some(),
             also: source.keys.also.iter().map(|code| code.trim().to_owned()).collect(),
             is_name: keys
                 .value

@@ -143,8 +143,9 @@ impl<'a> TypedJudge<'a> {
     pub fn carried_answer(&self, part: &Part, typed: &Typed) -> Option<String> {
         let own = self.earlier.own_values(part.answer.as_ref()?, typed);
         let is_other = |value: &Value| self.instance.answers.get(&part.id) != Some(value);
+        // The last has any blank step worked out too.
         let (value, wrong_parts) =
-            own.into_iter().find(|(value, wrong)| !wrong.is_empty() && is_other(value))?;
+            own.into_iter().rfind(|(value, wrong)| !wrong.is_empty() && is_other(value))?;
         Some(format!("{}, from their {}", spelling::accepted(&value, part), wrong_parts.join(" and ")))
     }
 

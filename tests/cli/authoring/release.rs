@@ -256,11 +256,17 @@ fn a_hidden_function_that_is_not_there_is_missing_in_the_copy() {
     folder.write_course(part, "hidden = true", Some("def modes(x):\n    return x\n"));
     folder.write("course/exercises/p/starter.py", "def modes(x):\n    raise NotImplementedError\n");
     release(&folder).exits(0);
+    folder.write("hw/helper.py", "modes = sorted\n");
     for (code, due) in [
         ("def mode(x):\n    return x\n", "missing"),
         ("def modes(x):\n    raise NotImplementedError('later')\ndef other():\n    return 1\n", "missing"),
         ("def modes(x):\n    return 0\n", "pending"),
         ("from statistics import multimode as modes\n", "pending"),
+        ("def modes(x):\n    raise NotImplementedError\nfrom helper import *\n", "pending"),
+        (
+            "import functools\n@functools.singledispatch\ndef modes(x):\n    raise NotImplementedError\n",
+            "pending",
+        ),
         ("def modes(x:\n", "invalid"),
     ] {
         folder.write("hw/work.py", code);

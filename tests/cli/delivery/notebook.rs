@@ -34,6 +34,20 @@ fn a_failure_of_ours_is_raised() {
 }
 
 #[test]
+#[ignore = "needs IPython"]
+fn a_cell_checks_a_hidden_function_in_the_saved_file() {
+    let script = r#"import pathlib, subprocess, IPython
+subprocess.run("labcheck new c --from g15".split(), stdout=subprocess.DEVNULL)
+rubric = pathlib.Path("c/rubrics/g15.toml")
+rubric.write_text("hidden = true\n" + rubric.read_text())
+subprocess.run("labcheck release --course c --out copy".split(), stdout=subprocess.DEVNULL)
+pathlib.Path("data.py").write_text("def kmeans(*_):\n    return 1\n")
+IPython.InteractiveShell.instance().run_cell("""import labcheck
+print(labcheck.check('kmeans_ties', course='copy').data['exercises'][0]['parts'][0]['status'])""")"#;
+    assert_eq!(printed(script), "pending");
+}
+
+#[test]
 #[ignore = "needs nbclient, ipykernel, numpy"]
 fn a_kernel_shows_the_page() {
     let script = "import nbclient, nbformat.v4 as v4\n\

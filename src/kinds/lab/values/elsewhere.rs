@@ -30,14 +30,11 @@ impl Values<'_> {
                 .as_ref()
                 .is_some_and(|own| matches!(own.status, Status::Wrong | Status::Missing))
         });
-        let is_open = |asked: &&Asked<'_>| {
-            self.job.wanted[asked.position]
-                && !asked.is_held
-                && !asked.cases.is_empty()
-                && asked.can_be_judged()
-        };
+        let is_open = |asked: &&Asked<'_>| !asked.is_held && !asked.cases.is_empty() && asked.can_be_judged();
         let failed = failed.into_iter().filter(is_open).collect_vec();
-        if failed.is_empty() {
+        // A part that is not wanted may be one that a wanted part follows from.
+        let is_wanted = |asked: &Asked<'_>| self.job.wanted[asked.position];
+        if !failed.iter().copied().any(is_wanted) {
             return Ok(());
         }
         let all = statements(session, source);
@@ -76,7 +73,10 @@ impl Values<'_> {
                 }
             })
         };
-        let better = snapshots.iter().filter_map(|own| Some((is_better(own)?, own)));
+        let better = snapshots
+            .iter()
+            .filter(|own| is_wanted(own.asked))
+            .filter_map(|own| Some((is_better(own)?, own)));
         for (how, Snapshot { asked, after, .. }) in
             better.unique_by(|(_, own)| own.asked.position).collect_vec()
         {

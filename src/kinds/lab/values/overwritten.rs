@@ -8,6 +8,7 @@ use crate::kinds::kind::{Judged, ReferenceError, Verdict};
 use crate::kinds::lab::judge::Source;
 use crate::report::Status;
 use crate::run::call::{Outcome, Replies};
+use crate::spec::Part;
 
 /// The most times that the solution is run again for this.
 const MAX_RUNS: usize = 3;
@@ -20,7 +21,7 @@ pub struct Snapshot<'a> {
 }
 
 impl Values<'_> {
-    /// Carries each wrong part that follows from the earlier variables as they were when it was assigned.
+    /// Judges each wrong part again, on the earlier variables as they were when it was assigned.
     pub(super) fn follow_overwritten<'s>(
         &'s self,
         snapshots: &'s [Snapshot<'s>],
@@ -56,10 +57,11 @@ impl Values<'_> {
             }
             carry::follow(self.reference, &self.solved, &mut attempts, &self.job.instance.shown, source)?;
             // A changed variable itself still counts as it is where it is checked.
-            attempts.retain(|own| own.verdict.status == Status::Carried && earlier(own.position).is_none());
-            for attempt in attempts {
-                if let Some(verdict) = judged.verdicts[attempt.position].as_mut().filter(|own| is_wrong(own))
-                {
+            for attempt in attempts.into_iter().filter(|own| earlier(own.position).is_none()) {
+                let says_more = |own: &&mut Verdict| {
+                    is_wrong(own) && standing(attempt.part, &attempt.verdict) > standing(attempt.part, own)
+                };
+                if let Some(verdict) = judged.verdicts[attempt.position].as_mut().filter(says_more) {
                     *verdict = Verdict { location: verdict.location.take(), ..attempt.verdict };
                 }
             }
@@ -88,4 +90,10 @@ impl Values<'_> {
             .flat_map(|statement| earlier.clone().filter(|own| own.after.key == statement.key));
         latest_first.unique_by(|own| own.asked.position).collect()
     }
+}
+
+/// Orders verdicts: carried, then a named mistake or a doubt for a person, then plainly wrong.
+fn standing(part: &Part, verdict: &Verdict) -> (bool, bool) {
+    let is_named = part.mistakes.iter().any(|own| Some(&own.id) == verdict.mistake.as_ref());
+    (verdict.status == Status::Carried, is_named || verdict.doubt.is_some())
 }

@@ -44,7 +44,9 @@ def answer(loader: Loader, request: dict[str, Any]) -> dict[str, Any]:
         key, statement = next(
             (own for own in loader.history[::-1] if variables.changes(own[1], name)), (None, None)
         )
-        if statement and variables.is_stub(statement):
+        # An import or a decorator may have put another function in a stub's place.
+        is_own = getattr(namespace.get(name), "__globals__", None) is namespace
+        if statement and is_own and variables.is_stub(statement):
             reply["unwritten"] = reply.get("unwritten") or name
         if name == code:
             reply["set_by"] = key
