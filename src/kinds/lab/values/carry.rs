@@ -170,8 +170,7 @@ fn judge_again(
                     Verdict::new(Status::Carried, format!("This follows correctly from your {wrong}."))
             }
             _ if attempt.verdict.mistake.as_deref().is_none_or(|own| own == common::BAD_SHAPE)
-                && (verdict.doubt.is_some()
-                    || attempt.part.mistakes.iter().any(|own| Some(&own.id) == verdict.mistake.as_ref())) =>
+                && is_explained(attempt.part, &verdict) =>
             {
                 attempt.verdict = Verdict { answer: attempt.verdict.answer.take(), ..verdict }
             }
@@ -180,6 +179,11 @@ fn judge_again(
         on_own_values.insert(attempt.position, cases);
     }
     Ok(on_own_values)
+}
+
+/// Whether a verdict names one of the part's own mistakes, or has a doubt for a person.
+pub fn is_explained(part: &Part, verdict: &Verdict) -> bool {
+    verdict.doubt.is_some() || part.mistakes.iter().any(|own| Some(&own.id) == verdict.mistake.as_ref())
 }
 
 /// Any calculation at all gives this from a missing value, so it shows nothing of the student's.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::overwritten::Snapshot;
 use super::statements::{Statement, statements};
-use super::{Asked, Values, at, hold};
+use super::{Asked, Values, hold};
 use crate::kinds::kind::{Judged, ReferenceError, Verdict};
 use crate::kinds::lab::judge::{self, Source};
 use crate::report::Status;
@@ -106,8 +106,7 @@ impl Values<'_> {
         replies: &Replies,
     ) -> Vec<&'s Statement<'s>> {
         let (language, place) = (&*self.reference.lab.language, asked.places.cells[0]);
-        let outcome = replies.get(&at(&asked.cases[0].calls[0], place).id).map(|reply| &reply.outcome);
-        let is_mutable = matches!(outcome, Some(Outcome::Returned(own))
+        let is_mutable = matches!(asked.outcome(replies), Some(Outcome::Returned(own))
             if asked.own.variable().is_none() || matches!(own.value, Value::List(_) | Value::Dict(_) | Value::Object(_)));
         let imports = all.iter().flat_map(|own| language.imports(&own.code)).join("\n");
         let modules = language.names(&imports).assigned;

@@ -63,6 +63,11 @@ impl Asked<'_> {
             .collect()
     }
 
+    /// What its first case gave where the part is checked.
+    fn outcome<'r>(&self, replies: &'r Replies) -> Option<&'r Outcome> {
+        Some(&replies.get(&at(&self.cases[0].calls[0], self.places.cells[0]).id)?.outcome)
+    }
+
     /// False in a students' copy that withholds the part, or has no results for this student's data.
     fn can_be_judged(&self) -> bool {
         let is_open = |case: &Case| matches!(case.test, Test::Drawn(Expectation { result: None, .. }));

@@ -22,20 +22,19 @@ pub struct Snapshot<'a> {
 
 impl Values<'_> {
     /// Judges each wrong part again, on the earlier variables as they were when it was assigned.
-    pub(super) fn follow_overwritten<'s>(
-        &'s self,
-        snapshots: &'s [Snapshot<'s>],
+    pub(super) fn follow_overwritten(
+        &self,
+        snapshots: &[Snapshot<'_>],
         all: &[Statement<'_>],
         replies: &Replies,
         source: &Source<'_>,
         judged: &mut Judged,
     ) -> Result<(), ReferenceError> {
         let is_wrong = |own: &Verdict| own.status == Status::Wrong;
-        let attempt = |asked: &'s Asked<'s>| self.attempt(asked, asked.places.cells[0], replies, source);
-        let is_changed_later = |own: &&Snapshot<'s>| {
-            let (at_the_end, call) = (attempt(own.asked).replies, &own.asked.cases[0].calls[0]);
-            match [&own.replies, &at_the_end].map(|replies| Some(&replies.get(&call.id)?.outcome)) {
-                [Some(Outcome::Returned(then)), Some(Outcome::Returned(now))] => then.value != now.value,
+        let is_changed_later = |own: &&Snapshot<'_>| {
+            let then = own.replies.get(&own.asked.cases[0].calls[0].id).map(|reply| &reply.outcome);
+            match (then, own.asked.outcome(replies)) {
+                (Some(Outcome::Returned(then)), Some(Outcome::Returned(now))) => then.value != now.value,
                 _ => false,
             }
         };
@@ -49,7 +48,11 @@ impl Values<'_> {
             .unique_by(|state| state.iter().map(|own| own.after.key).collect_vec());
         for state in states.take(MAX_RUNS).collect_vec() {
             let earlier = |position| state.iter().find(|own| own.asked.position == position);
-            let mut attempts = self.asked.iter().map(attempt).collect_vec();
+            let mut attempts = self
+                .asked
+                .iter()
+                .map(|asked| self.attempt(asked, asked.places.cells[0], replies, source))
+                .collect_vec();
             for attempt in &mut attempts {
                 attempt
                     .replies
@@ -94,6 +97,5 @@ impl Values<'_> {
 
 /// Orders verdicts: carried, then a named mistake or a doubt for a person, then plainly wrong.
 fn standing(part: &Part, verdict: &Verdict) -> (bool, bool) {
-    let is_named = part.mistakes.iter().any(|own| Some(&own.id) == verdict.mistake.as_ref());
-    (verdict.status == Status::Carried, is_named || verdict.doubt.is_some())
+    (verdict.status == Status::Carried, carry::is_explained(part, verdict))
 }
