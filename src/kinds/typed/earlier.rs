@@ -49,7 +49,7 @@ impl<'a> EarlierAnswers<'a> {
 
     fn can_carry(&self, part: &Part, typed: &Typed, value: &Value) -> bool {
         let own = Dict::from([(part.id.clone(), value.clone())]);
-        let is_measure = matches!(typed.form, Form::Number | Form::List { .. });
+        let is_measure = matches!(typed.form, Form::Number | Form::List { groups: false, .. });
         !(is_measure && value.leaves().iter().all(|leaf| leaf.as_f64() == Some(0.0)))
             && (!typed.share || is_share(value))
             && typed.possible.iter().all(|possible| possible.holds(&[&own, &self.instance.shown]) == Ok(true))
